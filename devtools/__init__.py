@@ -1,0 +1,1 @@
+"""Development tools that do not ship: the scripted model, the demo, benchmarks and simulations."""

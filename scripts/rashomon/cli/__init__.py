@@ -1,0 +1,1 @@
+"""One module per subcommand. Only this layer prints or chooses an exit code."""

@@ -1,0 +1,92 @@
+"""The command line's entry point: picks the subcommand and turns failures into exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+from rashomon import __version__
+from rashomon.cli.output import ExitCode, print_json, say
+from rashomon.errors import UserError
+
+# Each is a module here with `configure(parser)` and `run(args)`. Only the chosen one is imported.
+COMMANDS = {
+    "skill": "evaluate a skill against no skill, or against another version",
+    "prompt": "evaluate an optimized prompt against the original",
+    "file": "evaluate CLAUDE.md, AGENTS.md or a rules file",
+    "blame": "find the paragraph of a skill that does the harm",
+    "triggers": "check that a skill loads when it should, and only then",
+    "lint": "check skills without a model, and grade a review",
+    "resume": "continue a run, or extend it with --confirm",
+    "rescore": "recompute a run's checks and verdict",
+    "report": "write a run's report again",
+    "power": "show what a budget of pairs can detect",
+    "suite": "show how a suite is understood",
+    "install": "install a drafted skill, keeping the version it replaces",
+    "knowledge": "read and edit the project's knowledge base",
+    "doctor": "check git, Python, Claude Code, the login and the sandbox",
+    "clean": "remove the worktrees that dead runs left",
+}
+
+
+def build_parser(command: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rashomon",
+        description="Find out whether an instruction makes the agent better.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"rashomon {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        subparser = subparsers.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        if name == command:
+            module = importlib.import_module(f"rashomon.cli.{name}")
+            module.configure(subparser)
+            subparser.set_defaults(handler=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = _bind_tasks(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # A closed terminal or a cancelled job gets the same orderly stop as Ctrl-C.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        args = build_parser(words[0] if words else None).parse_args(words)
+        return int(args.handler(args))
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        return ExitCode.INTERRUPTED
+    except Exception as error:  # Python's own exit code for a crash is 1, which here means "reject"
+        message = _explain(error)
+        say(f"rashomon: {message}")
+        if "--json" in words and not isinstance(error, BrokenPipeError):
+            print_json({"format": 1, "error": message})
+        return ExitCode.ERROR
+
+
+def _bind_tasks(words: Sequence[str]) -> list[str]:
+    """Whatever follows --task is its text, even if it starts with a dash."""
+    rest = iter(words)
+    return [f"--task={next(rest, '')}" if word == "--task" else word for word in rest]
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError):
+        place = f" ({error.filename})" if error.filename else ""
+        return f"{error.strerror or error}{place}. Check the disk's free space and permissions."
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"internal error: {error!r} at {frame.filename}:{frame.lineno}. Please report it."

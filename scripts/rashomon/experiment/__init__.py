@@ -1,0 +1,1 @@
+"""The engine: arms, trials, the pair loop, judging, triggers and blame."""

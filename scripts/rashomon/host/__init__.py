@@ -1,0 +1,1 @@
+"""Git, Claude Code, commands and timed patterns: the only layer that starts a process."""

@@ -1,0 +1,1 @@
+"""Readers for what users bring: skills, suites and other tools' formats."""

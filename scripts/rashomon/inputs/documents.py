@@ -1,0 +1,90 @@
+"""YAML and JSON documents from users, within limits, and their validation against a schema."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rashomon.errors import UserError
+from rashomon.files import MEGABYTE, parse_json, read_bytes
+
+DOCUMENT_LIMIT = 5 * MEGABYTE
+DEEPEST_NESTING = 50
+MOST_VALUES = 200_000  # counted with every alias expanded
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read_document(path: Path) -> Any:
+    data = read_bytes(path, DOCUMENT_LIMIT)
+    return parse_json(data, str(path)) if path.suffix.lower() == ".json" else parse_yaml(data, str(path))
+
+
+def parse_yaml(data: bytes | str, source: str) -> Any:
+    try:
+        _refuse_excess(data, source)
+        return yaml.load(data, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(
+            f"{source}{line}: not valid YAML: {error.problem}. "
+            "Check the indentation, and quote text that holds a colon."
+        ) from error
+    except (yaml.YAMLError, ValueError) as error:
+        reason = str(error).splitlines()[0]
+        raise UserError(f"{source}: not valid YAML: {reason}. Save it as UTF-8 text.") from error
+
+
+class _Collection:
+    def __init__(self, event: Any, values_before: int) -> None:
+        self.anchor = event.anchor
+        self.values_before = values_before
+        self.is_mapping = isinstance(event, yaml.MappingStartEvent)
+        self.children = 0
+        self.keys: set[str] = set()
+
+
+def _refuse_excess(data: bytes | str, source: str) -> None:
+    """Walk the events before anything is built: deep nesting overflows the loader's stack, nested
+    aliases grow exponentially, and a repeated key would silently drop the first value."""
+    parents: list[_Collection] = []
+    sizes: dict[str, int] = {}
+    values = 0
+    for event in yaml.parse(data, _Loader):
+        where = f"{source}, line {event.start_mark.line + 1}"
+        if isinstance(event, yaml.CollectionEndEvent):
+            closed = parents.pop()
+            sizes[closed.anchor] = values - closed.values_before
+        if not isinstance(event, yaml.NodeEvent):
+            continue
+        if parents:
+            parent = parents[-1]
+            if parent.is_mapping and parent.children % 2 == 0 and isinstance(event, yaml.ScalarEvent):
+                if event.value in parent.keys and event.value != "<<":
+                    raise UserError(f"{where}: the key {event.value!r} is given twice. Keep one.")
+                parent.keys.add(event.value)
+            parent.children += 1
+        if isinstance(event, yaml.AliasEvent):
+            circular = any(parent.anchor == event.anchor for parent in parents)
+            values += MOST_VALUES if circular else sizes.get(str(event.anchor), 1)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            parents.append(_Collection(event, values))
+        values += 1
+        if len(parents) > DEEPEST_NESTING:
+            raise UserError(f"{where}: nested more than {DEEPEST_NESTING} levels deep. Flatten it.")
+        if values > MOST_VALUES:
+            raise UserError(f"{where}: over {MOST_VALUES:,} values with aliases expanded. Split the file.")
+
+
+def validate(document: Any, schema: Mapping[str, Any], source: str) -> None:
+    """Raise an error that names the entry that does not fit the JSON Schema."""
+    import jsonschema  # slow to import, and most commands never need it
+
+    error = jsonschema.exceptions.best_match(jsonschema.Draft7Validator(schema).iter_errors(document))
+    if error:
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error.absolute_path)
+        message = error.message if len(error.message) < 300 else f"…{error.message[-200:]}"
+        raise UserError(f"{source}: {place.lstrip('.') or 'top level'}: {message}.")

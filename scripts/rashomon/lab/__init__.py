@@ -1,0 +1,1 @@
+"""prompt-lab: its files and its front end. Standard library only."""

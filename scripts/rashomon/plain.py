@@ -1,0 +1,22 @@
+"""Keeping text from users and models plain when it reaches a terminal."""
+
+from __future__ import annotations
+
+import re
+
+# Control characters drive a terminal, and the bidirectional marks reorder what a reader sees.
+_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """The text with every control character but tab and newline spelled out."""
+    return _ACTIVE.sub(lambda found: ascii(found.group())[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int = 200) -> str:
+    line = plain(" ".join(text[: width * 8].split()))
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Checks, outcomes, evidence and the recommendation. Pure, standard library only."""

@@ -1,0 +1,140 @@
+"""What a check is, and how one is scored against a piece of work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Callable, Optional
+
+
+class CheckType(str, Enum):
+    CONTAINS = "contains"
+    REGEX = "regex"
+    MANUAL = "manual"
+    COMMAND = "command"
+    TOOL_USED = "tool_used"
+    TOOL_ORDER = "tool_order"
+    FILE_EXISTS = "file_exists"
+
+
+class Target(str, Enum):
+    ANSWER = "answer"
+    DIFF = "diff"
+    TRACE = "trace"
+    FILES = "files"  # the names of the files that the agent created
+    FILE = "file"  # the text of the file at `Check.path`
+
+
+@dataclass(frozen=True)
+class ToolMatch:
+    tool: str
+    input_pattern: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    type: CheckType
+    weight: float = 1.0
+    needles: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    flags: str = "s"  # letters of Python's inline flags
+    description: str = ""
+    run: str = ""
+    timeout: Optional[float] = None
+    target: Target = Target.ANSWER
+    path: str = ""
+    absent: bool = False
+    at_least: int = 1
+    at_most: Optional[int] = None
+    tools: tuple[ToolMatch, ...] = ()
+
+    @property
+    def objective(self) -> bool:
+        return self.type is not CheckType.MANUAL
+
+    @property
+    def needs_worktree(self) -> bool:
+        return self.type is CheckType.COMMAND or self.target is Target.FILE
+
+
+class CheckStatus(str, Enum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_STARTED = "not-started"  # a command that the shell could not run
+    HUNG = "hung"  # a command that ran out of time
+    UNSCORED = "unscored"  # we could not tell, so it counts for neither side
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    status: CheckStatus
+    detail: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.status is CheckStatus.PASSED
+
+
+def result(passed: bool, detail: str) -> CheckResult:
+    return CheckResult(CheckStatus.PASSED if passed else CheckStatus.FAILED, detail)
+
+
+# A pattern, its flags, and the number of matches at which counting may stop.
+Query = tuple[str, str, int]
+# Counts each query's matches in a text; None where a pattern ran out of time.
+Matcher = Callable[[Sequence[Query], str], list[Optional[int]]]
+
+
+def pattern_problem(pattern: str, flags: str = "s") -> str | None:
+    """Why Python cannot compile the pattern, if it cannot."""
+    try:
+        re.compile(pattern, sum(getattr(re, letter.upper()) for letter in flags))
+    except (re.error, RecursionError, OverflowError) as error:
+        return f"invalid pattern {pattern!r}: {error}"
+    return None
+
+
+def score_text(checks: Sequence[Check], text: str, matcher: Matcher) -> list[CheckResult]:
+    """Score `contains` and `regex` checks on one text, with one call of the matcher for all."""
+    if not text.strip():
+        # Otherwise "does not contain TODO" would reward doing nothing.
+        return [result(False, "the output is missing or empty") for _ in checks]
+    queries = [
+        query for check in checks for query in _queries(check) if not pattern_problem(query[0], query[1])
+    ]
+    counts = dict(zip(queries, matcher(queries, text))) if queries else {}
+    folded = text.casefold()
+    return [
+        _contains(check, folded) if check.type is CheckType.CONTAINS else _regex(check, counts)
+        for check in checks
+    ]
+
+
+def _queries(check: Check) -> list[Query]:
+    enough = check.at_least if check.at_most is None else check.at_most + 1
+    return [(pattern, check.flags, max(enough, 1)) for pattern in check.patterns]
+
+
+def _contains(check: Check, folded: str) -> CheckResult:
+    wrong = [needle for needle in check.needles if (needle.casefold() in folded) == check.absent]
+    seen = "found" if bool(wrong) == check.absent else "not found"
+    return result(not wrong, f"{seen}: {', '.join(map(repr, wrong or check.needles))}")
+
+
+def _regex(check: Check, counts: dict[Query, Optional[int]]) -> CheckResult:
+    least, most = (0, 0) if check.absent else (check.at_least, check.at_most)
+    for query in _queries(check):
+        pattern = query[0]
+        if query not in counts:
+            return result(False, str(pattern_problem(pattern, check.flags)))
+        count = counts[query]
+        if count is None:
+            return CheckResult(CheckStatus.UNSCORED, f"the pattern {pattern!r} ran out of time; simplify it")
+        if count < least:
+            return result(False, f"{'too few matches' if count else 'no match'} for {pattern!r}")
+        if most is not None and count > most:
+            return result(False, f"{'too many matches' if most else 'a match'} for {pattern!r}")
+    return result(True, "no pattern matches" if check.absent else "every pattern matches")

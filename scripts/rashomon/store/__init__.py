@@ -1,0 +1,1 @@
+"""What Rashomon keeps on disk: run folders, drafts and the knowledge base."""

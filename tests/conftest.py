@@ -1,0 +1,12 @@
+import pytest
+
+from devtools.world import CLAUDE, scratch_world
+
+
+@pytest.fixture
+def world():
+    """An empty repository, a scratch HOME, and the real binary pointed at a scripted model."""
+    if not CLAUDE.exists():
+        pytest.fail("The pinned Claude Code binary is missing. Run `make setup`.")
+    with scratch_world() as made:
+        yield made
