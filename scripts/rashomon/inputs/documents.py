@@ -15,7 +15,7 @@ DOCUMENT_LIMIT = 5 * MEGABYTE
 DEEPEST_NESTING = 50
 MOST_VALUES = 200_000  # counted with every alias expanded
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_document(path: Path) -> Any:
@@ -25,8 +25,8 @@ def read_document(path: Path) -> Any:
 
 def parse_yaml(data: bytes | str, source: str) -> Any:
     try:
-        _refuse_excess(data, source)
-        return yaml.load(data, _Loader)
+        refuse_excess(data, source)
+        return yaml.load(data, Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(
@@ -47,13 +47,13 @@ class _Collection:
         self.keys: set[str] = set()
 
 
-def _refuse_excess(data: bytes | str, source: str) -> None:
+def refuse_excess(data: bytes | str, source: str, unique_keys: bool = True) -> None:
     """Walk the events before anything is built: deep nesting overflows the loader's stack, nested
     aliases grow exponentially, and a repeated key would silently drop the first value."""
     parents: list[_Collection] = []
     sizes: dict[str, int] = {}
     values = 0
-    for event in yaml.parse(data, _Loader):
+    for event in yaml.parse(data, Loader):
         where = f"{source}, line {event.start_mark.line + 1}"
         if isinstance(event, yaml.CollectionEndEvent):
             closed = parents.pop()
@@ -63,7 +63,7 @@ def _refuse_excess(data: bytes | str, source: str) -> None:
         if parents:
             parent = parents[-1]
             if parent.is_mapping and parent.children % 2 == 0 and isinstance(event, yaml.ScalarEvent):
-                if event.value in parent.keys and event.value != "<<":
+                if unique_keys and event.value in parent.keys and event.value != "<<":
                     raise UserError(f"{where}: the key {event.value!r} is given twice. Keep one.")
                 parent.keys.add(event.value)
             parent.children += 1
