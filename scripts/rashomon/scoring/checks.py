@@ -41,7 +41,7 @@ class Check:
     needles: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     flags: str = "s"  # letters of Python's inline flags
-    description: str = ""
+    description: str = ""  # a manual criterion; otherwise the check as its author wrote it, for display
     run: str = ""
     timeout: Optional[float] = None
     target: Target = Target.ANSWER
@@ -113,6 +113,12 @@ def score_text(checks: Sequence[Check], text: str, matcher: Matcher) -> list[Che
     ]
 
 
+def score_patterns(check: Check, text: str, matcher: Matcher) -> CheckResult:
+    """Score a `regex` check on a text that may rightly be empty, such as a list of new files."""
+    queries = [query for query in _queries(check) if not pattern_problem(query[0], query[1])]
+    return _regex(check, dict(zip(queries, matcher(queries, text))))
+
+
 def _queries(check: Check) -> list[Query]:
     enough = check.at_least if check.at_most is None else check.at_most + 1
     return [(pattern, check.flags, max(enough, 1)) for pattern in check.patterns]
@@ -131,10 +137,11 @@ def _regex(check: Check, counts: dict[Query, Optional[int]]) -> CheckResult:
         if query not in counts:
             return result(False, str(pattern_problem(pattern, check.flags)))
         count = counts[query]
+        shown = check.description or repr(pattern)
         if count is None:
-            return CheckResult(CheckStatus.UNSCORED, f"the pattern {pattern!r} ran out of time; simplify it")
+            return CheckResult(CheckStatus.UNSCORED, f"the pattern {shown} ran out of time; simplify it")
         if count < least:
-            return result(False, f"{'too few matches' if count else 'no match'} for {pattern!r}")
+            return result(False, f"{'too few matches' if count else 'no match'} for {shown}")
         if most is not None and count > most:
-            return result(False, f"{'too many matches' if most else 'a match'} for {pattern!r}")
-    return result(True, "no pattern matches" if check.absent else "every pattern matches")
+            return result(False, f"{'too many matches' if most else 'a match'} for {shown}")
+    return result(True, "no pattern matches" if most == 0 else "every pattern matches")
