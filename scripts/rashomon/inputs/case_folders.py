@@ -9,14 +9,33 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from rashomon.errors import UserError
 from rashomon.files import read_text
-from rashomon.inputs.documents import DOCUMENT_LIMIT, parse_yaml, read_document
+from rashomon.inputs.documents import DOCUMENT_LIMIT, Loader, parse_yaml
 from rashomon.inputs.suite_fields import child, items, mapping, refuse_too_many
 
 CASE_FILES = ("case.yaml", "prompt.md")
 _NOT_CASES = ("results", "mocks", "node_modules")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+class _Yaml12(Loader):  # type: ignore[misc]
+    """Cases are YAML 1.2, where `no`, `12:30` and dates are text."""
+
+    yaml_implicit_resolvers = {
+        None: [
+            (f"tag:yaml.org,2002:{tag}", re.compile(f"({pattern})$"))
+            for tag, pattern in {
+                "null": "|~|null|Null|NULL",
+                "bool": "true|True|TRUE|false|False|FALSE",
+                "int": "[-+]?(0|[1-9][0-9]*)",
+                "float": r"[-+]?[0-9]*\.[0-9]+",
+                "merge": "<<",
+            }.items()
+        ]
+    }
 
 
 @dataclass(frozen=True)
@@ -46,7 +65,7 @@ def load_case(folder: Path) -> Case:
     settings: dict[str, Any] = {}
     graders = []
     if path := child(folder, "case.yaml"):
-        settings = mapping(read_document(path), str(path))
+        settings = mapping(_parse(read_text(path, DOCUMENT_LIMIT), path), str(path))
         for section in ("execution", "context"):
             settings |= mapping(settings.pop(section, None) or {}, f"{path}: {section}")
         for index, written in enumerate(items(settings.pop("graders", None), f"{path}: graders")):
@@ -64,6 +83,11 @@ def load_case(folder: Path) -> Case:
     return Case(folder, settings, tuple(graders))
 
 
+def _parse(content: str, path: Path) -> Any:
+    parse_yaml(content, str(path))  # for its limits and its messages
+    return yaml.load(content, _Yaml12)
+
+
 def _read_markdown(path: Path) -> tuple[dict[str, Any], str]:
     content = read_text(path, DOCUMENT_LIMIT)
     found = _FRONT_MATTER.match(content)
@@ -73,5 +97,5 @@ def _read_markdown(path: Path) -> tuple[dict[str, Any], str]:
             raise UserError(f"{path}: the front matter is never closed. End it with a line of ---.")
         return {}, content.strip()
     lines_above = "\n" * content.count("\n", 0, found.start(1))  # keeps line numbers true in errors
-    fields = parse_yaml(lines_above + found[1], str(path))
+    fields = _parse(lines_above + found[1], path)
     return mapping(fields or {}, f"{path}: front matter"), content[found.end() :].strip()

@@ -69,7 +69,7 @@ class Fixtures:
         self._count += 1
         if self._bytes > TOTAL_LIMIT or self._count > MOST_FILES:
             raise UserError(
-                f"With {name} for {task}, the suite's files pass the limit of {TOTAL_LIMIT // MEGABYTE} MB "
+                f"At {name} for {task}, the suite's files exceed the limit of {TOTAL_LIMIT // MEGABYTE} MB "
                 f"or {MOST_FILES:,} files. Keep large inputs in the repository, where trials see them."
             )
         yield File.of(name, data, executable)

@@ -14,7 +14,8 @@ from rashomon.inputs.case_folders import CASE_FILES, Case, load_case
 from rashomon.inputs.fixtures import Fixtures, inside
 from rashomon.inputs.graders import Unsupported, parse_grader
 from rashomon.inputs.model import File, Suite, Task, Triggers
-from rashomon.inputs.suite_fields import Ids, Notices, child, positive, text, texts, whole
+from rashomon.inputs.skill import absolute
+from rashomon.inputs.suite_fields import SHOULD_NOT_NOTICE, Ids, Notices, child, positive, text, texts, whole
 from rashomon.scoring.checks import Check
 
 _USED = (
@@ -39,14 +40,14 @@ def read_cases(
             notices.add(str(folder), "not read as a case: it has a prompt.md but no graders.")
             continue
         case = load_case(folder)
-        name = ids.claim(case.settings.get("name", folder.resolve().name), "case")
+        name = ids.claim(case.settings.get("name", absolute(folder).name), "case")
         mocks = _shared(folder, "mocks")
         sources += [folder, *mocks, *_shared(folder, "results")]
         if case.settings.get("history_file"):
             notices.add(name, "left out: a trial cannot continue the conversation in history_file.")
         elif skill and _forbids(case, skill):
             # As a task it would count against the skill's load rate for doing the right thing.
-            notices.add(name, "the skill must not load, so this is a should_not request and is not graded.")
+            notices.add(name, SHOULD_NOT_NOTICE)
             should_not.append(_prompt(case))
         else:
             if mocks:
@@ -57,13 +58,13 @@ def read_cases(
 
 def _shared(folder: Path, name: str) -> list[Path]:
     """The folders of this name in the case, beside it, and further up as far as `evals`."""
-    levels = [folder.absolute(), *folder.absolute().parents]
+    levels = [absolute(folder), *absolute(folder).parents]
     top = next((index for index, level in enumerate(levels) if level.name == "evals"), 1)
     return [level / name for level in levels[: top + 1] if (level / name).is_dir()]
 
 
 def _forbids(case: Case, skill: Path) -> bool:
-    named = re.compile(rf"(?<![\w-]){re.escape(skill.resolve().name)}(?![\w-])")
+    named = re.compile(rf"(?<![\w-]){re.escape(absolute(skill).name)}(?![\w-])")
     return any(
         grader.fields.get("tool") == "Skill"
         and grader.fields.get("max") == 0

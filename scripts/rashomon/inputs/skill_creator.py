@@ -11,10 +11,21 @@ from typing import Any
 from rashomon.errors import UserError
 from rashomon.inputs.fixtures import Fixtures, inside
 from rashomon.inputs.model import File, Suite, Task, Triggers
-from rashomon.inputs.suite_fields import Ids, Notices, boolean, child, first_key, items, mapping, text
+from rashomon.inputs.suite_fields import (
+    SHOULD_NOT_NOTICE,
+    Ids,
+    Notices,
+    boolean,
+    child,
+    first_key,
+    items,
+    mapping,
+    text,
+)
 from rashomon.scoring.checks import Check, CheckType
 
 LIST_KEYS = ("evals", "cases")
+_HEADER_KEYS = ("skill_name", "name", "description", "version", "$schema")
 _PROMPT_KEYS = ("prompt", "question", "task", "query")
 _RESULT_KEYS = ("expected_output", "ground_truth")
 _ASSERTION_KEYS = ("assertions", "expectations", "expected_behavior")
@@ -40,6 +51,10 @@ def is_trigger_set(document: Any) -> bool:
 def parse_evals(document: Any, path: Path, skill: Path | None, ids: Ids, notices: Notices) -> Suite:
     tasks, should, should_not = [], [], []
     fixtures = Fixtures(notices)
+    if isinstance(document, dict):
+        entries = entries_of(document)
+        rest = {key: value for key, value in mapping(document, str(path)).items() if value is not entries}
+        _notice_unused(rest, _HEADER_KEYS, path.name, notices)
     for index, written in enumerate(items(entries_of(document), f"{path}: the list of evals")):
         where = f"{path}: entry {index + 1}"
         entry = mapping(written, where)
@@ -50,10 +65,12 @@ def parse_evals(document: Any, path: Path, skill: Path | None, ids: Ids, notices
             raise UserError(f"{where} has no prompt. Looked for {', '.join(_PROMPT_KEYS)}.")
         prompt = text(entry[key], f'{where}: "{key}"')
         triggers = _triggers(entry, where)
+        checks = tuple(_criteria(entry, where))
         if triggers is False:
             should_not.append(prompt)
+            if checks:
+                notices.add(f"{path.name} entry {index + 1}", SHOULD_NOT_NOTICE)
             continue
-        checks = tuple(_criteria(entry, where))
         # A trigger request runs without the entry's files, so one that needs them would fail unfairly.
         if triggers and not entry.get("files"):
             should.append(prompt)
@@ -62,11 +79,15 @@ def parse_evals(document: Any, path: Path, skill: Path | None, ids: Ids, notices
         name = ids.claim(label, f"task-{index + 1}")
         if label is not None and name != str(label):
             notices.add(name, f"renamed from {label!r:.120}, which is repeated or cannot be a file name.")
-        if unused := [key for key in entry if key not in _KNOWN_KEYS and entry[key]]:
-            notices.add(name, f"keys that are not used: {', '.join(unused)}.")
+        _notice_unused(entry, _KNOWN_KEYS, name, notices)
         files = {file.path: file for file in _files(entry, where, name, path, skill, fixtures)}
         tasks.append(Task(name, prompt, checks, tuple(files.values())))
     return Suite(tuple(tasks), Triggers(tuple(should), tuple(should_not)))
+
+
+def _notice_unused(entry: dict[str, Any], known: Sequence[str], subject: str, notices: Notices) -> None:
+    if unused := [key for key, value in entry.items() if value and key not in known]:
+        notices.add(subject, f"keys that are not used: {', '.join(unused)}.")
 
 
 def _triggers(entry: dict[str, Any], where: str) -> bool | None:

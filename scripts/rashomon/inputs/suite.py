@@ -103,13 +103,9 @@ def _is_native(document: Any, path: Path) -> bool:
     name = path.name.lower()
     if name in ("suite.yaml", "suite.yml"):
         return True
-    if name == "evals.json" and entries_of(document) is not None:
+    if not isinstance(document, dict) or entries_of(document) is not None:
         return False
-    if not isinstance(document, dict):
-        return False
-    return any(str(key).strip().lower() in SUITE_KEYS for key in document) or (
-        name in _NATIVE_FILES and entries_of(document) is None
-    )
+    return name in _NATIVE_FILES or any(str(key).strip().lower() in SUITE_KEYS for key in document)
 
 
 def _join_triggers(parts: Sequence[Triggers], path: Path) -> Triggers:
