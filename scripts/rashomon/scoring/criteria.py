@@ -31,7 +31,7 @@ def parse_id(value: Any, where: str) -> str:
     if not _ID.fullmatch(str(value)):
         raise UserError(
             f"{where}: the id {str(value)[:120]!r} is not usable. Use up to 100 letters, digits, "
-            "spaces and . _ + -, starting with a letter or digit."
+            "spaces and . _ + -, starting with a letter or digit and not ending in a space or dot."
         )
     return str(value)
 
@@ -81,6 +81,10 @@ def _parse_check(written: Any, where: str, types: Sequence[CheckType]) -> Check:
     if not (isinstance(texts, list) and texts and all(isinstance(t, str) and t.strip() for t in texts)):
         shape = 'a list of non-empty strings, such as ["429"]' if listed else "non-empty text"
         raise UserError(f'{where}: a {kind.value} check needs "{key}", {shape}.')
+    if stray := [other for other in ("needles", "patterns", "run") if other != key and entry.get(other)]:
+        raise UserError(
+            f'{where}: a {kind.value} check would ignore "{stray[0]}". Give it a check of its own.'
+        )
     if not isinstance(entry.get("absent", False), bool) or (entry.get("absent") and not listed):
         raise UserError(f'{where}: "absent" is true or false, on a contains or regex check.')
     targets = ["answer", "diff"] if CheckType.COMMAND in types else ["answer"]
