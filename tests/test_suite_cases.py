@@ -40,6 +40,13 @@ def test_prompt_md_wins_over_case_yaml_and_grader_files_add_to_its_graders(tmp_p
     assert read_suite(tmp_path / "evals/tide/prompt.md").tasks == suite.tasks
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_front_matter_stays_out_of_the_prompt_with_any_line_ending(tmp_path, ending):
+    lines = ["", "--- ", "name: mare\u0301e", "expected_outcome: Noon", "---", "When?"]
+    (task,) = read(tmp_path, files={"evals/tide/prompt.md": ending.join(lines)}).tasks
+    assert (task.id, task.prompt) == ("marée", "When?")
+
+
 def test_cases_are_found_at_any_depth_and_earlier_results_are_hidden(tmp_path):
     case = "name: a/b\nexecution: {prompt: p}"
     places = ("group/deep", "results/1", "tide/input")

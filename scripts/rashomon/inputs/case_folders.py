@@ -89,7 +89,7 @@ def _parse(content: str, path: Path) -> Any:
 
 
 def _read_markdown(path: Path) -> tuple[dict[str, Any], str]:
-    content = read_text(path, DOCUMENT_LIMIT)
+    content = read_text(path, DOCUMENT_LIMIT).replace("\r", "\n")
     found = _FRONT_MATTER.match(content)
     if not found:
         # Read as the body, the expected outcome in it would reach the agent.

@@ -40,7 +40,7 @@ def read_cases(
             notices.add(str(folder), "not read as a case: it has a prompt.md but no graders.")
             continue
         case = load_case(folder)
-        name = ids.claim(case.settings.get("name", absolute(folder).name), "case")
+        name = ids.claim(case.settings.get("name") or absolute(folder).name, "case")
         mocks = _shared(folder, "mocks")
         sources += [folder, *mocks, *_shared(folder, "results")]
         if case.settings.get("history_file"):

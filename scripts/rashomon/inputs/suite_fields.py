@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ class Ids:
         self._taken: set[str] = set()
 
     def claim(self, name: object, fallback: str) -> str:
-        written = "" if name is None else str(name)
+        written = "" if name is None else unicodedata.normalize("NFC", str(name))
         stem = re.sub(r"[^\w .+-]+", "-", written)[:90].strip(" .+-") or fallback
         chosen, number = stem, 1
         while chosen.casefold() in self._taken:
