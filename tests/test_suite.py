@@ -69,7 +69,7 @@ def test_a_suite_may_hold_only_checks_or_only_triggers(tmp_path):
         ("tasks: {id: a}", "tasks must be a list"),
         ("checks: [{id: r, type: regex, patterns: ['(']}]", r"checks\[0\] \(r\): invalid pattern"),
         ("checks: [{id: r, type: regex, patterns: [a], flags: i}]", "unknown key 'flags'"),
-        ("checks: [{id: r, type: regex, patterns: [a], needles: [b]}]", "unknown key 'needles'"),
+        ("checks: [{id: r, type: regex, patterns: [a], timeout: 5}]", "unknown key 'timeout'"),
         (SUITE.replace("id: tests", "id: tidy"), "shared ones: the id 'tidy' is used twice"),
         ("triggers: {should-not: [a]}", "Did you mean 'should_not'"),
         ("triggers: {should: a}", "should must be a list"),
@@ -88,6 +88,9 @@ def test_the_number_of_tasks_and_the_size_of_the_file_are_limited(tmp_path):
     assert len(read(tmp_path, json.dumps({"tasks": tasks}), "s.json").tasks) == MOST_ENTRIES
     with pytest.raises(UserError, match="over the limit of 2,000"):
         read(tmp_path, json.dumps({"tasks": [*tasks, tasks[0]]}), "s.json")
+    checks = [{"id": index, "type": "manual", "description": "d"} for index in range(26)]
+    with pytest.raises(UserError, match="over the limit of 50,000 checks"):
+        read(tmp_path, json.dumps({"tasks": tasks, "checks": checks}), "s.json")
     with pytest.raises(UserError, match="over the limit of 5 MB"):
         read(tmp_path, "#" * 6_000_000)
 

@@ -53,7 +53,8 @@ def test_a_translated_pattern_matches_as_javascript_does(pattern, flags, matchin
         ("(", ""),
         ("[a", ""),
         ("a\\", ""),
-        ("(" * 5000, ""),
+        pytest.param("(" * 5000, "", id="deep"),
+        pytest.param("a{" + "9" * 5000 + "}", "", id="huge"),
     ],
 )
 def test_what_has_no_equivalent_or_is_not_javascript_is_refused(pattern, flags):

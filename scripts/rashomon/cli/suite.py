@@ -68,7 +68,9 @@ def _check_line(check: Check) -> str:
     terms = [check.type.value]
     if check.absent:
         terms.append("absent")
-    if check.at_most is not None:
+    if check.at_most == check.at_least:
+        terms.append(f"exactly {counted(check.at_least, 'time')}")
+    elif check.at_most is not None:
         terms.append(f"{check.at_least} to {check.at_most} times")
     elif check.at_least != 1:
         terms.append(f"at least {check.at_least} times")

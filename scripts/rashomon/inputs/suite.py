@@ -18,6 +18,7 @@ from rashomon.inputs.skill_creator import LIST_KEYS, entries_of, is_trigger_set,
 from rashomon.inputs.suite_fields import Ids, Notices, child, refuse_too_many
 
 _NATIVE_FILES = ("suite.yaml", "suite.yml", "suite.json")
+MOST_CHECKS = 50_000  # a shared check counts once for each task, as it does in the run folder
 
 
 def find_suite(skill: Path) -> Path | None:
@@ -49,6 +50,8 @@ def read_suite(path: Path, *, scaffold: bool = False, skill: Path | None = None)
         notices=notices.lines(),
     )
     refuse_too_many(len(suite.tasks), str(path))
+    if sum(len(task.checks) for task in suite.tasks) > MOST_CHECKS:
+        raise UserError(f"{path}: over the limit of {MOST_CHECKS:,} checks in all tasks. Split the suite.")
     if not (suite.tasks or suite.triggers or suite.checks or suite.setup or suite.history):
         raise UserError(
             " ".join([f"{path} holds no task, check or trigger request. Add one.", *suite.notices])

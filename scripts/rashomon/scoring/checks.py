@@ -92,7 +92,7 @@ def pattern_problem(pattern: str, flags: str = "s") -> str | None:
     """Why Python cannot compile the pattern, if it cannot."""
     try:
         re.compile(pattern, sum(getattr(re, letter.upper()) for letter in flags))
-    except (re.error, RecursionError, OverflowError) as error:
+    except (re.error, RecursionError, OverflowError, ValueError) as error:
         return f"invalid pattern {pattern!r}: {error}"
     return None
 
