@@ -26,6 +26,7 @@ COMMANDS = {
     "report": "write a run's report again",
     "power": "show what a budget of pairs can detect",
     "suite": "show how a suite is understood",
+    "draft": "start a draft of a skill, empty or as a copy",
     "install": "install a drafted skill, keeping the version it replaces",
     "knowledge": "read and edit the project's knowledge base",
     "doctor": "check git, Python, Claude Code, the login and the sandbox",

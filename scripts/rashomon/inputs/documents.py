@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,28 +16,59 @@ from rashomon.files import MEGABYTE, parse_json, read_bytes
 DOCUMENT_LIMIT = 5 * MEGABYTE
 DEEPEST_NESTING = 50
 MOST_VALUES = 200_000  # counted with every alias expanded
+_CHARACTERS_PER_VALUE = 100  # so that aliases cannot multiply a long text either
 
 Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_document(path: Path) -> Any:
     data = read_bytes(path, DOCUMENT_LIMIT)
-    return parse_json(data, str(path)) if path.suffix.lower() == ".json" else parse_yaml(data, str(path))
+    return (
+        _parse_strict_json(data, str(path)) if path.suffix.lower() == ".json" else parse_yaml(data, str(path))
+    )
+
+
+def _parse_strict_json(data: bytes, source: str) -> Any:
+    def refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                raise UserError(f"{source}: the key {key!r} is given twice in one object. Keep one.")
+
+    document = _shallow(parse_json(data, source), source)
+    json.loads(data, object_pairs_hook=refuse_repeats)
+    return document
 
 
 def parse_yaml(data: bytes | str, source: str) -> Any:
     try:
         refuse_excess(data, source)
-        return yaml.load(data, Loader)
+        return _shallow(yaml.load(data, Loader), source)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(
             f"{source}{line}: not valid YAML: {error.problem}. "
             "Check the indentation, and quote text that holds a colon."
         ) from error
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, UnicodeError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"{source}: not valid YAML: {reason}. Save it as UTF-8 text.") from error
+    except (ValueError, LookupError, AttributeError) as error:  # PyYAML lets these out of its constructors
+        raise UserError(
+            f"{source}: a value looks like a date, number or tagged type but is none ({error}). Quote it."
+        ) from error
+
+
+def _shallow(document: Any, source: str) -> Any:
+    """JSON, and YAML with its aliases followed, can nest deeper than later steps can recurse."""
+    level = [document]
+    for _ in range(DEEPEST_NESTING + 1):
+        collections = [item for item in level if isinstance(item, (dict, list))]
+        if not collections:
+            return document
+        level = [
+            child for item in collections for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise UserError(f"{source}: nested more than {DEEPEST_NESTING} levels deep. Flatten it.")
 
 
 class _Collection:
@@ -54,7 +87,7 @@ def refuse_excess(data: bytes | str, source: str, unique_keys: bool = True) -> N
     sizes: dict[str, int] = {}
     values = 0
     for event in yaml.parse(data, Loader):
-        where = f"{source}, line {event.start_mark.line + 1}"
+        where = f"{source}, line {event.start_mark.line + 1}" if event.start_mark else source
         if isinstance(event, yaml.CollectionEndEvent):
             closed = parents.pop()
             sizes[closed.anchor] = values - closed.values_before
@@ -72,6 +105,11 @@ def refuse_excess(data: bytes | str, source: str, unique_keys: bool = True) -> N
             values += MOST_VALUES if circular else sizes.get(str(event.anchor), 1)
         elif isinstance(event, yaml.CollectionStartEvent):
             parents.append(_Collection(event, values))
+        elif isinstance(event, yaml.ScalarEvent):
+            weight = len(event.value) // _CHARACTERS_PER_VALUE
+            values += weight
+            if event.anchor:
+                sizes[event.anchor] = weight
         values += 1
         if len(parents) > DEEPEST_NESTING:
             raise UserError(f"{where}: nested more than {DEEPEST_NESTING} levels deep. Flatten it.")

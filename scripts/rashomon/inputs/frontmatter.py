@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +25,8 @@ _TROUBLESOME = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 # Claude Code takes these as text. PyYAML refuses them, or takes them for line ends.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+# JSON writers escape an emoji as two halves, which PyYAML refuses.
+_ESCAPED_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -69,6 +72,7 @@ def parse_front_matter(text: str) -> FrontMatter:
         return FrontMatter(text)
     body, body_line = text[found.end() :], found.group().count("\n") + 1
     block = _UNPRINTABLE.sub(" ", found.group(1))
+    block = _ESCAPED_PAIR.sub(lambda pair: str(json.loads(f'"{pair.group().lower()}"')), block)
     try:
         return FrontMatter(body, body_line, *_load(block))
     except _Invalid as first:
@@ -84,6 +88,10 @@ def _repaired(block: str) -> str:
         is_quoted = value[0] in "\"'" and value[0] == value[-1]
         if is_quoted or not _TROUBLESOME.search(value):
             return line.group()
+        if value[0] in "\"'[":
+            with suppress(_Invalid):
+                _load(line.group())
+                return line.group()
         return f"{key}: {json.dumps(value, ensure_ascii=False)}"
 
     return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs.group()), _SIMPLE_FIELD.sub(quoted, block))
@@ -104,7 +112,22 @@ def _load(block: str) -> tuple[dict[str, Any], tuple[tuple[str, int], ...]]:
         return {}, ()
     if not isinstance(root, yaml.MappingNode):
         raise _Invalid("it is not a list of `key: value` lines")
-    return _value(root), tuple((_key(key), key.start_mark.line + 2) for key, _ in root.value)
+    if not root.flow_style:
+        _refuse_unindented(root, block.split("\n"))
+    try:
+        return _value(root), tuple((_key(key), key.start_mark.line + 2) for key, _ in root.value)
+    except RecursionError as error:
+        raise _Invalid("its aliases nest too deeply") from error
+
+
+def _refuse_unindented(root: Any, lines: list[str]) -> None:
+    """PyYAML lets a quoted or bracketed value wrap to the first column. Claude Code does not."""
+    for _, node in root.value:
+        is_quoted = getattr(node, "style", None) in ("'", '"')
+        if is_quoted or getattr(node, "flow_style", False):
+            for index in range(node.start_mark.line + 1, node.end_mark.line + 1):
+                if lines[index][:1].strip(" \t" if is_quoted else " \t]}#"):
+                    raise _Invalid("a value continues on a line that is not indented", index + 2)
 
 
 def _key(node: Any) -> str:

@@ -1,13 +1,13 @@
 """What a script can know about a skill.
 
-An error means that Claude Code does not load the skill, or drops front matter that the author wrote.
-Everything else is a warning.
+An error means that Claude Code does not load the skill, drops some of its front matter, or has no
+description by which the model could pick it. Everything else is a warning.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from rashomon.errors import UserError
 from rashomon.inputs.frontmatter import clean_text, parse_front_matter
 from rashomon.inputs.lint_fields import error, field_findings, warning
 from rashomon.inputs.lint_links import link_findings
-from rashomon.inputs.skill import LITTER, SKILL_FILE, absolute, skill_file_name
+from rashomon.inputs.skill import LITTER, SKILL_FILE, absolute, path_text, skill_file_name
 from rashomon.scoring.grade import Finding
 
 LARGEST_SKILL_FILE = 1_000_000  # bytes; Claude Code skips a larger one
@@ -23,20 +23,29 @@ ADVISED_LINES = 500
 _NOT_SEARCHED = LITTER | {"node_modules"}
 
 
-def find_skills(path: Path) -> list[Path]:
-    """The skill at this path, or every skill below it. One that several links lead to is listed once."""
+def find_skills(paths: Iterable[Path]) -> list[Path]:
+    """The skills at or below these paths. One that several paths or links lead to is listed once."""
+    skills: dict[Path, Path] = {}
+    for path in paths:
+        for folder in _skills_below(path.expanduser()):
+            skills.setdefault(folder.resolve(), folder)
+    return list(skills.values())
+
+
+def _skills_below(path: Path) -> list[Path]:
     if path.name.lower() == SKILL_FILE.lower() and path.is_file():
         return [path.parent]
     if not path.is_dir():
         cause = "is not a folder" if path.exists() else "does not exist"
         raise UserError(f"{path} {cause}. Give a skill's folder, or a folder of skills.")
-    skills, seen = [], set()
+    skills, seen = [], set(path.resolve().parents)
     # Links wait until the end, so that a skill is reported under its own path where it has one.
-    folders, links = [path], []
+    folders = [path]
+    links: list[Path] = []
     while folders or links:
         folder = folders.pop() if folders else links.pop(0)
         real = folder.resolve()
-        if real in seen or real in path.resolve().parents:
+        if real in seen:
             continue
         seen.add(real)
         if skill_file_name(folder):
@@ -77,7 +86,8 @@ def _findings(folder: Path) -> Iterator[Finding]:
 
 
 def _content_findings(folder: Path, data: bytes) -> Iterator[Finding]:
-    text = clean_text(data.decode("utf-8", "replace"))
+    raw = data.decode("utf-8", "replace")
+    text = clean_text(raw)
     if not text.strip():
         yield error("empty", 1, "The file is empty.", "Write the front matter and the instructions.")
         return
@@ -90,8 +100,8 @@ def _content_findings(folder: Path, data: bytes) -> Iterator[Finding]:
     except UnicodeDecodeError as problem:
         line = data.count(b"\n", 0, problem.start) + 1
         yield warning("encoding", line, "This is not UTF-8, so the model sees � here.", "Save it as UTF-8.")
-    page, lines = parse_front_matter(text), text.rstrip("\n").split("\n")
-    yield from field_findings(page, lines, os.fsencode(folder.name).decode("utf-8", "replace"))
+    page, lines = parse_front_matter(raw), text.rstrip("\n").split("\n")
+    yield from field_findings(page, lines, path_text(folder.name))
     if not page.body.strip():
         yield warning("no-body", len(lines), "There are no instructions.", "Write them below the `---`.")
     if len(lines) > ADVISED_LINES:

@@ -21,6 +21,7 @@ KNOWN_KEYS = (
 )
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _COMMENTED = re.compile(r"description:[ \t]+[^\s\"'|>#].*?[ \t](#.*)")
+_NO_DESCRIPTION = "so the model sees the first line of text in place of a description"
 _QUOTE_IT = "Put the value in double quotes, or write it as an indented block under `key: >`."
 
 
@@ -36,7 +37,10 @@ def field_findings(page: FrontMatter, lines: list[str], folder_name: str) -> Ite
     if page.body_line == 1:
         yield _no_block(lines)
         return
-    yield from _early_end(page, lines)
+    cut = _early_end(lines)
+    if cut:
+        yield cut
+        return
     if page.lost:
         message = f"Claude Code cannot read the front matter and drops every field: {page.problem}."
         yield error("front-matter", page.problem_line, message, f"Indent wrapped lines. {_QUOTE_IT}")
@@ -52,23 +56,25 @@ def field_findings(page: FrontMatter, lines: list[str], folder_name: str) -> Ite
 
 
 def _no_block(lines: list[str]) -> Finding:
-    line, first = next((number, text) for number, text in enumerate(lines, 1) if text.strip())
-    if first.strip() != "---":
-        message = "There is no front matter, so the model sees only the first line when it picks a skill."
-        fix = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
-        return warning("no-front-matter", 1, message, fix)
-    if line == 1 and first.startswith("---"):
+    line = next((number for number, text in enumerate(lines[:20], 1) if text.strip() == "---"), 0)
+    if not line:
+        cause, fix = (
+            "is missing",
+            "Start the file with `---`, a `name:` line, a `description:` line and `---`.",
+        )
+    elif lines[0].rstrip() == "---":
         cause, fix = "is never closed", "End it with a line of `---`."
     else:
-        cause, fix = "does not start the file", "Remove the blank lines and spaces before `---`."
-    return error("front-matter", line, f"The front matter {cause}, so Claude Code ignores it.", fix)
+        cause, fix = "does not start the file", "Make `---` the first three characters, on a line of its own."
+    return error("front-matter", line or 1, f"The front matter {cause}, {_NO_DESCRIPTION}.", fix)
 
 
-def _early_end(page: FrontMatter, lines: list[str]) -> Iterator[Finding]:
+def _early_end(lines: list[str]) -> Finding | None:
     line, text = next((number, text) for number, text in enumerate(lines[1:], 2) if "---" in text)
     if not text.startswith("---") and any(later.rstrip() == "---" for later in lines[line:]):
         message = "Claude Code ends the front matter at these three dashes, and takes the rest for the body."
-        yield error("front-matter", line, message, "Use another dash, such as — or a single hyphen.")
+        return error("front-matter", line, message, "Use another dash, such as — or a single hyphen.")
+    return None
 
 
 def _description(page: FrontMatter, lines: list[str]) -> Iterator[Finding]:
@@ -80,15 +86,19 @@ def _description(page: FrontMatter, lines: list[str]) -> Iterator[Finding]:
             yield warning("description-cut", line, message, _QUOTE_IT)
         return
     typo = next((key for key in page.fields if _meant(key, page) == "description"), "")
-    effect = "so Claude Code shows the model the body's first line instead"
     if typo:
-        message = f"`{typo}` is not `description`, {effect}."
-        yield error("description", page.line_of(typo), message, "Rename it to `description`.")
-    elif page.fields.get("description") and isinstance(page.fields["description"], (list, dict)):
-        yield error("description", line, f"The description is a list or a mapping, {effect}.", _QUOTE_IT)
+        line, cause, fix = page.line_of(typo), f"`{typo}` is not `description`", "Rename it to `description`."
+    elif isinstance(page.fields.get("description"), (list, dict)):
+        cause, fix = "The description is a list or a mapping", _QUOTE_IT
     else:
-        fix = "Add `description:` with what the skill does and when to use it."
-        yield warning("no-description", line, f"There is no description, {effect}.", fix)
+        cause, fix = (
+            "There is no description",
+            "Add `description:` with what the skill does and when to use it.",
+        )
+    if page.is_on("disable-model-invocation") or page.text("when_to_use"):
+        yield warning("description", line, f"{cause}. The spec requires a text.", fix)
+    else:
+        yield error("description", line, f"{cause}, {_NO_DESCRIPTION}.", fix)
 
 
 def _name(page: FrontMatter, folder_name: str) -> Iterator[Finding]:
@@ -123,7 +133,7 @@ def _keys(page: FrontMatter) -> Iterator[Finding]:
         elif key not in KNOWN_KEYS:
             meant = _meant(key, page)
             if meant == "description":
-                continue  # already an error
+                continue  # reported by the description's rule
             fix = f"Did you mean `{meant}`?" if meant else "If it is your own, move it under `metadata:`."
             yield warning("unknown-key", line, f"`{key}` is not a key of the spec or of Claude Code.", fix)
 

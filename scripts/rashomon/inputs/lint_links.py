@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
 from rashomon.inputs.fences import fenced
 from rashomon.inputs.frontmatter import parse_front_matter
-from rashomon.inputs.skill import EVALS, SKILL_FILE
+from rashomon.inputs.skill import EVALS, SKILL_FILE, path_text
 from rashomon.scoring.grade import Finding, Severity
 
 # Code spans, comments and escaped brackets show a link without making one. No span leaves its paragraph.
@@ -34,15 +35,20 @@ def link_findings(folder: Path, text: str) -> list[Finding]:
     findings = []
     pending, seen = [(SKILL_FILE, text)], {os.path.realpath(folder / SKILL_FILE)}
     for name, content in pending:
+        lines_of = defaultdict(list)
         for line, target in _links(content):
+            lines_of[target].append(line)
+        for target, lines in lines_of.items():
             path = _destination(folder, name, target)
             problem = _problem(folder, path)
             if problem:
                 rule, cause, fix = problem
-                message = f"The link to {target} {cause}."
-                findings.append(Finding(rule, Severity.WARNING, name, line, message, fix, target))
-            elif _is_own_markdown(folder, path) and os.path.realpath(folder / path) not in seen:
-                seen.add(os.path.realpath(folder / path))
+                file, message = path_text(name), f"The link to {target} {cause}."
+                findings += [
+                    Finding(rule, Severity.WARNING, file, n, message, fix) for n in sorted(set(lines))
+                ]
+            elif _is_own_markdown(folder, path) and (real := os.path.realpath(folder / path)) not in seen:
+                seen.add(real)
                 pending.append((path, (folder / path).read_bytes().decode("utf-8", "replace")))
     return findings
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +11,7 @@ from rashomon.errors import UserError
 from rashomon.inputs.documents import read_document, validate
 from rashomon.inputs.frontmatter import clean_text
 from rashomon.inputs.lint import lint_skill
-from rashomon.inputs.skill import SKILL_FILE, read_skill
+from rashomon.inputs.skill import SKILL_FILE, path_text, read_skill
 from rashomon.plain import one_line
 from rashomon.scoring.grade import PRIORITIES, Finding, Review, grade
 
@@ -43,7 +44,10 @@ def review_skill(folder: Path, findings_file: Path | None) -> Review:
 def _reviewer_findings(folder: Path, path: Path) -> list[Finding]:
     document = read_document(path)
     validate(document, FINDINGS_SCHEMA, str(path))
-    texts = {file.path: clean_text(file.data.decode("utf-8", "replace")) for file in read_skill(folder).files}
+    texts = {
+        path_text(file.path): clean_text(file.data.decode("utf-8", "replace"))
+        for file in read_skill(folder).files
+    }
     findings: dict[tuple[object, ...], Finding] = {}
     refusals = []
     for index, entry in enumerate(document["findings"]):
@@ -71,8 +75,9 @@ def _files_meant(given: str | None, texts: Mapping[str, str], folder: Path) -> l
         return sorted(texts, key=lambda name: name != SKILL_FILE)
     if given in texts:
         return [given]
-    meant = {(folder / given).resolve(), Path(given).resolve()}
-    return [name for name in texts if (folder / name).resolve() in meant]
+    bases = {path_text(base) for base in (os.path.abspath(folder), os.path.realpath(folder))}
+    meant = {os.path.normpath(os.path.join(start, given)) for start in (*bases, path_text(os.getcwd()))}
+    return [name for name in texts if any(os.path.normpath(f"{base}/{name}") in meant for base in bases)]
 
 
 def _locate(quote: str, names: list[str], texts: Mapping[str, str]) -> tuple[str, int] | None:

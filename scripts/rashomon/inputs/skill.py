@@ -59,6 +59,11 @@ def absolute(path: Path) -> Path:
     return path.resolve() if path.name == ".." else Path(os.path.realpath(path.parent)) / path.name
 
 
+def path_text(path: str | Path) -> str:
+    """A path as people read it. Names on the disk are UTF-8, whatever the locale says."""
+    return os.fsencode(path).decode("utf-8", "replace")
+
+
 def skill_file_name(folder: Path) -> str:
     """How the folder spells its SKILL.md, or "". A listing tells, where the disk ignores letter case."""
     spellings = [name for name in os.listdir(folder) if name.lower() == SKILL_FILE.lower()]

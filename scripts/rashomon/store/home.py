@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
+from rashomon.host.lock import Busy, locked
 
 HOME = ".rashomon"
+LOCK_WAIT_SECONDS = 30
 
 
 def rashomon_home(root: Path) -> Path:
@@ -18,3 +22,13 @@ def rashomon_home(root: Path) -> Path:
     if not (home / ".gitignore").exists():
         write_atomic(home / ".gitignore", "*\n")
     return home
+
+
+@contextmanager
+def home_lock(root: Path, name: str) -> Iterator[None]:
+    """Let one process at a time change the thing of this name."""
+    try:
+        with locked(rashomon_home(root) / f"{name}.lock", LOCK_WAIT_SECONDS):
+            yield
+    except Busy as error:
+        raise UserError(f"Another Rashomon process holds {error}. Try again when it has finished.") from error
