@@ -18,6 +18,7 @@ REFUSED = {
     "twice.yaml": ("a: 1\nb: 2\na: 3", "line 3: the key 'a' is given twice"),
     "twice.json": ('{"a": 1, "a": 2}', "the key 'a' is given twice"),
     "colon.yaml": ("a: 1\nb: c: d", "line 2: not valid YAML"),
+    "pasted.yaml": ("a: 1\nb:\xc2\xa02\nc: 3", "no-break space on line 2"),
     "date.yaml": ("a: 2024-13-45", "Quote it"),
     "tag.yaml": ("a: !!bool perhaps", "Quote it"),
     "object.yaml": ("a: !!python/name:len", "not valid YAML"),

@@ -114,6 +114,14 @@ def test_unknown_fields_survive_and_comments_survive_in_the_backup(world, base):
     assert run_json("knowledge", "list")["patterns"][0]["odd"] == {"2025-01-02": "inf"}
 
 
+def test_an_emptied_file_counts_as_empty_and_spares_the_backup(world, base):
+    add(base, entry("precious"))
+    add(base, entry("second"))
+    base.write_text("")
+    assert add(base, entry("third"))["added"]
+    assert "precious" in (world.repo / BACKUP_FILE).read_text()
+
+
 def test_any_text_comes_back_as_it_was_stored(tmp_path):
     chance = random.Random(3)
     pieces = [*" \n\t\r\x85\u2028\ufeff\x1b\0'\"#潮🌊\\", ": ", "- ", "---", "no", "1e3", "word " * 30]

@@ -55,6 +55,11 @@ def test_a_misspelled_key_is_named_with_its_right_spelling(folder):
     assert tools.fix == "Did you mean `allowed-tools`?"
 
 
+def test_an_invisible_cause_is_named(folder):
+    write_files(folder, {"SKILL.md": with_fields("description:\xa0Tides")})
+    assert "no-break space on line 3" in lint_skill(folder)[0].fix
+
+
 def test_an_odd_name_and_a_long_file_are_only_warnings(folder):
     assert found(folder, HEAD.replace("tides", "Tide Table", 1) + "Go\n") == [("warning", "name", 2)] * 2
     assert found(folder, HEAD + "Go\n" * 496) == []
@@ -173,7 +178,7 @@ def test_the_script_sets_priority_and_line_and_counts_a_repeat_once(folder):
         (finding(file="a.md"), "is not in a.md"),
         (finding(file="../outside.md"), "has no file '../outside.md'"),
         (finding(file="a\0.md"), "has no file"),
-        (finding(quote=" "), "findings[1].quote"),
+        (finding(quote=" "), "findings[1].quote: it is blank"),
         (finding("BP-010"), "findings[1].pattern"),
         ({"pattern": "BP-001"}, "is a required property"),
     ],

@@ -55,6 +55,7 @@ BROKEN = {
     "folded-beside-repair": skill("description: >\n  Tides and ports\nargument-hint: [a] [b]"),
     "inner-quotes": skill('description: "Tides and ports "today""'),
     "no-space": skill("description:Tides and ports"),
+    "no-break-space": skill("description:\xa0Tides and ports"),
     "dashes": skill("description: Tides --- and ports"),
     "typo": skill("descripton: Tides and ports"),
     "capital": skill("Description: Tides and ports"),

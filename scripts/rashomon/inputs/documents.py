@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +18,7 @@ DOCUMENT_LIMIT = 5 * MEGABYTE
 DEEPEST_NESTING = 50
 MOST_VALUES = 200_000  # counted with every alias expanded
 _CHARACTERS_PER_VALUE = 100  # so that aliases cannot multiply a long text either
+_FALSE_SPACE = re.compile("^[ -]*\xa0|^[ -]*[\\w-]+:\xa0", re.MULTILINE)
 
 Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -45,10 +47,9 @@ def parse_yaml(data: bytes | str, source: str) -> Any:
         return _shallow(yaml.load(data, Loader), source)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(
-            f"{source}{line}: not valid YAML: {error.problem}. "
-            "Check the indentation, and quote text that holds a colon."
-        ) from error
+        text = data if isinstance(data, str) else data.decode("utf-8", "replace")
+        remedy = space_remedy(text) or "Check the indentation, and quote text that holds a colon."
+        raise UserError(f"{source}{line}: not valid YAML: {error.problem}. {remedy}") from error
     except (yaml.YAMLError, UnicodeError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"{source}: not valid YAML: {reason}. Save it as UTF-8 text.") from error
@@ -56,6 +57,13 @@ def parse_yaml(data: bytes | str, source: str) -> Any:
         raise UserError(
             f"{source}: a value looks like a date, number or tagged type but is none ({error}). Quote it."
         ) from error
+
+
+def space_remedy(text: str) -> str:
+    """Text pasted from a web page brings no-break spaces, a cause of errors that nobody can see."""
+    found = _FALSE_SPACE.search(text)
+    line = text.count("\n", 0, found.start()) + 1 if found else 0
+    return f"Replace the no-break space on line {line} with an ordinary one." if found else ""
 
 
 def _shallow(document: Any, source: str) -> Any:
@@ -125,4 +133,6 @@ def validate(document: Any, schema: Mapping[str, Any], source: str) -> None:
     if error:
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error.absolute_path)
         message = error.message if len(error.message) < 300 else f"…{error.message[-200:]}"
+        if error.validator_value == r"\S":
+            message = "it is blank"
         raise UserError(f"{source}: {place.lstrip('.') or 'top level'}: {message}.")

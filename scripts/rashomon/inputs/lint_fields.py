@@ -6,6 +6,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from rashomon.inputs.documents import space_remedy
 from rashomon.inputs.frontmatter import FrontMatter
 from rashomon.inputs.skill import SKILL_FILE
 from rashomon.scoring.grade import Finding, Severity
@@ -43,7 +44,8 @@ def field_findings(page: FrontMatter, lines: list[str], folder_name: str) -> Ite
         return
     if page.lost:
         message = f"Claude Code cannot read the front matter and drops every field: {page.problem}."
-        yield error("front-matter", page.problem_line, message, f"Indent wrapped lines. {_QUOTE_IT}")
+        fix = space_remedy("\n".join(lines[: page.body_line - 1])) or f"Indent wrapped lines. {_QUOTE_IT}"
+        yield error("front-matter", page.problem_line, message, fix)
         return
     if page.problem:
         message = f"Claude Code reads this, but other tools may not: it is not valid YAML ({page.problem})."
@@ -135,7 +137,9 @@ def _keys(page: FrontMatter) -> Iterator[Finding]:
             if meant == "description":
                 continue  # reported by the description's rule
             fix = f"Did you mean `{meant}`?" if meant else "If it is your own, move it under `metadata:`."
-            yield warning("unknown-key", line, f"`{key}` is not a key of the spec or of Claude Code.", fix)
+            yield warning(
+                "unknown-key", line, f"`{key}` is neither in the spec nor a known Claude Code key.", fix
+            )
 
 
 def _lengths(page: FrontMatter) -> Iterator[Finding]:

@@ -77,6 +77,6 @@ def save(root: Path, knowledge: Knowledge) -> None:
     if len(data) > DOCUMENT_LIMIT:
         raise UserError(f"{source} would be over {DOCUMENT_LIMIT:,} bytes. Shorten the entry.")
     parse_knowledge(parse_yaml(data, source), source)
-    if path.exists():
+    if path.exists() and path.stat().st_size:  # an emptied file must not wipe the last good copy
         write_atomic(root / BACKUP_FILE, read_bytes(path))
     write_atomic(path, data)
