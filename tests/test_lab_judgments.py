@@ -110,7 +110,7 @@ def test_a_half_written_judgment_is_an_error_that_names_the_field(lab, step, fie
         ('{"fixtures": [', "not valid JSON"),
         ("[]", '"fixtures" must be a list'),
         ('{"format": 2}', "has format 2"),
-        ('{"fixtures": [{"id": "f", "runs": [null]}]}', '"run" must be a number'),
+        ('{"fixtures": [{"id": "f", "runs": [null]}]}', '"run" must be a whole number'),
         ('{"fixtures": [], "set_aside": [{}]}', 'set_aside[0]: "fixture" must be text'),
     ],
 )

@@ -18,7 +18,7 @@ FORMAT = 1
 _ITEM_KEYS = {"property", "type", "weight", "judged", "pass", "reason", "judge"}
 _KINDS = {
     bool: "true or false, without quotes",
-    int: "a number",
+    int: "a whole number",
     str: "text",
     list: "a list",
     dict: "an object",
@@ -92,7 +92,7 @@ def read_scores(path: Path) -> Stored:
     """A file that cannot be understood is an error, so that it is never written over."""
     document = read_json(path, limit=path.stat().st_size)
     if isinstance(document, dict) and (found := document.get("format", FORMAT)) != FORMAT:
-        raise UserError(f"{path} has format {found!r}, and this version reads {FORMAT}. Update Rashomon.")
+        raise UserError(f"{path} has format {found!r}, not {FORMAT}. Undo that edit, or update Rashomon.")
     stored = Stored()
     for index, fixture in enumerate(_get(document, "fixtures", list, str(path))):
         where = f"{path}: fixtures[{index}]"
