@@ -1,0 +1,208 @@
+"""The pair table: from two trials and the judge's two answers to one outcome."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Optional
+
+from rashomon.scoring.checks import Check, CheckStatus, CheckType
+from rashomon.scoring.trial import Classification, Judgment, ScoredTrial, Side
+
+
+class Stage(str, Enum):
+    """Only `test` pairs are evidence. The other two are blame's way to a suspect."""
+
+    REPRODUCE = "reproduce"
+    SEARCH = "search"
+    TEST = "test"
+
+
+@dataclass(frozen=True)
+class Span:
+    file: str
+    start_line: int  # from 1
+    end_line: int  # included
+
+
+@dataclass(frozen=True)
+class PairPlan:
+    """A slot is a place in the schedule. It keeps its task until an attempt at it is valid."""
+
+    slot: int
+    attempt: int
+    task: str
+    stage: Stage = Stage.TEST
+    removed: tuple[Span, ...] = ()  # lines taken out of the candidate
+    baseline_from: Optional[str] = None  # the id of an earlier pair whose baseline trial is shared
+
+    @property
+    def id(self) -> str:
+        return f"{self.stage.value}-{self.slot + 1:03}-{self.attempt + 1}"
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        return list(Stage).index(self.stage), self.slot, self.attempt
+
+
+class Outcome(str, Enum):
+    WIN = "win"
+    TIE = "tie"
+    LOSS = "loss"
+    INVALID = "invalid"
+    UNJUDGED = "unjudged"
+    PENDING = "pending"  # scheduled, with work still to do
+
+
+class Basis(str, Enum):
+    """The row of the table that decided."""
+
+    UNFINISHED = "unfinished"
+    FAULT = "fault"
+    NOT_LOADED = "not-loaded"
+    BOTH_RAN_OUT = "both-ran-out"
+    CHECK_BROKEN = "check-broken"
+    RAN_OUT = "ran-out"
+    CHECKS = "checks"
+    IDENTICAL = "identical"
+    NO_JUDGE = "no-judge"
+    JUDGE = "judge"
+    NO_ANSWER = "no-answer"
+    EVEN = "even"
+    DISPUTED = "disputed"
+    SWAYED = "swayed"
+
+
+@dataclass(frozen=True)
+class Pair:
+    plan: PairPlan
+    outcome: Outcome
+    basis: Basis
+    detail: str = ""
+    baseline: ScoredTrial | None = None
+    candidate: ScoredTrial | None = None
+    judgments: tuple[Judgment, ...] = ()
+
+    @property
+    def valid(self) -> bool:
+        return self.outcome in (Outcome.WIN, Outcome.TIE, Outcome.LOSS)
+
+    @property
+    def murky(self) -> bool:
+        return self.basis in (Basis.DISPUTED, Basis.SWAYED)
+
+    @property
+    def awaits_judge(self) -> bool:
+        """Still to be asked, or asked without a usable answer."""
+        if self.outcome is Outcome.PENDING:
+            return self.baseline is not None and self.candidate is not None
+        return not all(judgment.usable for judgment in self.judgments)
+
+    def side(self, side: Side) -> ScoredTrial | None:
+        return self.baseline if side is Side.BASELINE else self.candidate
+
+
+_SUBSTANTIAL = (Classification.STRUCTURAL, Classification.CONTEXT_ADDITION)
+_FOR = {Side.CANDIDATE: Outcome.WIN, Side.BASELINE: Outcome.LOSS}
+
+
+def decide_pair(
+    plan: PairPlan,
+    checks: Sequence[Check],
+    baseline: ScoredTrial | None,
+    candidate: ScoredTrial | None,
+    judgments: Sequence[Judgment] | None,
+) -> Pair:
+    """`judgments` holds the answers so far, or is None when the run has no judge."""
+    pending = Pair(plan, Outcome.PENDING, Basis.UNFINISHED, "", baseline, candidate)
+    if baseline is None or candidate is None:
+        return pending
+    sides = {Side.BASELINE: baseline, Side.CANDIDATE: candidate}
+    if invalid := _invalid(checks, sides):
+        return replace(pending, outcome=Outcome.INVALID, basis=invalid[0], detail=invalid[1])
+    first, second = baseline.trial, candidate.trial
+    identical = (first.diff_digest, first.answer.strip()) == (second.diff_digest, second.answer.strip())
+    asked = () if identical or judgments is None else tuple(judgments)
+    if not identical and judgments is not None and len(asked) < 2:
+        return replace(pending, judgments=asked)
+    outcome, basis, detail = _by_measure(checks, sides, asked) or _by_judge(asked, identical)
+    return Pair(plan, outcome, basis, detail, baseline, candidate, asked)
+
+
+def _invalid(checks: Sequence[Check], sides: dict[Side, ScoredTrial]) -> tuple[Basis, str] | None:
+    trials = {side: scored.trial for side, scored in sides.items()}
+    for side, trial in trials.items():
+        if trial.ending.is_fault:
+            return Basis.FAULT, f"{side.value}: {trial.detail}"
+    if len(models := {trial.model for trial in trials.values()}) > 1:
+        return Basis.FAULT, f"the sides ran on different models: {' and '.join(sorted(models))}"
+    if trials[Side.CANDIDATE].loaded is False:
+        return Basis.NOT_LOADED, "the candidate did not load the instruction"
+    if all(trial.ending.ran_out for trial in trials.values()):
+        return Basis.BOTH_RAN_OUT, "both sides ran out of time or turns"
+    for check in (check for check in checks if check.type is CheckType.COMMAND):
+        statuses = {scored.results[check.id].status for scored in sides.values()}
+        if statuses <= {CheckStatus.NOT_STARTED, CheckStatus.HUNG}:
+            verb = "finish" if CheckStatus.HUNG in statuses else "start"
+            return Basis.CHECK_BROKEN, f"the check '{check.id}' could {verb} on neither side"
+    return None
+
+
+def scored_checks(checks: Sequence[Check], *sides: ScoredTrial) -> list[Check]:
+    """The objective checks that have a result on every side. One that we could not score helps no one."""
+    return [
+        check
+        for check in checks
+        if check.objective
+        and check.weight > 0
+        and all(side.results[check.id].status is not CheckStatus.UNSCORED for side in sides)
+    ]
+
+
+def _by_measure(
+    checks: Sequence[Check], sides: dict[Side, ScoredTrial], asked: Sequence[Judgment]
+) -> tuple[Outcome, Basis, str] | None:
+    counted = scored_checks(checks, *sides.values())
+    score = {
+        side: math.fsum(check.weight for check in counted if scored.results[check.id].passed)
+        for side, scored in sides.items()
+    }
+    if late := next((side for side in Side if sides[side].trial.ending.ran_out), None):
+        winner, basis = late.other, Basis.RAN_OUT
+        detail = f"the {late.value} ran {sides[late].trial.ending.value.replace('-', ' ')}"
+    elif not math.isclose(*score.values(), rel_tol=1e-14):  # 0.1 + 0.2 must equal 0.3
+        winner, basis = max(Side, key=score.__getitem__), Basis.CHECKS
+        total = math.fsum(check.weight for check in counted)
+        detail = (
+            f"checks: candidate {score[Side.CANDIDATE]:g}, baseline {score[Side.BASELINE]:g} of {total:g}"
+        )
+    else:
+        return None
+    if _preferred(asked, (Classification.STRUCTURAL,)) is winner.other:
+        return (
+            Outcome.TIE,
+            Basis.DISPUTED,
+            f"disputed: {detail}, but the judge prefers the {winner.other.value}",
+        )
+    return _FOR[winner], basis, detail
+
+
+def _by_judge(asked: Sequence[Judgment], identical: bool) -> tuple[Outcome, Basis, str]:
+    if identical:
+        return Outcome.TIE, Basis.IDENTICAL, "identical diff and answer"
+    if not asked:
+        return Outcome.TIE, Basis.NO_JUDGE, "equal checks, and no judge"
+    if winner := _preferred(asked, _SUBSTANTIAL):
+        return _FOR[winner], Basis.JUDGE, f"the judge prefers the {winner.value} in both orders"
+    if failed := next((judgment for judgment in asked if not judgment.usable), None):
+        return Outcome.UNJUDGED, Basis.NO_ANSWER, f"no usable answer from the judge: {failed.reason}"
+    if {judgment.winner for judgment in asked} == set(Side):
+        return Outcome.TIE, Basis.SWAYED, "swayed: the judge's pick changed with the order"
+    return Outcome.TIE, Basis.EVEN, "no substantial difference"
+
+
+def _preferred(asked: Sequence[Judgment], kinds: Sequence[Classification]) -> Side | None:
+    winners = {judgment.winner if judgment.classification in kinds else None for judgment in asked}
+    return winners.pop() if len(winners) == 1 else None

@@ -1,0 +1,92 @@
+"""What is known of one trial, and of one answer from the judge."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Optional
+
+from rashomon.scoring.checks import CheckResult
+
+
+class Side(str, Enum):
+    BASELINE = "baseline"
+    CANDIDATE = "candidate"
+
+    @property
+    def other(self) -> Side:
+        return Side.CANDIDATE if self is Side.BASELINE else Side.BASELINE
+
+
+class Ending(str, Enum):
+    COMPLETED = "completed"
+    OUT_OF_TIME = "out-of-time"
+    OUT_OF_TURNS = "out-of-turns"
+    # The rest are faults: nothing that the instruction answers for.
+    API = "api"
+    SETUP = "set-up"
+    OTHER_MODEL = "other-model"
+    WRONG_COPY = "wrong-copy"
+    CRASH = "crash"
+
+    @property
+    def ran_out(self) -> bool:
+        return self in (Ending.OUT_OF_TIME, Ending.OUT_OF_TURNS)
+
+    @property
+    def is_fault(self) -> bool:
+        return self is not Ending.COMPLETED and not self.ran_out
+
+
+@dataclass(frozen=True)
+class Trial:
+    """None always means "not known", or for `loaded`, that the arm had nothing to load."""
+
+    ending: Ending
+    detail: str = ""
+    answer: str = ""
+    loaded: Optional[bool] = None
+    loaded_at: Optional[int] = None  # the index of the step that loaded the skill
+    model: str = ""
+    claude_version: str = ""
+    turns: Optional[int] = None
+    tokens: Optional[int] = None
+    cost_usd: Optional[float] = None
+    seconds: float = 0.0
+    denied_tools: tuple[str, ...] = ()
+    changed_files: int = 0
+    diff_lines: int = 0
+    diff_bytes: int = 0
+    diff_digest: str = ""
+    diff_cut: bool = False
+    created: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ScoredTrial:
+    trial: Trial
+    results: Mapping[str, CheckResult] = field(default_factory=dict)  # by check id
+
+
+class Classification(str, Enum):
+    STRUCTURAL = "structural"
+    CONTEXT_ADDITION = "context-addition"
+    EXPRESSIVE = "expressive"
+    VARIANCE = "variance"
+
+
+@dataclass(frozen=True)
+class Judgment:
+    """With no classification, the judge gave no usable answer and `reason` says what happened."""
+
+    shown_first: Side
+    winner: Optional[Side] = None
+    classification: Optional[Classification] = None
+    reason: str = ""
+    facts_to_verify: tuple[str, ...] = ()
+    about: str = ""  # a digest of the two trials, so that it cannot outlive a trial that is redone
+
+    @property
+    def usable(self) -> bool:
+        return self.classification is not None
