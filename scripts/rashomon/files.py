@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import uuid
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def read_text(path: Path, limit: int = INPUT_LIMIT) -> str:
 
 def parse_json(data: bytes | str, source: str) -> Any:
     try:
-        return json.loads(data)
+        return json.loads(data, object_pairs_hook=lambda pairs: _unique(pairs, source))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise UserError(f"{source}, {place}: not valid JSON: {error.msg}.") from error
@@ -43,6 +44,15 @@ def parse_json(data: bytes | str, source: str) -> Any:
         raise UserError(f"{source} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
     except (RecursionError, ValueError) as error:
         raise UserError(f"{source} is nested too deeply or holds too long a number.") from error
+
+
+def _unique(pairs: list[tuple[str, Any]], source: str) -> dict[str, Any]:
+    """JSON lets the last of two equal keys win, which would silently drop what the user wrote."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise UserError(f"{source}: the key {key!r} is given twice in one object. Keep one.")
+    return found
 
 
 def read_json(path: Path, limit: int = INPUT_LIMIT) -> Any:

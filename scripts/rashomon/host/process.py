@@ -1,0 +1,145 @@
+"""Running a child by a clock of our own, with bounded memory and nothing left behind."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Callable
+
+from rashomon.files import MEGABYTE
+from rashomon.host.reaper import MARKER, end_marked
+
+LONGEST_LINE = 8 * MEGABYTE
+_GRACE_SECONDS = 3.0
+
+
+class Cancelled(Exception):
+    """The user stopped the run."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]  # must hold the reaper's marker
+    seconds: float
+    stdin: bytes = b""
+    merge_stderr: bool = False
+    leave_children: bool = False  # a set-up command may start a service for the trial
+
+
+@dataclass(frozen=True)
+class Exit:
+    code: int
+    timed_out: bool
+    cancelled: bool
+    stderr: str
+
+
+def run_process(launch: Launch, cancel: threading.Event, on_line: Callable[[bytes], bool | None]) -> Exit:
+    """`on_line` gets the output in lines of at most LONGEST_LINE, and returns True to stop the child."""
+    marker = f"{launch.env[MARKER]}/{uuid.uuid4().hex}"
+    wake = threading.Event()
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+        stdin.write(launch.stdin)
+        stdin.seek(0)
+        child = subprocess.Popen(
+            launch.argv,
+            cwd=launch.cwd,
+            env={**launch.env, MARKER: marker},
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT if launch.merge_stderr else stderr,
+            start_new_session=True,
+        )
+        failures: list[Exception] = []
+        reader = _start(lambda: _read(child.stdout, on_line, wake, failures))
+        waiter = _start(lambda: _await_exit(child, wake))
+        deadline = time.monotonic() + launch.seconds
+        while not wake.wait(0.1) and not cancel.is_set() and time.monotonic() < deadline:
+            pass
+        cut_short = not wake.is_set()
+        _stop(child, waiter)
+        if cut_short or not launch.leave_children:
+            _signal_group(child, "SIGKILL")
+            end_marked(marker)
+        # A child that we could not find may still hold the pipe, so this wait has an end.
+        reader.join(0.3 if launch.leave_children else _GRACE_SECONDS)
+        if failures:
+            raise failures[0]
+        stderr.seek(0)
+        cancelled = cut_short and cancel.is_set()
+        complaint = stderr.read(MEGABYTE).decode("utf-8", "replace")
+        return Exit(child.returncode, cut_short and not cancelled, cancelled, complaint)
+
+
+def _start(work: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+def _await_exit(child: subprocess.Popen[bytes], wake: threading.Event) -> None:
+    child.wait()
+    wake.set()
+
+
+def _read(
+    pipe: IO[bytes] | None,
+    on_line: Callable[[bytes], bool | None],
+    wake: threading.Event,
+    failures: list[Exception],
+) -> None:
+    assert pipe
+    with pipe:
+        while line := pipe.readline(LONGEST_LINE):
+            try:
+                if on_line(line):
+                    wake.set()
+            except Exception as error:  # such as a full disk; raised again by the caller's thread
+                failures[:] = [error]
+                wake.set()
+
+
+def _stop(child: subprocess.Popen[bytes], waiter: threading.Thread) -> None:
+    # On SIGINT Claude Code ends its shell commands and still reports what it spent.
+    for name in ("SIGINT", "SIGTERM", "SIGKILL"):
+        if waiter.is_alive():
+            _signal_group(child, name)
+            waiter.join(_GRACE_SECONDS)
+
+
+def _signal_group(child: subprocess.Popen[bytes], name: str) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            child.kill()
+        else:
+            os.killpg(child.pid, getattr(signal, name))
+
+
+def capture(argv: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> str | None:
+    """What a quick probe prints, whatever its exit code; None if it cannot start or does not end."""
+    try:
+        done = subprocess.run(argv, env=env, cwd=cwd, input=b"", capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.decode("utf-8", "replace").strip()
+
+
+def detach(argv: Sequence[str], log: Path) -> Callable[[], bool]:
+    """Start a process that outlives this one. Returns a test of whether it still runs."""
+    with log.open("wb") as output:
+        child = subprocess.Popen(
+            argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
+    return lambda: child.poll() is None

@@ -1,0 +1,146 @@
+"""Reading Claude Code's event stream as it arrives, keeping only what a trial's record needs."""
+
+from __future__ import annotations
+
+import json
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rashomon.files import MEGABYTE
+from rashomon.scoring.work import Step
+
+ANSWER_LIMIT = MEGABYTE
+_STEP_INPUTS_LIMIT = 5 * MEGABYTE
+_BASE_DIRECTORY = "Base directory for this skill: "
+_SANDBOX_FAILURES = ("Sandbox is required but failed", "bwrap: ")
+
+
+@dataclass(frozen=True)
+class Load:
+    folder: str
+    step: int | None
+
+
+@dataclass
+class Stream:
+    init: dict[str, Any] = field(default_factory=dict)
+    result: dict[str, Any] = field(default_factory=dict)  # the last, since background work emits several
+    steps: list[Step] = field(default_factory=list)
+    loads: list[Load] = field(default_factory=list)
+    last_text: str = ""
+    api_error: str = ""  # the kind of the error being retried, or of the one that ended the run
+    failed_logins: int = 0
+    fallback: str = ""
+    sandbox_failure: str = ""
+    answered: bool = False  # the agent has had its last word, even if background work holds the process
+    _open_calls: dict[str, int] = field(default_factory=dict)
+    _last_returned: int | None = None
+    _replies: set[object] = field(default_factory=set)
+    _input_size: int = 0
+    _last_event: float = field(default_factory=time.monotonic)
+    _longest_silence: float = 0.0
+    _retry_seconds: float = 0.0
+
+    def feed(self, line: str) -> None:
+        try:
+            event = json.loads(line)
+            kind = event["type"]
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return  # a warning from the binary, or a piece of an over-long line
+        if kind in ("assistant", "user", "result") or event.get("subtype") in ("init", "api_retry"):
+            self._longest_silence = max(self._longest_silence, self._silence())
+            self._last_event = time.monotonic()
+        if kind == "result":
+            self.result = event
+            self.answered = self.answered or not event.get("is_error")
+        elif kind == "system":
+            self._system(event)
+        elif kind == "assistant":
+            self._assistant(event)
+        elif kind == "user":
+            self._user(event)
+
+    def seconds_lost_to_api(self) -> float:
+        """The longest wait for a reply, or the time spent between retries if that is more."""
+        return max(self._longest_silence, self._silence(), self._retry_seconds)
+
+    @property
+    def answer(self) -> str:
+        """Error text is never an answer. A trial that was cut short has only its last words."""
+        final = None if self.result.get("is_error") else self.result.get("result")
+        text = final if isinstance(final, str) else self.last_text
+        return text if len(text) <= ANSWER_LIMIT else f"{text[:ANSWER_LIMIT]}\n[cut: the answer is over 1 MB]"
+
+    @property
+    def turns(self) -> int:
+        return len(self._replies)
+
+    @property
+    def tokens(self) -> int | None:
+        # modelUsage includes subagents, as the cost does. `usage` does not.
+        kinds = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+        models = (self.result.get("modelUsage") or {}).values()
+        return sum(usage.get(kind) or 0 for usage in models for kind in kinds) or None
+
+    @property
+    def cost(self) -> float | None:
+        """A reply that came with no usage cost something unknown, not nothing."""
+        cost = self.result.get("total_cost_usd")
+        return None if cost is None or (not cost and self.turns) else float(cost)
+
+    def _silence(self) -> float:
+        # Time inside a tool is the agent's own, unless the tool is a subagent that waits for the API.
+        in_tool = any(self.steps[i].tool not in ("Agent", "Task", "Skill") for i in self._open_calls.values())
+        return 0.0 if in_tool else time.monotonic() - self._last_event
+
+    def _system(self, event: dict[str, Any]) -> None:
+        if event.get("subtype") == "init" and not self.init:
+            self.init, self._longest_silence = event, 0.0
+        elif event.get("subtype") == "api_retry":
+            self.api_error = str(event.get("error") or "unknown")
+            self.failed_logins += event.get("error_status") == 401
+            self._retry_seconds += (event.get("retry_delay_ms") or 0) / 1000
+        elif event.get("subtype") == "model_fallback":
+            self.fallback = str(event.get("content") or event.get("fallback_model"))
+
+    def _assistant(self, event: dict[str, Any]) -> None:
+        self.api_error, self.answered = str(event.get("error") or ""), False
+        if self.api_error:
+            return
+        self.failed_logins = 0
+        # Each block of a reply is an event of its own. `num_turns` would miss subagents and earlier results.
+        self._replies.add((event.get("message") or {}).get("id"))
+        for block in _blocks(event):
+            if block.get("type") == "text" and not event.get("parent_tool_use_id"):
+                self.last_text = block["text"]
+            elif block.get("type") == "tool_use":
+                arguments = json.dumps(block.get("input"), ensure_ascii=False, separators=(",", ":"))
+                self._input_size += len(arguments)
+                kept = arguments if self._input_size <= _STEP_INPUTS_LIMIT else arguments[:300]
+                self._open_calls[block["id"]] = len(self.steps)
+                self.steps.append(Step(block["name"], kept))
+
+    def _user(self, event: dict[str, Any]) -> None:
+        for block in _blocks(event):
+            if block.get("type") == "text" and block["text"].startswith(_BASE_DIRECTORY):
+                folder = block["text"].partition("\n")[0].removeprefix(_BASE_DIRECTORY)
+                # A skill that runs in a subagent announces itself before its call returns.
+                step = self._open_calls.get(event.get("parent_tool_use_id") or "", self._last_returned)
+                self.loads.append(Load(folder, step))
+            elif block.get("type") == "tool_result" and block.get("tool_use_id") in self._open_calls:
+                self._last_returned = index = self._open_calls.pop(block["tool_use_id"])
+                if block.get("is_error"):
+                    self.steps[index] = replace(self.steps[index], failed=True)
+                    message = str(block.get("content"))[:400].removeprefix("Exit code 1\n")
+                    if message.startswith(_SANDBOX_FAILURES):
+                        self.sandbox_failure = message
+
+    def succeeded_steps(self) -> list[tuple[int, Step]]:
+        waiting = set(self._open_calls.values())
+        return [(i, step) for i, step in enumerate(self.steps) if not step.failed and i not in waiting]
+
+
+def _blocks(event: dict[str, Any]) -> list[dict[str, Any]]:
+    content = (event.get("message") or {}).get("content")
+    return content if isinstance(content, list) else [{"type": "text", "text": str(content or "")}]

@@ -1,0 +1,135 @@
+"""One trial's worktree, in a private repository with one neutral commit."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rashomon.errors import UserError
+from rashomon.host.git import Git, GitError, private_git
+from rashomon.host.sandbox import PLACEHOLDERS
+from rashomon.host.snapshot import Snapshot, init_repository
+
+# By-products that are no one's work, even where the project forgot to ignore them.
+_CACHES = (
+    *("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "node_modules/", ".venv/"),
+    *(".DS_Store", ".cc-writes"),
+)
+_CONFIG = """\
+[user]
+\tname = Developer
+\temail = developer@example.com
+[commit]
+\tgpgsign = false
+[gc]
+\tauto = 0
+[core]
+\tlogAllRefUpdates = false
+\tbigFileThreshold = 8m
+\tquotePath = false
+"""
+_SUBJECT = "Initial commit"
+
+
+@dataclass(frozen=True)
+class Worktree:
+    folder: Path  # holds the worktree and whatever else belongs to the trial
+    snapshot: Snapshot
+
+    @property
+    def path(self) -> Path:
+        return self.folder / "project"
+
+    @property
+    def _git(self) -> Git:
+        return private_git(self.path, self.path / ".git")
+
+    @property
+    def observer(self) -> Git:
+        """Our own copy of the git folder. The agent may delete or reconfigure the one in the worktree."""
+        return private_git(self.path, self.folder / "observer")
+
+    def check_out(self, objects: Path, files: Iterable[tuple[str, bytes, bool]]) -> str:
+        """Lay `files` (name, content, executable) over the snapshot and commit. Returns the tree."""
+        git, git_dir = self._git, self.path / ".git"
+        self.path.mkdir(parents=True)
+        init_repository(git, git_dir / "objects", [objects], self.snapshot.tree)
+        with (git_dir / "config").open("a", encoding="ascii") as config:
+            config.write(_CONFIG)
+        (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
+        (git_dir / "info").mkdir(exist_ok=True)
+        (git_dir / "info" / "exclude").write_text("\n".join(_CACHES) + "\n", encoding="ascii")
+        if self.snapshot.shallow:
+            (git_dir / "shallow").write_bytes(self.snapshot.shallow.encode())
+        try:
+            git("read-tree", self.snapshot.tree)
+            # Written before any symlink exists, so that no file can land outside.
+            if names := [self._write(*file) for file in files]:
+                git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(names))
+            tree = git.line("write-tree")
+            git("checkout-index", "--all", "--force", "--index")
+        except GitError as error:
+            raise UserError(
+                f"Cannot check out the snapshot: {error}. If the disk has space, the repository has moved "
+                "or lost objects since the run began: start a new run."
+            ) from error
+        self._commit(tree)
+        return tree
+
+    def absorb_setup(self, first_tree: str) -> str:
+        """Make what set-up changed part of the commit, so that the agent starts from a clean status."""
+        tree = stage_all(self._git)
+        if tree != first_tree:
+            self._commit(tree)
+        return tree
+
+    def hand_over(self, sandboxed: bool) -> None:
+        shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True)
+        if sandboxed:
+            with (self.path / ".git" / "info" / "exclude").open("a", encoding="ascii") as exclude:
+                exclude.writelines(f"/{name}\n" for name in PLACEHOLDERS)
+
+    def read(self, name: str, limit: int) -> str | None:
+        path = Path(os.path.realpath(self.path / name))
+        if not path.is_relative_to(self.path) or not path.is_file():
+            return None
+        with path.open("rb") as stream:
+            return stream.read(limit).decode("utf-8", "replace")
+
+    def _write(self, name: str, data: bytes, executable: bool) -> str:
+        path = self.path / name
+        if Path(name).is_absolute() or {"..", ".git"} & {part.lower() for part in Path(name).parts}:
+            raise UserError(f"Cannot place {name} in a trial: the path must stay inside the project.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        path.chmod(0o755 if executable else 0o644)
+        return name
+
+    def _commit(self, tree: str) -> None:
+        parent = ["-p", self.snapshot.parent] if self.snapshot.parent else []
+        commit = self._git.line("commit-tree", tree, *parent, "-m", _SUBJECT)
+        (self.path / ".git" / "refs" / "heads" / "main").write_bytes(f"{commit}\n".encode())
+
+
+def nul_joined(names: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
+
+
+def stage_all(git: Git) -> str:
+    """The tree of everything in the worktree that is not ignored. Unlike `git add -A`, this takes
+    the files of a repository that the agent started inside it."""
+    git("add", "--update")
+    names = []
+    for name in git.records("ls-files", "--others", "--exclude-standard", "-z"):
+        path = git.folder / name
+        if name.endswith("/"):
+            inner = (file.relative_to(git.folder) for file in path.rglob("*") if file.is_file())
+            names += [file.as_posix() for file in inner if ".git" not in file.parts]
+        elif name not in PLACEHOLDERS or path.lstat().st_size:  # a killed sandbox leaves them, empty
+            names.append(name)
+    if names:
+        git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(names))
+    return git.line("write-tree")
