@@ -1,0 +1,78 @@
+"""What the user should know before a run spends anything."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rashomon.host.checkout import Checkout, filtered_paths, ignored_paths
+from rashomon.scoring.effect import FEWEST_VALID
+from rashomon.scoring.evidence import Tally, can_settle
+from rashomon.store.manifest import Kind, Manifest
+
+_DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", "vendor", "Pods", ".bundle")
+
+
+def dependency_folders(root: Path) -> list[str]:
+    return [name for name in ignored_paths(root) if name.rpartition("/")[2] in _DEPENDENCY_FOLDERS]
+
+
+def cautions(
+    manifest: Manifest, checkout: Checkout, dependencies: Sequence[str], dropped_links: Sequence[str]
+) -> Iterator[str]:
+    suite, goal = manifest.suite, manifest.goal
+    yield from suite.notices
+    if dependencies and not suite.setup and suite.tasks:
+        yield (
+            f"Git ignores {_some(dependencies)}, so trials will not have it. "
+            "Install dependencies with --setup CMD, or `setup:` in the suite."
+        )
+    if suite.tasks and (editable := [name for name in dependencies if _points_home(checkout.root, name)]):
+        yield (
+            f"{_some(editable)} has this checkout installed in editable mode. A check that uses it "
+            "would test your files, not the trial's: make a new environment in the set-up."
+        )
+    if dropped_links:
+        yield f"Symlinks that lead outside the repository are left out of the trials: {_some(dropped_links)}."
+    if checkout.empty_submodules:
+        yield f"Absent from the trials: {_some(checkout.empty_submodules)}. Run `git submodule update --init`."
+    if filtered := filtered_paths(checkout):
+        yield (
+            f"Trials get what git stores for {_some(filtered)}, such as an LFS pointer. "
+            "If a task needs the content, copy it from $RASHOMON_REPO in the set-up."
+        )
+    if not checkout.entries:
+        yield "The snapshot is empty, so trials start in a project with no files."
+    if suite.history:
+        yield "`history: true` lets an agent read any committed version of the instruction and the checks."
+    if suite.tasks and goal.confirm and not can_settle(Tally(), goal.most_pairs):
+        yield f"No result can be confirmed within {goal.most_pairs} pairs. Raise --max-pairs."
+    if suite.tasks and not goal.confirm and goal.pairs < FEWEST_VALID:
+        yield f"Fewer than {FEWEST_VALID} valid pairs are always inconclusive. Raise --pairs."
+    if _shadowed(manifest, checkout):
+        yield "Claude Code reads AGENTS.md only where there is no CLAUDE.md. Import it there with @AGENTS.md."
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _points_home(root: Path, environment: str) -> bool:
+    home = re.compile(re.escape(os.fsencode(root)) + rb"(?![\w.-])")
+    folders = (root / environment).glob("lib/*/site-packages")
+    hooks = (
+        path for folder in folders for name in ("*.pth", "__editable__*.py") for path in folder.glob(name)
+    )
+    return any(home.search(path.read_bytes()) for path in hooks if path.is_file())
+
+
+def _shadowed(manifest: Manifest, checkout: Checkout) -> bool:
+    if (
+        manifest.kind is not Kind.FILE
+        or manifest.subject != "AGENTS.md"
+        or "CLAUDE.md" not in checkout.entries
+    ):
+        return False
+    return not re.search(rb"@(\./)?AGENTS\.md", (checkout.root / "CLAUDE.md").read_bytes())

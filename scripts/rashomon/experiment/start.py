@@ -1,0 +1,125 @@
+"""From two arms and a suite to a plan, and from the plan to a run folder."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rashomon.errors import UserError
+from rashomon.experiment.arms import Arms
+from rashomon.experiment.cautions import cautions, dependency_folders
+from rashomon.experiment.hiding import hide, take_over_file
+from rashomon.experiment.paragraphs import paragraphs
+from rashomon.host.checkout import Checkout, read_checkout, sibling_checkouts
+from rashomon.host.claude import Claude, config_folder
+from rashomon.host.sandbox import sandbox_problem
+from rashomon.host.scratch import remove_tree, temp_root
+from rashomon.host.snapshot import take_snapshot
+from rashomon.inputs.model import Suite
+from rashomon.scoring.grade import Review
+from rashomon.store.history import History, new_run, now, read_history
+from rashomon.store.manifest import Arm, Kind, Manifest, Settings
+from rashomon.store.records import decode, encode
+from rashomon.store.run import RunFolder
+
+
+@dataclass(frozen=True)
+class Plan:
+    manifest: Manifest
+    checkout: Checkout
+    history: History
+    no_sandbox_because: str | None
+
+
+def make_plan(root: Path, kind: Kind, arms: Arms, suite: Suite, settings: Settings, review: Review) -> Plan:
+    """Reads the repository and writes nothing."""
+    problem = sandbox_problem() if settings.sandbox else "--no-sandbox"
+    manifest = Manifest(
+        kind,
+        arms.subject,
+        arms.baseline,
+        arms.candidate,
+        suite,
+        replace(settings, sandbox=not problem),
+        source=str(arms.source or ""),
+        repository=str(root),
+        review=review,
+    )
+    refuse_pointless(manifest)
+    temp_root(root)
+    checkout = read_checkout(root)
+    dropped_links = hide(checkout, manifest, arms.hidden)
+    manifest = take_over_file(checkout, manifest)
+    dependencies = dependency_folders(root)
+    history = read_history(root, manifest.series)
+    private = [
+        root,
+        *sibling_checkouts(root),
+        *arms.hidden,
+        *map(Path, suite.sources),
+        config_folder() / "skills",
+    ]
+    # A set-up command may link to the installed dependencies instead of copying them.
+    shared = [*checkout.object_folders, *(root / name for name in dependencies)]
+    manifest = replace(
+        manifest,
+        unreadable=_outermost([os.path.realpath(path) for path in private]),
+        readable=tuple(map(str, shared)),
+        notices=(*arms.notices, *cautions(manifest, checkout, dependencies, dropped_links)),
+        earlier_runs=history.same_series,
+    )
+    return Plan(manifest, checkout, history, problem)
+
+
+def refuse_pointless(manifest: Manifest) -> None:
+    tasks, settings = manifest.suite.tasks, manifest.settings
+    if manifest.kind is Kind.TRIGGERS:
+        return
+    if not tasks:
+        raise UserError(
+            'There is no task. Give --task "..." or --suite FILE, or write evals/suite.yaml in the skill.'
+        )
+    if manifest.kind is Kind.BLAME and not paragraphs(manifest):
+        raise UserError("The skill has no text below its front matter, so there is nothing to blame.")
+    if manifest.kind is not Kind.BLAME and _content(manifest.baseline) == _content(manifest.candidate):
+        raise UserError(
+            "The two arms are identical, so there is nothing to compare. Change one, or --against."
+        )
+    if not settings.judge and not any(check.objective and check.weight for t in tasks for check in t.checks):
+        raise UserError(
+            "With --no-judge and no objective check, every pair would tie. Add a check, or the judge."
+        )
+    if settings.confirm and manifest.kind is not Kind.BLAME and settings.max_pairs < len(tasks):
+        raise UserError(
+            f"Nothing is confirmed until every task is tried. Give --max-pairs {len(tasks)} or more."
+        )
+
+
+def create_run(plan: Plan, claude: Claude) -> RunFolder:
+    run = new_run(plan.checkout.root)
+    try:
+        snapshot = take_snapshot(plan.checkout, run.objects, plan.manifest.suite.history)
+        run.write_manifest(without_secrets(replace(plan.manifest, snapshot=snapshot, created=now()), claude))
+    except BaseException:
+        remove_tree(run.path)
+        raise
+    return run
+
+
+def without_secrets(manifest: Manifest, claude: Claude) -> Manifest:
+    return decode(Manifest, json.loads(claude.secrets.hide(encode(manifest))))
+
+
+def _content(arm: Arm) -> object:
+    """Line ends and a BOM do not make another instruction."""
+    return arm.prompt, [
+        (f.path, f.text.removeprefix("\ufeff").replace("\r\n", "\n"), f.executable) for f in arm.files
+    ]
+
+
+def _outermost(paths: list[str]) -> tuple[str, ...]:
+    return tuple(
+        sorted({path for path in paths if not any(Path(other) in Path(path).parents for other in paths)})
+    )

@@ -1,0 +1,65 @@
+"""The runs of a repository: starting one, finding one, and what the earlier ones tell."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from pathlib import Path
+
+from rashomon.errors import UserError
+from rashomon.host.git import repository_root
+from rashomon.store.home import HOME, rashomon_home
+from rashomon.store.run import MANIFEST, RESULT, RunFolder
+
+
+@dataclass(frozen=True)
+class History:
+    same_series: int = 0
+    cost_per_trial: float | None = None  # with its share of the judge
+    costed_runs: int = 0
+
+
+def now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def new_run(root: Path) -> RunFolder:
+    # A trial's repository names this path, so it says nothing of what is being tested.
+    name = f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{uuid.uuid4().hex[:4]}"
+    path = rashomon_home(root) / "runs" / name
+    path.mkdir(parents=True)
+    return RunFolder(path)
+
+
+def find_run(name: str) -> RunFolder:
+    """`name` is a run folder, a run folder's name, or `latest`."""
+    if name.lower() != "latest" and (Path(name) / MANIFEST).is_file():
+        return RunFolder(Path(name).resolve())
+    folder = repository_root(Path.cwd()) / HOME / "runs"
+    runs = sorted(path.parent for path in folder.glob(f"*/{MANIFEST}"))
+    if not (matching := [run for run in runs if name.lower() in ("latest", run.name)]):
+        remedy = "Give a run folder or `latest`." if runs else "Start one with `rashomon skill`."
+        raise UserError(f"No run {name!r} in {folder}. {remedy}")
+    return RunFolder(matching[-1])
+
+
+def read_history(root: Path, series: str) -> History:
+    """The estimate comes from runs of the same tasks where there are any, and otherwise from all."""
+    runs = list(_results(root))
+    same = [run for run in runs if run[0] == series]
+    costed = [run for run in same if run[2]] or [run for run in runs if run[2]]
+    mean = sum(cost for _, _, cost in costed) / sum(trials for _, trials, _ in costed) if costed else None
+    return History(len(same), mean, len(costed))
+
+
+def _results(root: Path) -> Iterator[tuple[str, int, float]]:
+    """The series, trials and cost (0 if unknown) of each run that got as far as a valid pair."""
+    for path in (root / HOME / "runs").glob(f"*/{RESULT}"):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            result = json.loads(path.read_bytes())
+            if result["pairs"]["valid"]:
+                yield result["series"], int(result["trials"]), float(result["cost_usd"] or 0)

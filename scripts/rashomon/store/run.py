@@ -1,0 +1,198 @@
+"""The run folder: a run's only state. Its layout is in docs/run-folder.md."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional, TypeVar
+
+from rashomon.errors import UserError
+from rashomon.files import write_atomic
+from rashomon.host.lock import Busy, locked
+from rashomon.scoring.checks import Check, CheckResult
+from rashomon.scoring.pair import PairPlan
+from rashomon.scoring.trial import Judgment, Side, Trial
+from rashomon.scoring.triggers import Observation
+from rashomon.scoring.work import Step
+from rashomon.store.manifest import FORMAT, Manifest
+from rashomon.store.records import decode, encode
+
+T = TypeVar("T")
+MANIFEST, RESULT, REPORT = "run.json", "result.json", "report.html"
+
+
+@dataclass(frozen=True)
+class Call:
+    """One `claude` process. It is written before the process starts, so a killed one shows as unknown."""
+
+    purpose: str
+    cost_usd: Optional[float] = None
+
+
+@dataclass(frozen=True)
+class _Scored:
+    check: Check
+    result: CheckResult
+
+
+class Records:
+    """JSON records below a folder. A damaged one reads as missing, and is noted, so its work is redone."""
+
+    def __init__(self, path: Path, damaged: set[Path]) -> None:
+        self.path, self.damaged = path, damaged
+
+    def _read(self, name: str, kind: type[T]) -> T | None:
+        try:
+            return decode(kind, json.loads((self.path / name).read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError):
+            self.damaged.add(self.path / name)
+            return None
+
+    def _write(self, name: str, record: object) -> None:
+        write_atomic(self.path / name, encode(record))
+        self.damaged.discard(self.path / name)
+
+
+class TrialFolder(Records):
+    @property
+    def transcript(self) -> Path:
+        return self.path / "transcript.jsonl"
+
+    def trial(self) -> Trial | None:
+        trial = self._read("trial.json", Trial)
+        diff = self.path / "diff.patch"
+        if trial and trial.diff_bytes != (diff.stat().st_size if diff.exists() else 0):
+            self.damaged.add(diff)
+            return None
+        return trial
+
+    def diff(self, limit: int = -1) -> str:
+        path = self.path / "diff.patch"
+        if not path.exists():
+            return ""
+        with path.open("rb") as stream:
+            return stream.read(limit).decode("utf-8", "replace")
+
+    def patch(self) -> bytes | None:
+        """What rebuilds the worktree, or None if its binary files were too large to keep."""
+        binary, text = self.path / "binary.patch", self.path / "diff.patch"
+        if binary.exists():
+            return binary.read_bytes() or None
+        return text.read_bytes() if text.exists() else b""
+
+    def steps(self) -> tuple[Step, ...] | None:
+        return self._read("steps.json", tuple[Step, ...])
+
+    def results(self) -> dict[Check, CheckResult]:
+        return {row.check: row.result for row in self._read("checks.json", tuple[_Scored, ...]) or ()}
+
+    def write_results(self, results: Mapping[Check, CheckResult]) -> None:
+        self._write("checks.json", [_Scored(*row) for row in results.items()])
+
+    def write_work(self, diff: bytes, binary_patch: bytes | None, steps: tuple[Step, ...]) -> None:
+        (self.path / "trial.json").unlink(missing_ok=True)
+        (self.path / "binary.patch").unlink(missing_ok=True)
+        write_atomic(self.path / "diff.patch", diff)
+        if binary_patch is not None:
+            write_atomic(self.path / "binary.patch", binary_patch)
+        self._write("steps.json", steps)
+
+    def write_trial(self, trial: Trial) -> None:
+        """Written last: it marks the trial as finished."""
+        self._write("trial.json", trial)
+
+
+class RunFolder(Records):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, set())
+        self.objects = path / "objects"
+        self.log = path / "log.txt"
+        self.stop_request = path / "stop"
+
+    def manifest(self) -> Manifest:
+        try:
+            document = json.loads((self.path / MANIFEST).read_bytes())
+            if document["format"] > FORMAT:
+                raise UserError(f"{self.path} was written by a newer Rashomon. Upgrade to open it.")
+            return decode(Manifest, document)
+        except (ValueError, TypeError, KeyError) as error:
+            raise UserError(
+                f"{self.path / MANIFEST} is damaged, so the run cannot be opened. "
+                "Restore the file or start a new run; the trials are still in pairs/."
+            ) from error
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        self._write(MANIFEST, manifest)
+
+    def plans(self) -> list[PairPlan]:
+        names = (f"pairs/{path.parent.name}/pair.json" for path in self.path.glob("pairs/*/pair.json"))
+        return sorted(filter(None, (self._read(name, PairPlan) for name in names)), key=lambda p: p.order)
+
+    def write_plan(self, plan: PairPlan) -> None:
+        self._write(f"pairs/{plan.id}/pair.json", plan)
+
+    def side(self, plan: PairPlan, side: Side) -> TrialFolder:
+        owner = plan.baseline_from if side is Side.BASELINE and plan.baseline_from else plan.id
+        return TrialFolder(self.path / "pairs" / owner / side.value, self.damaged)
+
+    def judgment(self, plan: PairPlan, first: Side, judging: int) -> Judgment | None:
+        return self._read(_judgment_name(plan, first, judging), Judgment)
+
+    def write_judgment(self, plan: PairPlan, judgment: Judgment, judging: int) -> None:
+        self._write(_judgment_name(plan, judgment.shown_first, judging), judgment)
+
+    def observation(self, name: str) -> Observation | None:
+        return self._read(f"triggers/{name}.json", Observation)
+
+    def write_observation(self, name: str, observation: Observation) -> None:
+        self._write(f"triggers/{name}.json", observation)
+
+    def calls(self) -> list[Call]:
+        names = (f"calls/{path.name}" for path in self.path.glob("calls/*.json"))
+        return [self._read(name, Call) or Call("damaged") for name in names]
+
+    def write_call(self, call: Call, name: str | None = None) -> str:
+        name = name or uuid.uuid4().hex[:12]
+        self._write(f"calls/{name}.json", call)
+        return name
+
+    def pause(self) -> str:
+        """Why the last process stopped early, if it said."""
+        return self._read("paused.json", str) or ""
+
+    def write_pause(self, reason: str) -> None:
+        self._write("paused.json", reason)
+
+    def keep_earlier(self, number: int) -> None:
+        for name in (MANIFEST, RESULT, REPORT):
+            if (self.path / name).exists():
+                write_atomic(self.path / "earlier" / str(number) / name, (self.path / name).read_bytes())
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(locked(self.path / "lock", wait_seconds=0.5))  # outlasts `in_use`
+            except Busy:
+                raise UserError(
+                    f"Another process is working on {self.path}. Follow it with `rashomon wait`, "
+                    "or end it with `rashomon stop`."
+                ) from None
+            yield
+
+    def in_use(self) -> bool:
+        try:
+            with locked(self.path / "lock", wait_seconds=0.05):
+                return False
+        except Busy:
+            return True
+
+
+def _judgment_name(plan: PairPlan, first: Side, judging: int) -> str:
+    return f"pairs/{plan.id}/judgment-{judging}-{first.value}-first.json"
