@@ -22,6 +22,8 @@ COMMANDS = {
     "triggers": "check that a skill loads when it should, and only then",
     "lint": "check skills without a model, and grade a review",
     "resume": "continue a run, or extend it with --confirm",
+    "wait": "follow a run that works in the background",
+    "stop": "interrupt a run that works in the background",
     "rescore": "recompute a run's checks and verdict",
     "report": "write a run's report again",
     "power": "show what a budget of pairs can detect",

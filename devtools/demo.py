@@ -1,0 +1,45 @@
+"""`make demo`: the three example skills through the real pipeline."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+
+from devtools import harbour
+from devtools.world import LAUNCHER, ROOT, scratch_world
+
+SCRIPTED = (
+    "The model is SCRIPTED. Claude Code, git and Rashomon are real, but the replies and costs come from\n"
+    "devtools/harbour.py, so these verdicts show how the tool works, not how a real model behaves."
+)
+LIVE = "LIVE: this uses your own Claude Code login, for 18 to 30 trials and their judging."
+
+
+def main() -> int:
+    live = "--live" in sys.argv
+    print(LIVE if live else SCRIPTED, flush=True)
+    reports = ROOT / ".tools" / "demo"
+    shutil.rmtree(reports, ignore_errors=True)
+    reports.mkdir()
+    with scratch_world() as world:
+        world.model.script = harbour.script
+        harbour.install_project(world)
+        # The pinned binary stands in only if the user has no `claude` of their own.
+        own = {**os.environ, "PATH": os.pathsep.join([os.environ["PATH"], world.env["PATH"]])}
+        project = reports / "project"
+        shutil.copytree(world.repo, project)
+        for name in harbour.SKILLS:
+            print(f"\n{'=' * 30} {name} {'=' * 30}\n", flush=True)
+            arguments = [harbour.EXAMPLES / "skills" / name, "--suite", harbour.EXAMPLES / "suite.yaml"]
+            argv = [sys.executable, str(LAUNCHER), "skill", *map(str, arguments)]
+            code = subprocess.run(argv, cwd=project, env=own if live else world.env).returncode
+            if code not in ((0, 1, 3) if live else (0, 1)):
+                return code
+    print(f"\n{'' if live else SCRIPTED}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

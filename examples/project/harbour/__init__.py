@@ -1,0 +1,1 @@
+"""A client for a harbour's tide and berth service."""

@@ -1,0 +1,53 @@
+"""`rashomon blame`: the paragraph of a skill that does the harm."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.cli.evaluation import evaluate
+from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
+from rashomon.cli.output import ExitCode
+from rashomon.errors import UserError
+from rashomon.experiment.arms import skill_arms
+from rashomon.experiment.summary import summarise
+from rashomon.host.git import repository_root
+from rashomon.inputs.model import Triggers
+from rashomon.inputs.skill import read_skill, skill_folder
+from rashomon.scoring.evidence import Tally
+from rashomon.store.history import find_run
+from rashomon.store.manifest import Kind, Settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the skill's folder")
+    parser.add_argument(
+        "--run", metavar="RUN", help="start from the tasks that this run lost, with its settings"
+    )
+    add_options_except(parser, "--pairs", "--confirm")
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    root = repository_root(Path.cwd())
+    folder = skill_folder(args.folder)
+    base, force_load = Settings(), args.force_load
+    if args.run:
+        if args.task or args.suite:
+            raise UserError("--run brings its own tasks. Give either --run, or --task and --suite.")
+        earlier = summarise(find_run(args.run))
+        manifest = earlier.manifest
+        lost = tuple(task for task in manifest.suite.tasks if earlier.records.get(task.id, Tally()).losses)
+        if manifest.kind is not Kind.SKILL or not lost:
+            raise UserError(
+                f"{earlier.run.path} is not a skill's run with a lost task. Give --suite or --task."
+            )
+        suite = replace(manifest.suite, tasks=lost, setup=args.setup or manifest.suite.setup)
+        base = replace(manifest.settings, max_cost=None, max_pairs=base.max_pairs, keep=False)
+        force_load = force_load or bool(manifest.candidate.prefix)
+    else:
+        suite = chosen_suite(args, folder)
+    arms = skill_arms(root, folder, read_skill(folder), "none", force_load)
+    arms = replace(arms, baseline=replace(arms.candidate, label="the skill as it is"))
+    settings = chosen_settings(args, len(suite.tasks), replace(base, confirm=True))
+    return evaluate(args, root, Kind.BLAME, arms, replace(suite, triggers=Triggers()), settings)

@@ -1,0 +1,62 @@
+"""`rashomon doctor`: whether this machine can run an evaluation. It calls no model."""
+
+from __future__ import annotations
+
+import argparse
+import platform
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from rashomon.cli.options import add_options
+from rashomon.cli.output import ExitCode, print_json, show
+from rashomon.errors import UserError
+from rashomon.host.claude import LOGIN_REMEDY, find_claude
+from rashomon.host.git import repository_root
+from rashomon.host.process import capture
+from rashomon.host.sandbox import sandbox_problem
+from rashomon.host.scratch import temp_root
+from rashomon.report.text import table
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, "--claude", "--json")
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    rows = list(_examine(args.claude))
+    healthy = all(status != "FAILED" for status, _, _ in rows)
+    if args.json:
+        checks = [{"name": name, "status": status.lower(), "detail": detail} for status, name, detail in rows]
+        print_json({"format": 1, "ok": healthy, "checks": checks})
+    else:
+        show(table(rows))
+    return ExitCode.OK if healthy else ExitCode.ERROR
+
+
+def _examine(binary: str | None) -> Iterator[tuple[str, str, str]]:
+    yield "ok", "Python", platform.python_version()
+    git = capture(["git", "--version"]) or ""
+    recent = tuple(map(int, re.findall(r"\d+", git)[:2])) >= (2, 5)
+    yield ("ok", "git", git) if recent else ("FAILED", "git", "Install Git 2.5 or newer.")
+    root = Path.cwd()
+    try:
+        root = repository_root(root)
+        yield "ok", "repository", f"{root}, with trials in {temp_root(root)}"
+    except UserError as error:
+        yield "warning", "repository", str(error)
+    try:
+        claude = find_claude(binary, root)
+        if not (version := claude.version()):
+            raise UserError(f"{claude.binary} does not run. Install Claude Code again.")
+        yield "ok", "claude", f"{version} at {claude.binary}"
+        if claude.logged_out(root):
+            yield "FAILED", "login", f"Not logged in. {LOGIN_REMEDY}"
+        else:
+            yield "ok", "login", "a login or key is set; whether the API accepts it shows at the first trial"
+    except UserError as error:
+        yield "FAILED", "claude", str(error)
+    if problem := sandbox_problem():
+        yield "warning", "sandbox", f"none, so trials run shell commands with your rights: {problem}"
+    else:
+        yield "ok", "sandbox", "available"

@@ -1,0 +1,103 @@
+"""What every evaluating subcommand does once it has two arms and a suite: plan, run, report."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.cli.output import ExitCode, print_json, say, show
+from rashomon.cli.progress import progress_display
+from rashomon.errors import UserError
+from rashomon.experiment.arms import Arms
+from rashomon.experiment.engine import advance
+from rashomon.experiment.session import open_session
+from rashomon.experiment.start import create_run, make_plan
+from rashomon.experiment.summary import Summary
+from rashomon.host.claude import LOGIN_REMEDY, Claude, find_claude
+from rashomon.host.process import detach
+from rashomon.inputs.model import Suite
+from rashomon.report.data import as_json
+from rashomon.report.plan import plan_json, render_plan
+from rashomon.report.publish import publish
+from rashomon.report.text import render_text
+from rashomon.scoring.grade import Review
+from rashomon.scoring.recommendation import Recommendation
+from rashomon.store.manifest import Kind, Settings
+from rashomon.store.run import RunFolder
+
+_EXIT_CODES = {
+    Recommendation.SHIP: ExitCode.OK,
+    Recommendation.USE_OPTIMIZED: ExitCode.OK,
+    Recommendation.INCONCLUSIVE: ExitCode.INCONCLUSIVE,
+    Recommendation.COLLECT_MORE_EVIDENCE: ExitCode.INCONCLUSIVE,
+}
+
+
+def evaluate(
+    args: argparse.Namespace,
+    root: Path,
+    kind: Kind,
+    arms: Arms,
+    suite: Suite,
+    settings: Settings,
+    review: Review | None = None,
+) -> ExitCode:
+    claude = find_claude(settings.claude, root)
+    settings = replace(settings, model=settings.model or claude.chosen_model)
+    plan = make_plan(root, kind, arms, suite, settings, review or Review())
+    logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}" if claude.logged_out(root) else ""
+    if args.dry_run:
+        if logged_out:
+            say(f"Warning: {logged_out}")
+        print_json(plan_json(plan)) if args.json else show(claude.secrets.hide(render_plan(plan)))
+        return ExitCode.OK
+    if logged_out:
+        raise UserError(logged_out)
+    say(claude.secrets.hide(render_plan(plan)) + "\n")
+    run = create_run(plan, claude)
+    if args.detach:
+        return in_background(args, run)
+    with run.exclusive():
+        return work_on(args, run, claude)
+
+
+def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials: bool = True) -> ExitCode:
+    """The caller holds the run's lock."""
+    try:
+        with progress_display() as progress, open_session(run, run.manifest(), claude, progress) as session:
+            advance(session, trials=trials)
+    except BaseException:
+        with suppress(OSError):  # the disk may be what failed
+            publish(run)
+        say(f"Finished work is saved. Continue with `rashomon resume {run.path}`.")
+        raise
+    say("")
+    return conclude(args, publish(run))
+
+
+def in_background(args: argparse.Namespace, run: RunFolder) -> ExitCode:
+    running = detach([sys.executable, sys.argv[0], "resume", str(run.path)], run.log)
+    while running() and not run.in_use():  # until then, `wait` would take the run for dead
+        time.sleep(0.05)
+    if args.json:
+        print_json({"format": 1, "run": str(run.path), "running": True})
+    else:
+        show(
+            f"Running in the background: {run.path}\n"
+            "Follow it with `rashomon wait RUN`, or end it with `rashomon stop RUN`."
+        )
+    return ExitCode.OK
+
+
+def conclude(args: argparse.Namespace, summary: Summary) -> ExitCode:
+    print_json(as_json(summary)) if args.json else show(render_text(summary))
+    if summary.hunt:
+        return ExitCode.OK if summary.hunt.culprit else ExitCode.INCONCLUSIVE
+    if summary.manifest.kind is Kind.TRIGGERS:
+        passed = summary.triggers.passed if summary.triggers else None
+        return {True: ExitCode.OK, False: ExitCode.NEGATIVE, None: ExitCode.INCONCLUSIVE}[passed]
+    return _EXIT_CODES.get(summary.verdict.recommendation, ExitCode.NEGATIVE)

@@ -1,0 +1,154 @@
+"""The options that several subcommands share, and the settings and suite that they stand for."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import random
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Callable
+
+from rashomon.errors import UserError
+from rashomon.inputs.model import Suite, Task
+from rashomon.inputs.suite import find_suite, read_suite
+from rashomon.scoring.evidence import MOST_PAIRS
+from rashomon.store.manifest import Settings
+
+
+def number(kind: Callable[[str], float], least: float, most: float = math.inf) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            value = kind(text)
+        except ValueError:
+            value = math.nan
+        if not (least <= value <= most and math.isfinite(value)):
+            limits = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+            raise argparse.ArgumentTypeError(
+                f"give a {'whole ' * (kind is int)}number {limits}, not {text!r}"
+            )
+        return value
+
+    return parse
+
+
+def typed(text: str) -> str:
+    """An argument as UTF-8, whatever the locale says."""
+    return os.fsencode(text).decode("utf-8", "replace")
+
+
+def _pairs(text: str) -> float | str:
+    return "all" if text.lower() == "all" else number(int, 1, MOST_PAIRS)(text)
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--task": {"metavar": "TEXT", "action": "append", "type": typed, "help": "a task; can be repeated"},
+    "--suite": {
+        "metavar": "FILE",
+        "type": Path,
+        "help": "tasks, checks and triggers (default: the skill's evals/)",
+    },
+    "--scaffold": {"action": "store_true", "help": "run the scaffold scripts of `claude plugin eval` cases"},
+    "--setup": {"metavar": "CMD", "help": "a shell command to run in each worktree before its trial"},
+    "--pairs": {
+        "metavar": "N",
+        "type": _pairs,
+        "help": "valid pairs to aim for, or `all`: one a task (default: 3)",
+    },
+    "--confirm": {"action": "store_true", "help": "add pairs until a sequential test settles the effect"},
+    "--max-pairs": {
+        "metavar": "N",
+        "type": number(int, 1, MOST_PAIRS),
+        "help": "the most pairs for confirming (default: 30)",
+    },
+    "--max-cost": {
+        "metavar": "USD",
+        "type": number(float, 0.000001),
+        "help": "pause once the whole run has spent this",
+    },
+    "--jobs": {"metavar": "N", "type": number(int, 1, 64), "help": "trials at a time (default: 4)"},
+    "--timeout": {
+        "metavar": "SECONDS",
+        "type": number(float, 0.1),
+        "help": "for one trial (default: 600; prompts: 300)",
+    },
+    "--model": {"help": "the model of both arms (default: your Claude Code setting)"},
+    "--judge-model": {"metavar": "MODEL", "help": "the judge's model (default: the same)"},
+    "--no-judge": {"action": "store_true", "help": "decide by the objective checks alone"},
+    "--no-sandbox": {"action": "store_true", "help": "let trials run shell commands with your rights"},
+    "--force-load": {
+        "action": "store_true",
+        "help": "invoke the skill by name instead of by its description",
+    },
+    "--keep": {"action": "store_true", "help": "leave the worktrees in place"},
+    "--seed": {"metavar": "N", "type": int, "help": "fixes the order of the tasks"},
+    "--claude": {"metavar": "PATH", "help": "the Claude Code binary (default: `claude` on PATH)"},
+    "--dry-run": {"action": "store_true", "help": "print the plan and call no model"},
+    "--detach": {"action": "store_true", "help": "work in the background; follow it with `rashomon wait`"},
+    "--json": {"action": "store_true", "help": "print one JSON object"},
+}
+
+
+def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
+    for name in names:
+        parser.add_argument(name, **_OPTIONS[name])
+
+
+def add_options_except(parser: argparse.ArgumentParser, *unwanted: str) -> None:
+    add_options(parser, *(name for name in _OPTIONS if name not in unwanted))
+
+
+def add_run_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="a run folder, or `latest`")
+
+
+def chosen_settings(args: argparse.Namespace, tasks: int, base: Settings | None = None) -> Settings:
+    """`base` with the options that were given."""
+    base = base or Settings(seed=random.randrange(1_000_000))
+    given = {name: value for name, value in vars(args).items() if value is not None and value is not False}
+    names = (
+        "pairs",
+        "confirm",
+        "max_pairs",
+        "max_cost",
+        "jobs",
+        "timeout",
+        "model",
+        "judge_model",
+        "keep",
+        "seed",
+    )
+    changes = {name: given[name] for name in names if name in given}
+    if changes.get("pairs") == "all":
+        changes["pairs"] = max(tasks, 2)  # one pair could never decide anything
+    changes.update({name: False for name in ("judge", "sandbox") if f"no_{name}" in given})
+    if "claude" in given:
+        changes["claude"] = os.path.abspath(args.claude) if os.sep in args.claude else args.claude
+    settings = replace(base, **changes)
+    if "max_pairs" in given and not settings.confirm:
+        raise UserError(
+            "--max-pairs limits --confirm. Add --confirm, or ask for a fixed number with --pairs."
+        )
+    if "pairs" in given and settings.confirm:
+        raise UserError(
+            "--confirm chooses the number of pairs itself. Limit it with --max-pairs, not --pairs."
+        )
+    return settings
+
+
+def chosen_suite(args: argparse.Namespace, skill: Path | None) -> Suite:
+    """Typed tasks join the tasks of --suite. They replace those of the skill's own suite, whose
+    set-up and shared checks still apply."""
+    prompts = getattr(args, "task", None) or []
+    path = args.suite or (find_suite(skill) if skill else None)
+    suite = read_suite(path, scaffold=getattr(args, "scaffold", False), skill=skill) if path else Suite()
+    if prompts and not args.suite:
+        suite = Suite(setup=suite.setup, history=suite.history, checks=suite.checks, sources=suite.sources)
+    if not all(prompt.strip() for prompt in prompts):
+        raise UserError("A --task is empty. Give the request that a user would type.")
+    taken = {task.id for task in suite.tasks}
+    names = (f"task-{n}" for n in range(1, len(taken) + len(prompts) + 1) if f"task-{n}" not in taken)
+    added = (Task(name, prompt, suite.checks) for name, prompt in zip(names, prompts))
+    setup = getattr(args, "setup", None)
+    return replace(suite, tasks=(*suite.tasks, *added), setup=suite.setup if setup is None else setup)

@@ -1,0 +1,47 @@
+"""`rashomon rescore`: a run's checks and verdict again, from its folder."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.cli.evaluation import conclude, work_on
+from rashomon.cli.options import add_options, add_run_argument, chosen_settings
+from rashomon.cli.output import ExitCode
+from rashomon.errors import UserError
+from rashomon.experiment.rescore import rescore, rescored_manifest
+from rashomon.experiment.session import Progress, open_session
+from rashomon.experiment.start import refuse_pointless, without_secrets
+from rashomon.host.claude import configured_claude, find_claude
+from rashomon.inputs.suite import read_suite
+from rashomon.report.publish import publish
+from rashomon.store.history import find_run
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_run_argument(parser)
+    parser.add_argument("--suite", metavar="FILE", type=Path, help="take the checks from this suite")
+    parser.add_argument("--rejudge", action="store_true", help="ask the judge again, which calls a model")
+    add_options(parser, "--judge-model", "--max-cost", "--jobs", "--claude", "--json")
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    if args.judge_model and not args.rejudge:
+        raise UserError("--judge-model changes nothing without --rejudge. Add --rejudge.")
+    folder = find_run(args.run)
+    with folder.exclusive():
+        manifest = folder.manifest()
+        root, skill = Path(manifest.repository), Path(manifest.source) if manifest.skill else None
+        suite = read_suite(args.suite, skill=skill) if args.suite else None
+        manifest = replace(manifest, settings=chosen_settings(args, 0, manifest.settings))
+        manifest = rescored_manifest(manifest, suite, args.rejudge)
+        refuse_pointless(manifest)
+        # Without --rejudge no binary is needed, only the settings that say what is secret.
+        claude = find_claude(manifest.settings.claude, root) if args.rejudge else configured_claude("", root)
+        quiet = replace(manifest, settings=replace(manifest.settings, keep=False))
+        with open_session(folder, without_secrets(quiet, claude), claude, Progress()) as session:
+            rescore(session)
+        return (
+            work_on(args, folder, claude, trials=False) if args.rejudge else conclude(args, publish(folder))
+        )

@@ -1,0 +1,39 @@
+"""`rashomon resume`: go on with a run, on its own snapshot and arms."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.cli.evaluation import in_background, work_on
+from rashomon.cli.options import add_options, add_run_argument, chosen_settings
+from rashomon.cli.output import ExitCode
+from rashomon.experiment.pairs import load_pairs
+from rashomon.experiment.start import refuse_pointless
+from rashomon.host.claude import find_claude
+from rashomon.store.history import find_run
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_run_argument(parser)
+    add_options(parser, "--pairs", "--confirm", "--max-pairs", "--max-cost", "--jobs", "--judge-model")
+    add_options(parser, "--keep", "--claude", "--detach", "--json")
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    folder = find_run(args.run)
+    with folder.exclusive():
+        manifest = folder.manifest()
+        settings = chosen_settings(args, len(manifest.suite.tasks), manifest.settings)
+        # Claude Code's default model may have changed since the run began.
+        used = (
+            pair.baseline.trial.model for pair in load_pairs(folder, manifest) if pair.valid and pair.baseline
+        )
+        manifest = replace(manifest, settings=replace(settings, model=settings.model or next(used, None)))
+        refuse_pointless(manifest)
+        claude = find_claude(settings.claude, Path(manifest.repository))
+        folder.write_manifest(manifest)
+        if not args.detach:
+            return work_on(args, folder, claude)
+    return in_background(args, folder)

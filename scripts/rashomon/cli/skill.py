@@ -1,0 +1,41 @@
+"""`rashomon skill`: a skill against no skill, or against another version."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.cli.evaluation import evaluate
+from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
+from rashomon.cli.output import ExitCode
+from rashomon.experiment.arms import skill_arms
+from rashomon.host.git import repository_root
+from rashomon.inputs.model import Triggers
+from rashomon.inputs.review import review_skill
+from rashomon.inputs.skill import read_skill, skill_folder
+from rashomon.store.manifest import Kind
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the skill's folder")
+    parser.add_argument(
+        "--against", metavar="none|GIT_REF|DIR", default="none", help="the baseline (default: none, no skill)"
+    )
+    parser.add_argument("--findings", metavar="FILE", type=Path, help="a reviewer's findings, for the grade")
+    add_options_except(parser)
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    root = repository_root(Path.cwd())
+    folder = skill_folder(args.folder)
+    skill = read_skill(folder)
+    arms = skill_arms(root, folder, skill, args.against, args.force_load)
+    if args.findings:  # they quote the skill
+        arms = replace(arms, hidden=(*arms.hidden, args.findings))
+    suite = chosen_suite(args, folder)
+    if skill.user_only and suite.triggers:
+        notice = "Only a user can invoke this skill, so the trigger check is not run."
+        suite = replace(suite, triggers=Triggers(), notices=(*suite.notices, notice))
+    settings = chosen_settings(args, len(suite.tasks))
+    return evaluate(args, root, Kind.SKILL, arms, suite, settings, review_skill(folder, args.findings))

@@ -1,0 +1,186 @@
+"""The supporting facts and caveats of a run, as plain text that every form of report shares."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from rashomon.experiment.budget import Spend
+from rashomon.experiment.summary import Summary
+from rashomon.plain import counted, one_line
+from rashomon.report.verdict import record, trigger_rates
+from rashomon.scoring.costs import MEASURES, compare, stops
+from rashomon.scoring.evidence import Effect, luck
+from rashomon.scoring.grade import GRADE_MEANINGS
+from rashomon.scoring.pair import Outcome, Pair
+from rashomon.scoring.recommendation import load_count
+from rashomon.scoring.trial import Classification, Judgment, Side
+from rashomon.store.manifest import Kind
+
+_WINNERS = {Effect.BETTER: "candidate", Effect.WORSE: "baseline", Effect.TRADE_OFF: "depends on the task"}
+
+
+def facts(summary: Summary) -> list[tuple[str, str]]:
+    """Label and text, in the order that they are read."""
+    kind, rows = summary.manifest.kind, []
+    if kind is Kind.SKILL:
+        rows += [("Skill quality", _quality(summary)), ("Trigger check", _trigger_check(summary))]
+    if summary.tally.pairs:
+        tried = sum(bool(own.pairs) for own in summary.records.values())
+        tasks = f"{tried} of {counted(len(summary.records), 'task')} tried"
+        rows.append(
+            ("Winner", f"{_WINNERS.get(summary.finding.effect, 'none')} ({record(summary.tally)}; {tasks})")
+        )
+        judgment = key_judgment(summary)
+        rows.append(("Difference", classification(summary) or "not classified: the judge was not asked"))
+        rows.append(
+            (
+                "Key difference",
+                one_line(judge_reason(judgment), 400) if judgment else _key_pairs(summary)[0].detail,
+            )
+        )
+    return rows
+
+
+def classification(summary: Summary) -> str | None:
+    judgment = key_judgment(summary)
+    return judgment.classification.value if judgment and judgment.classification else None
+
+
+def key_judgment(summary: Summary) -> Judgment | None:
+    """From the pairs that made the verdict, a judgment of the commonest kind."""
+    judgments = [judgment for pair in _key_pairs(summary) for judgment in pair.judgments if judgment.usable]
+    kinds = Counter(judgment.classification for judgment in judgments)
+    return max(judgments, key=lambda judgment: kinds[judgment.classification], default=None)
+
+
+def judge_reason(judgment: Judgment) -> str:
+    """The judge knows the sides only as Result A and Result B."""
+    sides = {"A": judgment.shown_first, "B": judgment.shown_first.other}
+    named = re.sub(r"\b[Rr]esult ([AB])\b", lambda found: f"the {sides[found[1]].value}", judgment.reason)
+    named = re.sub(r"(^|[.!?] )the (?=baseline|candidate)", r"\1The ", named)
+    return f"{named} (A is the {sides['A'].value}.)" if re.search(r"\b[AB]\b", named) else named
+
+
+def pair_remarks(pair: Pair) -> list[str]:
+    """Conditions that were not equal, to be shown beside the pair."""
+    sides = [(side.value, scored.trial) for side in Side if (scored := pair.side(side))]
+    denied = [
+        f"{name} was denied {', '.join(trial.denied_tools)}" for name, trial in sides if trial.denied_tools
+    ]
+    unloaded = pair.baseline and pair.valid and pair.baseline.trial.loaded is False
+    unscored = {
+        name
+        for scored in filter(None, (pair.baseline, pair.candidate))
+        for name, result in scored.results.items()
+        if result.status.value == "unscored"
+    }
+    return [
+        *denied,
+        *(["the baseline's version did not load"] if unloaded else []),
+        *([f"not scored: {', '.join(sorted(unscored))}"] if unscored else []),
+    ]
+
+
+def cost_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
+    """Measure, baseline, candidate and ratio: the means of a trial, over the valid pairs."""
+    rows = []
+    for measure, label in MEASURES.items():
+        both = compare(summary.pairs, measure)
+        shape = {"cost_usd": "${:.3f}", "tokens": "{:,.0f}"}.get(measure, "{:.1f}")
+        baseline, candidate = (
+            "unknown" if v is None else shape.format(v) for v in (both.baseline, both.candidate)
+        )
+        rows.append((label, baseline, candidate, "" if both.ratio is None else f"×{both.ratio:.2f}"))
+    baseline, candidate = (f"{stops(summary.pairs, side)} of {summary.tally.pairs}" for side in Side)
+    return [*rows, ("Stopped or asked", baseline, candidate, "")]
+
+
+def money(spend: Spend) -> str:
+    if not spend.unknown_calls:
+        return f"${spend.known:.2f}"
+    return f"unknown (${spend.known:.2f}, and {counted(spend.unknown_calls, 'call')} that reported no cost)"
+
+
+def models(summary: Summary) -> list[str]:
+    sides = (side for pair in summary.all_pairs for side in (pair.baseline, pair.candidate) if side)
+    return sorted({side.trial.model for side in sides} - {""})
+
+
+def facts_to_verify(summary: Summary) -> list[str]:
+    """A win by added context is worth only as much as that context is accurate."""
+    added = [
+        judgment
+        for pair in summary.pairs
+        for judgment in pair.judgments
+        if pair.outcome is Outcome.WIN and judgment.classification is Classification.CONTEXT_ADDITION
+    ]
+    claims = (claim for judgment in added for claim in judgment.facts_to_verify or [judge_reason(judgment)])
+    return list(dict.fromkeys(claims))
+
+
+def notes(summary: Summary) -> list[str]:
+    """What limits the claim. The plan's notices are in the manifest."""
+    manifest = summary.manifest
+    lines = (
+        list(_on_evidence(summary)) if summary.finished and summary.tally.pairs and not summary.hunt else []
+    )
+    lines += [f"Verify this added context: {one_line(claim, 400)}" for claim in facts_to_verify(summary)[:10]]
+    if len(used := models(summary)) > 1:
+        lines.append(f"The trials ran on more than one model: {', '.join(used)}.")
+    if manifest.rescored:
+        lines.append(
+            f"Rescored on {manifest.rescored[-1]}; the earlier result is in earlier/{len(manifest.rescored)}. "
+            "Checks chosen after seeing the trials carry no known error rate."
+        )
+    if damaged := sorted(path.relative_to(summary.run.path).as_posix() for path in summary.run.damaged):
+        lines.append(f"Damaged, and left out until `rashomon resume` redoes them: {', '.join(damaged)}.")
+    return lines
+
+
+def _on_evidence(summary: Summary) -> Iterator[str]:
+    total, effect, records = summary.tally, summary.finding.effect, summary.records
+    if summary.finding.confirmed:
+        scope = "a net win rate beyond ±0.3 is ruled out" if effect is Effect.SAME else effect.value
+        yield f"Confirmed on this suite's tasks, by a test that errs at most 5% of the time: {scope}."
+    elif not summary.manifest.settings.confirm:
+        chance = luck(total.mirrored if total.losses > total.wins else total)
+        odds = f" Luck alone gives such a record up to {max(chance, 0.001):.1%} of the time."
+        yield (
+            f"A first look, not proof.{odds if total.wins != total.losses else ''} "
+            "`rashomon resume latest --confirm` goes on from these pairs."
+        )
+    if earlier := summary.manifest.earlier_runs:
+        yield f"{counted(earlier, 'earlier run')} on these tasks: each try is a new chance to be lucky."
+    if len(records) < 3 and summary.manifest.kind is not Kind.PROMPT:
+        yield f"There are fewer than three tasks, so this says little beyond {' and '.join(records)}."
+    if len(winners := [task for task, own in records.items() if own.wins]) == 1 and len(records) > 1:
+        yield f"One task supplies all the wins: {winners[0]}."
+    if lost := [task for task, own in records.items() if own.losses]:
+        yield f"Lost on: {', '.join(lost)}."
+    loaded, sound = load_count(summary.pairs)
+    if 0 < loaded < sound:
+        yield f"The candidate loaded in {loaded} of {sound} trials; only those count as pairs."
+
+
+def _key_pairs(summary: Summary) -> list[Pair]:
+    total = summary.tally
+    wanted = Outcome.LOSS if total.losses > total.wins else Outcome.WIN if total.wins else Outcome.TIE
+    return [pair for pair in summary.pairs if pair.outcome is wanted]
+
+
+def _quality(summary: Summary) -> str:
+    review = summary.manifest.review
+    counts = Counter(finding.severity.value for finding in review.findings)
+    found = ", ".join(f"{count} {severity}" for severity, count in counts.items())
+    if review.grade is None:
+        return f"review not run; lint: {found or 'clean'}"
+    return f"{review.grade}, {GRADE_MEANINGS[review.grade]}" + (f" ({found})" if found else "")
+
+
+def _trigger_check(summary: Summary) -> str:
+    if not (check := summary.triggers):
+        return "not run"
+    state = {True: "passed", False: "failed", None: "too few runs observed"}[check.passed]
+    return f"{state}: {trigger_rates(check)}"
