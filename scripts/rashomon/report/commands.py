@@ -1,0 +1,13 @@
+"""Finding the commands in the report's sentences, so that a page can set them as code."""
+
+from __future__ import annotations
+
+import re
+
+# A sentence may quote a model, so a command holds only characters that mean nothing to a renderer.
+_COMMAND = re.compile(r"(?<!\S)`((?:rashomon|git) [A-Za-z0-9 ./_-]+)`(?!`)")
+
+
+def split_commands(sentence: str) -> list[tuple[str, bool]]:
+    """Each part of the sentence, and whether it is a command."""
+    return [(part, index % 2 == 1) for index, part in enumerate(_COMMAND.split(sentence)) if part]

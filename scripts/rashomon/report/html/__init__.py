@@ -1,0 +1,94 @@
+"""The report as one self-contained page, with no script."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from pathlib import Path
+
+from rashomon.experiment.summary import Summary
+from rashomon.plain import one_line
+from rashomon.report.html.costs import cost_figure
+from rashomon.report.html.evidence import evidence_figure
+from rashomon.report.html.instruction import instruction
+from rashomon.report.html.markup import Html, join, tag, terms
+from rashomon.report.html.overview import overview
+from rashomon.report.html.pairs import evidence_pairs, search_pairs
+from rashomon.report.html.review import findings, triggers
+from rashomon.report.rows import spent
+from rashomon.report.verdict import statement
+from rashomon.store.manifest import Kind
+
+_KINDS = {
+    Kind.SKILL: "Skill evaluation",
+    Kind.PROMPT: "Prompt evaluation",
+    Kind.FILE: "File evaluation",
+    Kind.BLAME: "Blame",
+    Kind.TRIGGERS: "Trigger check",
+}
+
+
+def render_html(summary: Summary) -> str:
+    style = Path(__file__).with_name("report.css").read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    # A second line of defence: were any text to become markup, it could neither run nor fetch.
+    policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
+    title = f"{statement(summary).headline}: {one_line(summary.manifest.subject)} · Rashomon"
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"{tag('title', title)}\n<style>{style}</style></head>\n<body>{_body(summary)}</body></html>\n"
+    )
+
+
+def _body(summary: Summary) -> Html:
+    first_screen = overview(summary)  # before reading steps can add to the damaged files that it lists
+    figures = join(evidence_figure(summary), cost_figure(summary))
+    parts = {
+        "evidence": ("Evidence and cost", tag("div.columns", figures) if figures else None),
+        "tested": ("What was tested", instruction(summary)),
+        "findings": ("Findings", findings(summary)),
+        "triggers": ("Triggers", triggers(summary)),
+        "pairs": ("Pairs", evidence_pairs(summary)),
+        "search": ("The search", search_pairs(summary)),
+    }
+    shown = {name: part for name, part in parts.items() if part[1]}
+    links = (tag("a", title, href=f"#{name}") for name, (title, _) in shown.items())
+    sections = (tag("section", tag("h2", title), body, id=name) for name, (title, body) in shown.items())
+    return join(
+        tag("header", _heading(summary), tag("nav", links, aria_label="Sections")),
+        tag("main", first_screen, sections),
+        tag("footer", _provenance(summary)),
+    )
+
+
+def _heading(summary: Summary) -> Html:
+    manifest = summary.manifest
+    against = f" against {manifest.baseline.label}"
+    if manifest.kind is Kind.BLAME:
+        against = f" with lines taken out,{against}"
+    return tag(
+        "div",
+        tag("p.brand", tag("b", "Rashomon"), f" {_KINDS[manifest.kind]}"),
+        tag(
+            "h1",
+            "The optimized prompt" if manifest.kind is Kind.PROMPT else manifest.subject,
+            tag("span.label", against) if manifest.kind is not Kind.TRIGGERS else None,
+        ),
+    )
+
+
+def _provenance(summary: Summary) -> Html:
+    manifest, settings = summary.manifest, summary.manifest.settings
+    sides = (side for pair in summary.all_pairs for side in (pair.baseline, pair.candidate) if side)
+    judge = (settings.judge_model or "the same model as the trials") if settings.judge else "none"
+    rows = {
+        "Spent": spent(summary),
+        "Judge": judge if summary.all_pairs else "",
+        "Claude Code": ", ".join(sorted({side.trial.claude_version for side in sides} - {""})),
+        "Sandbox": "on" if settings.sandbox else "off",
+        "Started": manifest.created,
+        "Run": f"{summary.run.path.name}, seed {settings.seed}",
+    }
+    return terms(row for row in rows.items() if row[1])

@@ -1,0 +1,111 @@
+"""The evidence for each claim, growing pair by pair toward the threshold."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from rashomon.experiment.summary import Summary
+from rashomon.plain import counted
+from rashomon.report.html.axes import chart, level, pair_axis
+from rashomon.report.html.markup import Html, prose, tag
+from rashomon.scoring.effect import evidence_sequence, tally
+from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_same
+from rashomon.scoring.pair import Pair
+
+_HEIGHT = 250
+_FLOOR = 0.1  # a claim that has fallen below this leaves the picture
+_LABEL_HEIGHT = 16
+
+
+def evidence_figure(summary: Summary) -> Html | None:
+    sequence = evidence_sequence(summary.pairs)
+    if not sequence:
+        return None
+    curves = _curves(sequence)
+    top = max(2.5 * THRESHOLD, 1.5 * max(map(max, curves.values())))
+    numbers = {pair.plan: number for number, pair in enumerate(summary.pairs, 1)}
+    places = [(count / len(sequence), numbers[pair.plan]) for count, pair in enumerate(sequence, 1)]
+    state = f"Confirmed: {summary.finding.effect.value}." if summary.finding.confirmed else "Not confirmed."
+    ends = ", ".join(f"{claim} {_figure(values[-1])}" for claim, values in curves.items())
+    picture = chart(
+        "evidence",
+        _HEIGHT,
+        f"Evidence after {counted(len(sequence), 'pair')}: {ends}. The threshold is {THRESHOLD:g}. {state}",
+        _levels(top),
+        pair_axis(places, _HEIGHT),
+        _lines(curves, top),
+        _ends(curves, top),
+    )
+    caption = tag("figcaption", tag("b", state), " ", prose(" ".join(_explanation(summary, curves))))
+    return tag("figure.card", tag("h3", "Evidence that the candidate is…"), picture, caption)
+
+
+def _curves(sequence: Sequence[Pair]) -> dict[str, list[float]]:
+    totals = [tally(sequence[:count]) for count in range(len(sequence) + 1)]
+    return {
+        "same": [evidence_for_same(total) for total in totals],
+        "worse": [evidence_for_better(total.mirrored) for total in totals],
+        "better": [evidence_for_better(total) for total in totals],
+    }
+
+
+def _explanation(summary: Summary, curves: Mapping[str, Sequence[float]]) -> Iterator[str]:
+    yield f"Each claim starts at 1 and needs {THRESHOLD:g}; the scale is logarithmic."
+    crossed = max(map(max, curves.values())) >= THRESHOLD
+    if not summary.manifest.settings.confirm:
+        yield "This run did not use --confirm, so no line confirms anything, however high it is."
+    elif crossed and not summary.finding.confirmed:
+        yield (
+            "Reaching the threshold is not enough: the test counts it only at the end of a round of "
+            "all the tasks, and only if the tasks agree."
+        )
+    if left_out := summary.tally.pairs - (len(curves["same"]) - 1):
+        yield f"Left out: {counted(left_out, 'valid pair')} after a gap in the schedule."
+
+
+def _y(value: float, top: float) -> float:
+    return round(_HEIGHT * math.log(top / value) / math.log(top / _FLOOR), 1)
+
+
+def _figure(value: float) -> str:
+    """Rounded down, so that nothing short of the threshold reads as reaching it."""
+    if value < _FLOOR:
+        return f"< {_FLOOR}"
+    return f"{math.floor(value * 10) / 10:g}" if value < 1000 else f"> {_power(int(math.log10(value)))}"
+
+
+def _power(exponent: int) -> str:
+    return f"{10.0**exponent:g}" if exponent < 4 else f"1e{exponent}"
+
+
+def _levels(top: float) -> Iterator[Html]:
+    threshold = _y(THRESHOLD, top)
+    decades = int(math.log10(top))
+    for exponent in (-1, *range(0, decades + 1, decades // 5 + 1)):
+        y = _y(10.0**exponent, top)
+        crowded = abs(y - threshold) < 12 or 0 < _HEIGHT - y < 12
+        yield level(y, "" if crowded else _power(exponent))
+    yield level(threshold, f"{THRESHOLD:g}", "threshold")
+    yield tag("text.threshold", "threshold", x=4, y=round(threshold - 7, 1))
+
+
+def _lines(curves: Mapping[str, Sequence[float]], top: float) -> Html:
+    """An inner picture that stretches to the width, and clips what falls below the floor."""
+    lines = (
+        tag(f"polyline.{claim}", points=" ".join(f"{x},{_y(value, top)}" for x, value in enumerate(values)))
+        for claim, values in curves.items()
+    )
+    return tag("svg", lines, viewBox=f"0 0 {len(curves['same']) - 1} {_HEIGHT}", preserveAspectRatio="none")
+
+
+def _ends(curves: Mapping[str, Sequence[float]], top: float) -> Iterator[Html]:
+    """Each line is named where it ends, with the names pushed apart from the bottom up."""
+    lowest = float(_HEIGHT)
+    for claim, values in sorted(curves.items(), key=lambda curve: curve[1][-1]):
+        y = _y(values[-1], top)
+        if y <= _HEIGHT:
+            yield tag(f"circle.{claim}", cx="100%", cy=y, r=4)
+        label_y = min(y, lowest)
+        lowest = label_y - _LABEL_HEIGHT
+        yield tag(f"text.end.{claim}", f"{claim} {_figure(values[-1])}", x="100%", dx=10, y=label_y, dy=4)

@@ -1,0 +1,67 @@
+"""What was tested: the two instructions, and the tasks that they were given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rashomon.experiment.summary import Summary
+from rashomon.inputs.model import Task
+from rashomon.plain import counted, one_line
+from rashomon.report.html.blocks import diff_block, text_block
+from rashomon.report.html.markup import Content, Html, fold, join, tag, terms
+from rashomon.report.tested import Change, arms, changes
+from rashomon.scoring.checks import Check
+from rashomon.scoring.trial import Side
+from rashomon.store.manifest import Kind
+from rashomon.store.run import MANIFEST
+
+_MOST_DIFFS = 20
+_MOST_TASKS = 100
+_DIFF_LIMIT = 100_000
+
+
+def instruction(summary: Summary) -> Html:
+    manifest, found = summary.manifest, list(changes(summary))
+    sides = (
+        tag(
+            "div",
+            tag("h3", tag(f"span.arm.{side.value}", side.value), " ", tag("span.label", arm.label)),
+            tag("p.aside", "Each task starts with ", tag("code", arm.prefix)) if arm.prefix else None,
+            text_block(arm.prompt, len(arm.prompt), MANIFEST) if arm.prompt else None,
+        )
+        for side, arm in zip(Side, arms(summary))
+    )
+    others = ", ".join(f"{change.name} ({change.state})" for change in found[_MOST_DIFFS:])
+    return join(
+        tag("div.columns.arms", sides) if manifest.kind is not Kind.TRIGGERS else None,
+        (_change(change, unfolded=index < 3) for index, change in enumerate(found[:_MOST_DIFFS])),
+        tag("p.cut", f"Not shown: {one_line(others, 5000)}") if others else None,
+        _tasks(summary) if manifest.suite.tasks else None,
+    )
+
+
+def check_text(check: Check) -> str:
+    wanted = check.description or check.run or ", ".join(check.needles or check.patterns) or check.path
+    kind = check.type.value + ", absent" * check.absent if check.objective else "for the judge"
+    weight = f", weight {check.weight:g}" if check.objective and check.weight != 1 else ""
+    return one_line(f"{kind}{weight}: {wanted or ', '.join(match.tool for match in check.tools)}", 400)
+
+
+def _change(change: Change, unfolded: bool) -> Html:
+    diff, why_not = change.diff()
+    body = diff_block(diff, _DIFF_LIMIT, MANIFEST) if diff else tag("p.inside.aside", why_not)
+    title = tag("code", change.name), " ", tag("span.aside", change.state)
+    return fold("card.change", title, body, open=unfolded)
+
+
+def _tasks(summary: Summary) -> Html:
+    tasks = summary.manifest.suite.tasks
+    rows = terms((task.id, _task(task)) for task in tasks[:_MOST_TASKS])
+    rest = len(tasks) - _MOST_TASKS
+    more = tag("p.cut", f"{rest} more are in the run's {MANIFEST}.") if rest > 0 else None
+    return fold("card", f"The suite: {counted(len(tasks), 'task')}", tag("div.inside", rows, more))
+
+
+def _task(task: Task) -> Iterator[Content]:
+    yield text_block(task.prompt, 2000, MANIFEST)
+    yield tag("ul.notes", (tag("li", c.id, " ", tag("span.aside", check_text(c))) for c in task.checks))

@@ -1,0 +1,93 @@
+"""The first screen: the verdict, each task's record, and what limits the claim."""
+
+from __future__ import annotations
+
+from rashomon.experiment.patch import span_text
+from rashomon.experiment.summary import Summary
+from rashomon.plain import one_line
+from rashomon.report.facts import facts, notes
+from rashomon.report.html.blocks import text_block
+from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
+from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
+from rashomon.report.rows import strength
+from rashomon.report.verdict import place, statement
+from rashomon.scoring.recommendation import Recommendation
+from rashomon.store.manifest import Kind
+from rashomon.store.run import MANIFEST
+
+_TONES = {
+    Recommendation.SHIP: "good",
+    Recommendation.USE_OPTIMIZED: "good",
+    Recommendation.REJECT: "bad",
+    Recommendation.REVISE: "warn",
+    Recommendation.NEEDS_REFINEMENT: "warn",
+    Recommendation.ORIGINAL_SUFFICIENT: "even",
+}
+
+
+def overview(summary: Summary) -> Html:
+    found, limits = facts(summary), [*notes(summary), *summary.manifest.notices]
+    return join(
+        tag(f"div.hero.{_tone(summary)}", _verdict(summary), _records(summary) if summary.pairs else None),
+        _culprit(summary),
+        tag(
+            "div.columns.support",
+            tag("div", tag("h2", "At a glance"), terms(found)) if found else None,
+            tag("div", tag("h2", "Keep in mind"), bullets(one_line(line, 1000) for line in limits))
+            if limits
+            else None,
+        ),
+    )
+
+
+def _tone(summary: Summary) -> str:
+    if summary.manifest.kind is Kind.TRIGGERS and summary.triggers:
+        return PASS_TONES[summary.triggers.passed]
+    return _TONES.get(summary.verdict.recommendation, "void")
+
+
+def _verdict(summary: Summary) -> Html:
+    said = statement(summary)
+    state = strength(summary) if summary.finished else "paused" if summary.pause else "not finished"
+    return tag(
+        "div.verdict",
+        tag(
+            "h2",
+            sign(_tone(summary)),
+            said.headline,
+            (" ", tag(f"span.strength.{state.replace(' ', '-')}", state)) if state else None,
+        ),
+        tag("p.reason", prose(said.reason)),
+        tag("p.next", tag("b", "Next step"), " ", prose(said.next_step)),
+    )
+
+
+def _records(summary: Summary) -> Html:
+    links: dict[str, list[Html]] = {}
+    for number, pair in enumerate(summary.pairs, 1):
+        links.setdefault(pair.plan.task, []).append(pair_link(pair, number))
+    rows: list[tuple[Content, ...]] = [
+        (task, tag("span.marks", links[task]), *map(_count, own))
+        for task, own in summary.records.items()
+        if task in links
+    ]
+    if len(rows) > 1:
+        rows.append((tag("b", "All"), None, *(tag("b", _count(count)) for count in summary.tally)))
+    untried = [task for task in summary.records if task not in links]
+    return tag(
+        "div.records",
+        table("figures", ("Task", "Pairs", "Wins", "Ties", "Losses"), rows),
+        pair_key(summary.pairs),
+        tag("p.aside", f"Not tried: {one_line(', '.join(untried), 300)}") if untried else None,
+    )
+
+
+def _count(count: int) -> Content:
+    return str(count) if count else tag("span.aside", "0")
+
+
+def _culprit(summary: Summary) -> Html | None:
+    if not (summary.hunt and (span := summary.hunt.culprit)):
+        return None
+    lines = text_block(span_text(summary.manifest, span), 20_000, MANIFEST, "code")
+    return tag("div.culprit", tag("h2", f"The culprit: {place(span)}"), lines)

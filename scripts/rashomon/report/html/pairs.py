@@ -1,0 +1,112 @@
+"""Each pair, folded: its outcome, the judge's reasons, the checks and the two trials."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rashomon.experiment.summary import Summary
+from rashomon.plain import one_line
+from rashomon.report.facts import judge_reason, pair_remarks
+from rashomon.report.html.blocks import text_block
+from rashomon.report.html.instruction import check_text
+from rashomon.report.html.marks import badge, pair_badge
+from rashomon.report.html.markup import Content, Html, fold, join, table, tag
+from rashomon.report.html.trial import trial_column
+from rashomon.report.verdict import place
+from rashomon.scoring.checks import Check, CheckStatus
+from rashomon.scoring.pair import Outcome, Pair, Stage
+from rashomon.scoring.trial import Judgment, Side
+from rashomon.store.run import MANIFEST
+
+# Characters of one diff: the most, the least, and what all of a page's diffs share.
+_MOST, _LEAST, _SHARED = 24_000, 2_000, 1_500_000
+_CHECK_TONES = {CheckStatus.PASSED: "good", CheckStatus.UNSCORED: "void"}
+
+
+def evidence_pairs(summary: Summary) -> Html | None:
+    """One pair starts unfolded: the first loss, which a reviewer should not miss, or else the first."""
+    if not summary.pairs:
+        return None
+    unfolded = min(summary.pairs, key=lambda pair: pair.outcome is not Outcome.LOSS)
+    return _listed(summary, summary.pairs, unfolded)
+
+
+def search_pairs(summary: Summary) -> Html | None:
+    steps = [pair for pair in summary.all_pairs if pair.plan.stage is not Stage.TEST]
+    if not steps:
+        return None
+    about = "These pairs look for a suspect and are no evidence. A win means that removing the lines helped."
+    return join(tag("p.aside", about), _listed(summary, steps, None))
+
+
+def _listed(summary: Summary, pairs: Sequence[Pair], unfolded: Pair | None) -> Html:
+    limit = max(_LEAST, min(_MOST, _SHARED // (2 * len(summary.all_pairs))))
+    return join(
+        fold(
+            "card.pair", _title(pair, n), _body(summary, pair, limit), id=pair.plan.id, open=pair is unfolded
+        )
+        for n, pair in enumerate(pairs, 1)
+    )
+
+
+def _title(pair: Pair, number: int) -> Html:
+    removed = one_line("; ".join(map(place, pair.plan.removed)), 300)
+    return join(
+        tag("span.number", str(number)),
+        tag("b", pair.plan.task),
+        pair_badge(pair),
+        tag(
+            "span.because",
+            tag("span.what", f"Without {removed}") if removed else None,
+            one_line(pair.detail, 600) or "not finished",
+            (tag("span.remark", one_line(remark, 300)) for remark in pair_remarks(pair)),
+        ),
+    )
+
+
+def _body(summary: Summary, pair: Pair, limit: int) -> Html:
+    task = summary.manifest.suite.task(pair.plan.task)
+    checks = [check for check in task.checks if check.objective]
+    scored = any(side and side.results for side in (pair.baseline, pair.candidate))
+    return tag(
+        "div.inside",
+        tag("h3", "Task"),
+        text_block(task.prompt, limit // 8, MANIFEST),
+        (tag("h3", "The judge, in both orders"), tag("div.columns", map(_judgment, pair.judgments)))
+        if pair.judgments
+        else None,
+        _checks(summary, pair, checks, limit) if scored else None,
+        tag("div.columns.trials", (trial_column(summary, pair, side, limit) for side in Side)),
+    )
+
+
+def _judgment(judgment: Judgment) -> Html:
+    pick = f"Prefers the {judgment.winner.value}" if judgment.winner else "Prefers neither"
+    kind = judgment.classification
+    return tag(
+        "blockquote",
+        tag("p.aside", f"With the {judgment.shown_first.value} shown first"),
+        tag("p", tag("b", pick), f" ({kind.value})") if kind else tag("p", tag("b", "No usable answer")),
+        tag("p", one_line(judge_reason(judgment), 3000)),
+    )
+
+
+def _checks(summary: Summary, pair: Pair, checks: Sequence[Check], limit: int) -> Html:
+    def cell(check: Check, side: Side) -> Content:
+        scored = pair.side(side)
+        if not (scored and (found := scored.results.get(check.id))):
+            return tag("span.aside", "not run")
+        status = badge(_CHECK_TONES.get(found.status, "bad"), found.status.value.replace("-", " "))
+        if "\n" not in found.detail.strip():
+            return status, " ", tag("span.aside", one_line(found.detail, 400))
+        folder = summary.run.side(pair.plan, side).path.relative_to(summary.run.path).as_posix()
+        first, output = found.detail.strip().split("\n", 1)
+        block = text_block(output, limit // 4, f"{folder}/checks.json", "code")
+        title = status, " ", tag("span.aside", one_line(first)), " ", tag("span.more", "output")
+        return fold("output", title, block)
+
+    rows = (
+        ((check.id, tag("span.what", check_text(check))), *(cell(check, side) for side in Side))
+        for check in checks
+    )
+    return table("stacks.checks", ("Check", "Baseline", "Candidate"), rows)

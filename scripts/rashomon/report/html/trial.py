@@ -1,0 +1,91 @@
+"""One side of a pair: its figures, answer, diff and steps."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+
+from rashomon.experiment.summary import Summary
+from rashomon.plain import counted, one_line
+from rashomon.report.html.blocks import diff_block, text_block
+from rashomon.report.html.marks import badge
+from rashomon.report.html.markup import Html, fold, tag
+from rashomon.scoring.pair import Pair
+from rashomon.scoring.trial import Ending, Side, Trial
+from rashomon.scoring.work import Step
+
+# The one input that says what a call was about.
+_TELLING_INPUTS = ("skill", "command", "file_path", "pattern", "url", "query", "description")
+_CHARACTERS_A_STEP = 300
+
+
+def trial_column(summary: Summary, pair: Pair, side: Side, limit: int) -> Html:
+    """Four parts, which line up with the other side's."""
+    title, scored = tag("h3", tag(f"span.arm.{side.value}", side.value)), pair.side(side)
+    if scored is None:
+        return tag("div.trial", tag("div", title, tag("p.aside", "Not finished.")))
+    trial, folder = scored.trial, summary.run.side(pair.plan, side)
+    place = folder.path.relative_to(summary.run.path).as_posix()
+    answer = text_block(trial.answer, limit // 3, f"{place}/trial.json") if trial.answer else None
+    diff = None
+    if trial.diff_bytes:
+        diff = diff_block(folder.diff(limit), limit, f"{place}/diff.patch", partial=trial.diff_bytes > limit)
+    size = f"{counted(trial.diff_lines, 'line')} in {counted(trial.changed_files, 'file')}"
+    nothing = "Not recorded." if trial.ending.is_fault else "None."
+    noun = "skill" if summary.manifest.skill else "file"
+    return tag(
+        "div.trial",
+        tag("div", title, tag("p.aside", " · ".join(_figures(trial))), _ending(trial)),
+        tag("div", tag("h4", "Answer"), answer or tag("p.aside", nothing)),
+        tag("div", tag("h4", f"Diff: {size}" if diff else "Diff"), diff or tag("p.aside", nothing)),
+        _steps(folder.steps(), trial, noun, limit // _CHARACTERS_A_STEP),
+    )
+
+
+def _figures(trial: Trial) -> Iterator[str]:
+    yield "cost unknown" if trial.cost_usd is None else f"${trial.cost_usd:.3f}"
+    yield "turns unknown" if trial.turns is None else counted(trial.turns, "turn")
+    yield "tokens unknown" if trial.tokens is None else f"{trial.tokens:,} tokens"
+    yield f"{trial.seconds:.0f} s"
+
+
+def _ending(trial: Trial) -> Html | None:
+    if trial.ending is Ending.COMPLETED:
+        return None
+    name = "API" if trial.ending is Ending.API else trial.ending.value.replace("-", " ")
+    return tag("p", badge("warn", name), " ", one_line(trial.detail, 2000))
+
+
+def _steps(steps: Sequence[Step] | None, trial: Trial, noun: str, most: int) -> Html:
+    if steps is None:
+        return tag("p.aside", "The record of the steps is missing or damaged.")
+    title = counted(len(steps), "step")
+    if trial.loaded:
+        when = "with the prompt" if trial.loaded_at is None else f"at step {trial.loaded_at + 1}"
+        title += f"; the {noun} loaded {when}"
+    elif trial.loaded is False:
+        title += f"; the {noun} did not load"
+    items = [
+        tag(
+            "li.loaded" if index == trial.loaded_at else "li",
+            tag("b", one_line(step.tool, 80)),
+            " ",
+            tag("code", _subject(step)),
+            (" ", badge("bad", "failed")) if step.failed else None,
+            (" ", badge("good", f"the {noun} loaded here")) if index == trial.loaded_at else None,
+            value=index + 1,
+        )
+        for index, step in enumerate(steps)
+        if index < most or index == trial.loaded_at
+    ]
+    rest = len(steps) - len(items)
+    more = tag("p.cut", f"{rest} more are in the trial's steps.json.") if rest else None
+    return fold("steps", title, tag("ol", items), more) if steps else tag("p.aside", title)
+
+
+def _subject(step: Step) -> str:
+    try:
+        given = json.loads(step.input)
+        return one_line(next(given[key] for key in _TELLING_INPUTS if isinstance(given.get(key), str)))
+    except (ValueError, AttributeError, StopIteration):
+        return one_line(step.input)

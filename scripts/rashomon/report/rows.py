@@ -1,0 +1,51 @@
+"""The labels and table rows that the page and the Markdown share."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rashomon.experiment.summary import Summary
+from rashomon.plain import counted
+from rashomon.report.facts import models, money
+from rashomon.scoring.pair import Pair
+from rashomon.scoring.triggers import TriggerCheck
+
+COST_HEADER = ("Per trial", "Baseline", "Candidate", "Ratio")
+TRIGGER_HEADER = ("Request", "Expected", "Loaded", "Loaded instead")
+
+
+class TriggerRow(NamedTuple):
+    request: str
+    expected: str
+    loaded: str
+    instead: str
+    sound: bool | None  # whether every observed run did as expected; None if none was observed
+
+
+def strength(summary: Summary) -> str | None:
+    """A run with no verdict from pairs has no strength."""
+    return summary.strength if summary.tally.pairs and summary.finished else None
+
+
+def outcome(pair: Pair) -> str:
+    return f"{pair.basis.value} tie" if pair.murky else pair.outcome.value
+
+
+def spent(summary: Summary) -> str:
+    used = models(summary)
+    work = f"{counted(summary.trials, 'trial')} on {', '.join(used)}, " if used else ""
+    return f"{work}cost {money(summary.spend)}"
+
+
+def trigger_rows(check: TriggerCheck) -> list[TriggerRow]:
+    """The requests that went wrong come first, since a long table is cut."""
+    rows = []
+    for (request, should), own in check.by_request.items():
+        rate = own.should if should else own.should_not
+        loaded = f"{rate.fired} of {rate.valid}" if rate.valid else "not observed"
+        if failed := rate.sent - rate.valid:
+            loaded += f" ({counted(failed, 'run')} failed)"
+        sound = rate.fired == (rate.valid if should else 0) if rate.valid else None
+        expected = "should" if should else "should not"
+        rows.append(TriggerRow(request, expected, loaded, ", ".join(own.loaded_instead), sound))
+    return sorted(rows, key=lambda row: row.sound is True)
