@@ -189,7 +189,12 @@ def hostile_run(path, text=HOSTILE, outcomes="WLSI"):
     def work(plan, side):
         own = {"answer": text + side.value, "detail": text, "model": text, "denied_tools": (text,)}
         steps = (Step(text, text), _step("Bash", command=text))
-        return {"diff": _diff(text), "steps": steps, "output": f"{text}\n{text}", **own}
+        return {
+            "diff": _diff(f"+{text}diff --git a/{text}"),
+            "steps": steps,
+            "output": f"{text}\n{text}",
+            **own,
+        }
 
     return make_run(
         path,

@@ -12,7 +12,7 @@ from rashomon.markdown import fenced, inline, table
 from rashomon.plain import one_line
 from rashomon.report import rows
 from rashomon.report.commands import split_commands
-from rashomon.report.facts import cost_rows, facts, notes, pair_remarks
+from rashomon.report.facts import cost_rows, facts, pair_remarks
 from rashomon.report.tested import arms, changes
 from rashomon.report.verdict import place, statement
 from rashomon.scoring.trial import Side
@@ -60,7 +60,7 @@ def _sections(summary: Summary) -> Iterator[_Section]:
         lambda some: "\n".join(f"- **{label}:** {_sentence(text)}" for label, text in some),
     )
     yield _Section(
-        [*notes(summary), *manifest.notices],
+        rows.caveats(summary),
         lambda lines: "\n".join(["**Keep in mind**\n", *(f"- {_sentence(line)}" for line in lines)]),
     )
     pairs = [

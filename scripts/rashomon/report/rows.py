@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rashomon.experiment.summary import Summary
 from rashomon.plain import counted
-from rashomon.report.facts import models, money
+from rashomon.report.facts import models, money, notes
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.triggers import TriggerCheck
 
@@ -25,6 +25,11 @@ class TriggerRow(NamedTuple):
 def strength(summary: Summary) -> str | None:
     """A run with no verdict from pairs has no strength."""
     return summary.strength if summary.tally.pairs and summary.finished else None
+
+
+def caveats(summary: Summary) -> list[str]:
+    """The notes and the plan's notices. One line may be both."""
+    return list(dict.fromkeys([*notes(summary), *summary.manifest.notices]))
 
 
 def outcome(pair: Pair) -> str:

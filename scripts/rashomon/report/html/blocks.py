@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from rashomon.report.html.markup import Content, Html, join, tag
 
 _SCROLLS_PAST = 24  # lines
 _CHARACTERS_A_LINE = 40  # a limit on characters alone would let a diff of tiny lines swell the page
-_LINE_KINDS = {"+": "ins", "-": "del", "@": "span.hunk", "\\": "span.hunk"}
+_CONTEXT = "<span>", "</span>"
+_FILE = '<span class="file">', "</span>"
+_HUNK = '<span class="hunk">', "</span>"
+_BY_FIRST_CHARACTER = {"+": ("<ins>", "</ins>"), "-": ("<del>", "</del>"), "@": _HUNK, "\\": _HUNK}
 _ONE_NAME = re.compile(r"diff --git a/(.{1,1000}) b/\1")
 
 
@@ -23,25 +27,26 @@ def text_block(text: str, limit: int, whole: str, kind: str = "words") -> Html:
 def diff_block(diff: str, limit: int, whole: str, *, partial: bool = False) -> Html:
     """`partial` says that `diff` is already only the start."""
     lines = diff[:limit].removesuffix("\n").split("\n")
-    shown = lines[: limit // _CHARACTERS_A_LINE]
-    runs = groupby(_classified(shown), key=lambda line: line[0])
-    body = (tag(kind, "".join(f"{line}\n" for _, line in run)) for kind, run in runs)
-    cut = partial or len(diff) > limit or len(shown) < len(lines)
-    return join(_block("diff", "\n".join(shown), body), _cut(whole) if cut else None)
+    shown = "\n".join(lines[: limit // _CHARACTERS_A_LINE])
+    # Escaped in one go, since a call of `tag` for each line would be most of the page's time.
+    runs = groupby(_classified(join(shown).split("\n")), key=itemgetter(0))
+    body = "".join(start + "\n".join(map(itemgetter(1), run)) + f"\n{end}" for (start, end), run in runs)
+    cut = partial or len(shown) < len(diff.removesuffix("\n"))
+    return join(_block("diff", shown, Html(body)), _cut(whole) if cut else None)
 
 
-def _classified(lines: list[str]) -> Iterator[tuple[str, str]]:
-    """Only its place tells a file's `+++` header from an added line that starts with `++`."""
+def _classified(lines: list[str]) -> Iterator[tuple[tuple[str, str], str]]:
+    """Only its place tells a `+++` header from an added line that starts with `++`."""
     in_header = False
     for line in lines:
         if line.startswith("diff --git "):
             in_header, name = True, _ONE_NAME.fullmatch(line)
-            yield "span.file", name[1] if name else line.removeprefix("diff --git ")
-        elif line.startswith("@@") or not in_header:
+            yield _FILE, name[1] if name else line.removeprefix("diff --git ")
+        elif not in_header or line.startswith("@@"):
             in_header = False
-            yield _LINE_KINDS.get(line[:1], "span"), line
+            yield _BY_FIRST_CHARACTER.get(line[:1], _CONTEXT), line
         elif not line.startswith(("index ", "--- ", "+++ ")):
-            yield "span.hunk", line
+            yield _HUNK, line
 
 
 def _block(kind: str, text: str, body: Content) -> Html:

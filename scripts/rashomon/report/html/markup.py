@@ -1,4 +1,4 @@
-"""Building HTML so that a string is text unless this module made it."""
+"""Building HTML so that a string is text unless it is marked as markup."""
 
 from __future__ import annotations
 
@@ -22,11 +22,13 @@ def join(*contents: Content) -> Html:
 
 
 def _markup(content: Content) -> str:
+    if not content:
+        return ""
     if isinstance(content, Html):
         return content
     if isinstance(content, str):
         return escape(plain(content), quote=False)
-    return "".join(map(_markup, content or ()))
+    return "".join(map(_markup, content))
 
 
 def tag(selector: str, *contents: Content, **attributes: object) -> Html:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from rashomon.experiment.patch import span_text
 from rashomon.experiment.summary import Summary
 from rashomon.plain import one_line
-from rashomon.report.facts import facts, notes
+from rashomon.report.facts import facts
 from rashomon.report.html.blocks import text_block
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
-from rashomon.report.rows import strength
+from rashomon.report.rows import caveats, strength
 from rashomon.report.verdict import place, statement
 from rashomon.scoring.recommendation import Recommendation
 from rashomon.store.manifest import Kind
@@ -26,7 +26,7 @@ _TONES = {
 
 
 def overview(summary: Summary) -> Html:
-    found, limits = facts(summary), [*notes(summary), *summary.manifest.notices]
+    found, limits = facts(summary), caveats(summary)
     return join(
         tag(f"div.hero.{_tone(summary)}", _verdict(summary), _records(summary) if summary.pairs else None),
         _culprit(summary),
