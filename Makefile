@@ -12,7 +12,7 @@ CLAUDE := .tools/sdk-$(SDK)/claude_agent_sdk/_bundled/claude
 setup: $(VENV)/ready .tools/claude
 
 test: setup
-	$(PY) -m pytest -q -n auto $(ARGS)
+	$(PY) -m pytest -q -n 4 --dist loadgroup $(ARGS)
 
 test-live: $(VENV)/ready
 	$(PY) -m pytest -q -m live $(ARGS)
@@ -32,9 +32,11 @@ bench: setup
 docs: $(VENV)/ready
 	PYTHONPATH=scripts $(PY) -m devtools.reference
 
+# The wheels let the tests install Rashomon as a user would, with no network.
 $(VENV)/ready: requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) -r requirements-dev.txt
+	$(PY) -m pip download --quiet --disable-pip-version-check -d .tools/wheels pyyaml jsonschema hatchling
 	touch $@
 
 $(VENV)/lint-ready: requirements-lint.txt | $(VENV)/ready

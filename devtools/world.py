@@ -45,6 +45,7 @@ class World:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "DISABLE_AUTOUPDATER": "1",
+            "GIT_CONFIG_NOSYSTEM": "1",
         }
         self.git("init", "-q")
         self.git("symbolic-ref", "HEAD", "refs/heads/main")

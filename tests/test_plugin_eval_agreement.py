@@ -50,7 +50,7 @@ GRADERS = {
             regex("Looking", match="not_contains"),
             regex('"name":"Write"', target="trace"),
             regex("Looking", target="trace"),
-            regex(r"^\.cache/t\.md\ndocs/deep/port\.py\nempty\.txt\n(out\.log\n)?table\.md$", target="files"),
+            regex(r"^\.cache/t\.md\ndocs/deep/port\.py\nempty\.txt\nout\.log\ntable\.md$", target="files"),
             in_file("./table.md", r"^高潮\r\n"),
             in_file("seed.txt", "sown"),
             in_file("empty.txt", "x", match="not_contains"),
@@ -192,9 +192,8 @@ def grades():
 
 def test_the_objective_graders_of_both_tools_agree_on_every_case(grades):
     differing = [(grader, results) for grader, results in grades if len(set(results)) > 1]
-    assert [row for row in differing if row[0] != exists("out.log")] == []
+    assert differing == []
 
 
-@pytest.mark.xfail(strict=True, reason="the list of new files comes from git, which skips ignored files")
 def test_a_new_file_that_git_ignores_counts_as_created(grades):
     assert (exists("out.log"), (True, True, True)) in grades

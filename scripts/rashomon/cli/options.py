@@ -33,17 +33,12 @@ def number(kind: Callable[[str], float], least: float, most: float = math.inf) -
     return parse
 
 
-def typed(text: str) -> str:
-    """An argument as UTF-8, whatever the locale says."""
-    return os.fsencode(text).decode("utf-8", "replace")
-
-
 def _pairs(text: str) -> float | str:
     return "all" if text.lower() == "all" else number(int, 1, MOST_PAIRS)(text)
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--task": {"metavar": "TEXT", "action": "append", "type": typed, "help": "a task; can be repeated"},
+    "--task": {"metavar": "TEXT", "action": "append", "help": "a task; can be repeated"},
     "--suite": {
         "metavar": "FILE",
         "type": Path,

@@ -102,9 +102,7 @@ def prompt_arms(root: Path, original: str, optimized: str, replacements: Sequenc
         is_file = os.path.isfile(given)
         if not is_file and _MENTIONED_TEXT_FILE.fullmatch(given):
             raise UserError(f"There is no file {given}. Give an existing file, or the prompt's text.")
-        texts.append(
-            (read_text(Path(given)) if is_file else os.fsencode(given).decode("utf-8", "replace")).strip()
-        )
+        texts.append((read_text(Path(given)) if is_file else given).strip())
         hidden += [Path(given)] if is_file else []
     if not all(texts):
         raise UserError("A prompt is empty. Give its text, or a file that holds it.")

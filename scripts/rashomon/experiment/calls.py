@@ -81,7 +81,10 @@ def ask(session: Session, request: Request, allowance: float | None) -> Response
     session.run.write_call(Call(request.purpose, cost), entry)
     if ended.cancelled:
         raise Cancelled
-    _raise_if_run_must_stop(request, stream, ended)
+    if ended.code > 0 and not (stream.init or stream.api_error or ended.timed_out):
+        said = one_line(session.hide(ended.stderr), 600) or f"exit {ended.code}"
+        raise UserError(f"Claude Code did not start: {said} Mend that, or check it with `rashomon doctor`.")
+    _raise_if_run_must_stop(request, stream)
     return Response(stream, *_ending(request, stream, ended, session.hide), seconds)
 
 
@@ -115,7 +118,7 @@ def _unconfined(request: Request, stream: Stream) -> bool:
     return bool(wanted) and stream.init.get("sandbox_enabled") is False
 
 
-def _raise_if_run_must_stop(request: Request, stream: Stream, ended: Exit) -> None:
+def _raise_if_run_must_stop(request: Request, stream: Stream) -> None:
     said = one_line(str(stream.result.get("result") or "HTTP 401"))
     if stream.api_error == "authentication_failed":
         raise UserError(f"Claude Code's login failed: {said}. {LOGIN_REMEDY}")
@@ -124,10 +127,7 @@ def _raise_if_run_must_stop(request: Request, stream: Stream, ended: Exit) -> No
     if stream.result.get("api_error_status") == 404:
         raise UserError(f"The model is not available: {said} Choose another with --model or --judge-model.")
     if _unconfined(request, stream):
-        raise UserError(
-            "Claude Code did not turn its sandbox on. One invalid value in your settings makes it drop "
-            "ours too: run `claude doctor`, or pass --no-sandbox."
-        )
+        raise UserError("Claude Code did not turn its sandbox on. Run `claude doctor`, or pass --no-sandbox.")
     if stream.result.get("subtype") == "error_max_budget_usd" and not request.enough(stream):
         raise _CutByAllowance
 

@@ -37,7 +37,7 @@ def cautions(
     if dropped_links:
         yield f"Symlinks that lead outside the repository are left out of the trials: {_some(dropped_links)}."
     if checkout.empty_submodules:
-        yield f"Absent from the trials: {_some(checkout.empty_submodules)}. Run `git submodule update --init`."
+        yield f"Trials lack {_some(checkout.empty_submodules)}. Run `git submodule update --init`."
     if filtered := filtered_paths(checkout):
         yield (
             f"Trials get what git stores for {_some(filtered)}, such as an LFS pointer. "

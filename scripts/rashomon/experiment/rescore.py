@@ -19,9 +19,7 @@ from rashomon.store.history import now
 from rashomon.store.manifest import Kind, Manifest
 from rashomon.store.run import TrialFolder
 
-_STALE_JUDGE = (
-    "The manual criteria changed after the judge answered. `rashomon rescore --rejudge` asks again."
-)
+STALE_JUDGE = "The manual criteria changed after the judge answered. `rashomon rescore --rejudge` asks again."
 
 
 def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) -> Manifest:
@@ -39,13 +37,13 @@ def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) ->
     ):
         names = ", ".join(task.id for task in tasks)
         raise UserError(f"The suite has none of this run's tasks ({names}). Keep their ids or prompts.")
-    stale = _STALE_JUDGE in manifest.notices or _manual(tasks) != _manual(manifest.suite.tasks)
-    notices = tuple(notice for notice in manifest.notices if notice != _STALE_JUDGE)
+    stale = STALE_JUDGE in manifest.notices or _manual(tasks) != _manual(manifest.suite.tasks)
+    notices = tuple(notice for notice in manifest.notices if notice != STALE_JUDGE)
     return replace(
         manifest,
         suite=replace(manifest.suite, tasks=tasks),
         settings=replace(manifest.settings, judge=manifest.settings.judge or rejudge),
-        notices=(*notices, _STALE_JUDGE) if stale and manifest.settings.judge and not rejudge else notices,
+        notices=(*notices, STALE_JUDGE) if stale and manifest.settings.judge and not rejudge else notices,
         judging=manifest.judging + rejudge,
         rescored=(*manifest.rescored, now()),
     )

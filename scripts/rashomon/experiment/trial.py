@@ -15,10 +15,10 @@ from rashomon.experiment.loading import find_loading, watch_settings
 from rashomon.experiment.paragraphs import arm_of
 from rashomon.experiment.session import Session
 from rashomon.experiment.workplace import SetupFailed, Workplace, workplace
-from rashomon.host.changes import Changes, apply_patch, read_changes
+from rashomon.host.changes import MOST_NAMES, Changes, apply_patch, read_changes
 from rashomon.host.git import GitError
 from rashomon.plain import counted
-from rashomon.scoring.checks import Check
+from rashomon.scoring.checks import Check, CheckType, Target
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Ending, Side, Trial
 from rashomon.store.run import TrialFolder
@@ -71,11 +71,17 @@ def rescore_trial(session: Session, plan: PairPlan, side: Side, checks: Sequence
 def _work(place: Workplace, folder: TrialFolder, allowance: float | None) -> Trial:
     session = place.session
     base_tree = place.prepare()
+    # Checks on new files see ignored ones too. Listing those can be slow, so it is done only for them.
+    watching = any(c.type is CheckType.FILE_EXISTS or c.target is Target.FILES for c in place.task.checks)
+    ignored = place.worktree.ignored_files() if watching else set()
     request = replace(place.request("trial", **watch_settings(place)), transcript=folder.transcript)
     response = ask(session, request, allowance)
     trial = _record(place, response)
     try:
         changes = Changes() if trial.ending.is_fault else read_changes(place.worktree, base_tree)
+        if watching:
+            new = sorted(place.worktree.ignored_files() - ignored)[:MOST_NAMES]
+            changes = replace(changes, created=(*changes.created, *new))
     except GitError as error:
         changes, trial = (
             Changes(),

@@ -54,7 +54,8 @@ class Workplace:
             # Not committed: a scaffold may be there to leave uncommitted work for the agent.
             script = self.worktree.folder / "scaffold.sh"
             script.write_bytes(self.task.scaffold.encode("utf-8", "replace"))
-            self._set_up("the scaffold", ["bash", str(script)])
+            # It was written for `claude plugin eval`, where it may set global git config in a scratch HOME.
+            self._set_up("the scaffold", ["env", f"HOME={self.tmp}", "bash", str(script)])
             tree = stage_all(self.worktree.observer)
         return tree
 

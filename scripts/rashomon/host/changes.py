@@ -10,7 +10,7 @@ from rashomon.host.git import Git, GitError
 from rashomon.host.worktree import Worktree, stage_all
 
 DIFF_LIMIT = 5 * MEGABYTE
-_MOST_NAMES = 10_000
+MOST_NAMES = 10_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def read_changes(worktree: Worktree, base_tree: str) -> Changes:
         )
         binary_patch = b"" if too_large else patch
     lines = sum(int(number) for count in counts for number in count if number != "-")
-    return Changes(diff, cut, binary_patch, files, lines, tuple(created[:_MOST_NAMES]))
+    return Changes(diff, cut, binary_patch, files, lines, tuple(created[:MOST_NAMES]))
 
 
 def apply_patch(worktree: Worktree, patch: bytes) -> None:

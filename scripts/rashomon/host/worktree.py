@@ -92,6 +92,9 @@ class Worktree:
             with (self.path / ".git" / "info" / "exclude").open("a", encoding="ascii") as exclude:
                 exclude.writelines(f"/{name}\n" for name in PLACEHOLDERS)
 
+    def ignored_files(self) -> set[str]:
+        return set(self.observer.records("ls-files", "--others", "--ignored", "--exclude-standard", "-z"))
+
     def read(self, name: str, limit: int) -> str | None:
         path = Path(os.path.realpath(self.path / name))
         if not path.is_relative_to(self.path) or not path.is_file():

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rashomon.experiment.budget import Spend
+from rashomon.experiment.rescore import STALE_JUDGE
 from rashomon.experiment.summary import Summary
 from rashomon.plain import counted, one_line
 from rashomon.report.verdict import record, trigger_rates
@@ -131,9 +132,10 @@ def notes(summary: Summary) -> list[str]:
         lines.append(f"The trials ran on more than one model: {', '.join(used)}.")
     if manifest.rescored:
         lines.append(
-            f"Rescored on {manifest.rescored[-1]}; the earlier result is in earlier/{len(manifest.rescored)}. "
+            f"Rescored on {manifest.rescored[-1]}; earlier/{len(manifest.rescored)} has the earlier result. "
             "Checks chosen after seeing the trials carry no known error rate."
         )
+    lines += [STALE_JUDGE] * (STALE_JUDGE in manifest.notices)
     if damaged := sorted(path.relative_to(summary.run.path).as_posix() for path in summary.run.damaged):
         lines.append(f"Damaged, and left out until `rashomon resume` redoes them: {', '.join(damaged)}.")
     return lines

@@ -79,12 +79,12 @@ def settle(tally: Tally) -> Effect:
 def can_settle(tally: Tally, max_pairs: int) -> bool:
     """Whether any outcomes of the remaining pairs would settle the effect."""
     left = max_pairs - tally.pairs
-    # A win with a loss is weaker evidence than two ties for every claim, so mixtures need no trying.
-    return any(
-        settle(tally.plus(wins, left - wins - losses, losses)) is not Effect.UNKNOWN
-        for decided in range(left, -1, -1)
-        for wins, losses in ((decided, 0), (0, decided))
-    )
+    ahead = tally if tally.wins >= tally.losses else tally.mirrored
+    if evidence_for_better(ahead.plus(wins=left)) >= THRESHOLD:
+        return True
+    # The best case for `same` is ties, with some losses to even the score.
+    evening = range(min(left, ahead.wins - ahead.losses), -1, -1)
+    return any(evidence_for_same(ahead.plus(0, left - losses, losses)) >= THRESHOLD for losses in evening)
 
 
 def pairs_to_settle(tally: Tally) -> int | None:

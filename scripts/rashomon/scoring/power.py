@@ -34,7 +34,7 @@ def power(win: float, loss: float, max_pairs: int) -> Power:
         for total, chance in reached.items():
             if stops_at(total, max_pairs):
                 ended[settle(total)] += chance
-            else:
+            elif chance > 1e-20:  # far below what a float's sum can show
                 running[total] = chance
     chances = (ended[effect] for effect in (Effect.BETTER, Effect.WORSE, Effect.SAME, Effect.UNKNOWN))
     better, worse, same, unknown = (min(chance, 1.0) for chance in chances)

@@ -1,0 +1,106 @@
+"""The project's own shape: its layers, its Markdown and its generated reference."""
+
+import ast
+import json
+import re
+import shlex
+
+import pytest
+import yaml
+
+from devtools import reference
+from devtools.world import ROOT
+from in_process import run_json
+from plugin_support import MARKDOWN, SCRIPT_LINE
+from rashomon import __version__
+from rashomon.cli.main import build_parser
+from rashomon.inputs.documents import parse_yaml
+from rashomon.inputs.native_suite import parse_native
+from rashomon.lab.cli import build_parser as build_lab_parser
+
+PACKAGE = ROOT / "scripts" / "rashomon"
+LAYERS = ["cli", "report", "experiment", "store", "inputs", "host", "scoring"]
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def modules():
+    for path in sorted(PACKAGE.rglob("*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text())))
+        imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+        for node in (node for node in nodes if isinstance(node, ast.ImportFrom)):
+            assert not node.level, f"{path} has a relative import"
+            imported |= {f"{node.module}.{alias.name}" for alias in node.names}
+        yield path, path.relative_to(PACKAGE).parts[0], imported, nodes
+
+
+def test_imports_point_only_down():
+    for path, layer, imported, _ in modules():
+        below = {"lab": ["lab", "host", "scoring"]}.get(
+            layer, LAYERS[LAYERS.index(layer) :] if layer in LAYERS else []
+        )
+        layers = {name.split(".")[1] for name in imported if name.startswith("rashomon.")} & {*LAYERS, "lab"}
+        assert layers <= set(below), path
+
+
+def test_only_host_starts_processes_and_only_front_ends_print():
+    for path, layer, imported, nodes in modules():
+        tops = {name.split(".")[0] for name in imported}
+        assert layer == "host" or "subprocess" not in tops, path
+        assert layer not in ("scoring", "lab", "host") or not tops & {"yaml", "jsonschema"}, path
+        prints = any(isinstance(node, ast.Name) and node.id == "print" for node in nodes)
+        assert layer in ("cli", "lab") or not prints, path
+
+
+@pytest.mark.parametrize("path", MARKDOWN, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_every_script_line_parses_and_every_agent_and_skill_named_exists(path):
+    text = path.read_text()
+    front = yaml.safe_load(text.split("---")[1])
+    assert (
+        front["name"] == (path.parent.name if path.name == "SKILL.md" else path.stem) and front["description"]
+    )
+    assert len(SCRIPT_LINE.findall(text)) == text.count("python3 ") - ("Bash(python3 " in text)
+    for command in SCRIPT_LINE.findall(text):
+        assert "$ARGUMENTS" not in command
+        _, script, *words = shlex.split(
+            re.sub(r"\b(N|RUNS)\b", "1", command).replace("ARGUMENTS", "skill DIR")
+        )
+        assert (ROOT / script.removeprefix("${CLAUDE_PLUGIN_ROOT}/")).is_file()
+        (build_parser(words[0]) if script.endswith("evaluate.py") else build_lab_parser()).parse_args(words)
+    names = {other.parent.name if other.name == "SKILL.md" else other.stem for other in MARKDOWN}
+    assert {
+        *re.findall(r"`(?:rashomon:|/(?=recipe))([\w-]+)", text),
+        *front.get("skills", "").split(),
+    } <= names
+
+
+def test_every_option_that_the_markdown_and_the_manual_name_exists():
+    known = set(re.findall(r"--[a-z][a-z-]+", reference.render()))
+    of_other_programs = {"--no-publish", "--strict", "--init", "--bare", "--editable"}
+    for path in (*MARKDOWN, *DOCS):
+        assert set(re.findall(r"`(--[a-z][a-z-]+)", path.read_text())) - known <= of_other_programs, path
+
+
+@pytest.mark.parametrize("name", ["recipe-eval-skill", "recipe-eval-prompt"])
+def test_the_suite_that_a_recipe_shows_is_valid(name):
+    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / f"commands/{name}.md").read_text(), re.DOTALL)
+    suite = parse_native(parse_yaml(example, name), name)
+    assert (suite.checks or suite.tasks[0].checks)[0].run == "npm test"
+
+
+def test_lint_is_clean_on_our_own_skills():
+    result = run_json("lint", ROOT / "skills", ROOT / "examples")
+    assert (len(result["skills"]), result["errors"], result["warnings"]) == (6, 0, 0)
+
+
+def test_the_command_reference_is_current():
+    assert reference.PAGE.read_text() == reference.render(), "run `make docs`"
+
+
+def test_links_in_the_manual_lead_somewhere():
+    for path in DOCS:
+        targets = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"`[^`]*`", "", path.read_text()))
+        assert [target for target in targets if not (path.parent / target).exists()] == [], path
+
+
+def test_the_plugin_and_the_package_have_one_version():
+    assert json.loads((ROOT / ".claude-plugin/plugin.json").read_text())["version"] == __version__
