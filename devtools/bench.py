@@ -144,7 +144,7 @@ def worktrees() -> list[str]:
     return [
         f"| Preparing a trial, 20,000 files, beside `git worktree add` | {ours:.2f} s against {plain:.2f} s: "
         f"{ours / plain:.2f} | at most 1.3 |",
-        f"| The same with 200,000 files | {larger:.1f} s, {larger / ours:.1f} times as long | about 10 times |",
+        f"| With 200,000 files | {larger:.1f} s, {larger / ours:.1f} times as long | about 10 times |",
     ]
 
 

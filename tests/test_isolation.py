@@ -73,7 +73,8 @@ def test_the_users_files_index_refs_stash_and_config_are_untouched(world, flags)
     write_files(world.home, {".gitconfig": "[user]\nname = Someone\n"})
     before = fingerprint(world.repo), (world.home / ".gitconfig").read_text()
     world.env["GIT_DIR"] = str(world.repo / ".git")  # as in a git hook
-    work = "echo edit >> a.txt && git add -A && git commit -qm x && echo y >> new.txt && git stash && git branch b"
+    work = "echo edit >> a.txt && git add -A && git commit -qm x"
+    work += " && echo y >> new.txt && git stash && git branch b"
     world.model.script = agent(bash(f"{work} && echo ALL-DONE; git config a.b c; git config --global a.b c"))
     result = world.json("skill", SKILL, "--pairs", 1, "--no-judge", *flags)
     assert sum("ALL-DONE" in "".join(request.results) for request in world.model.requests) == 2

@@ -61,9 +61,17 @@ def test_staged_unstaged_untracked_and_deleted_files_on_a_detached_head(world, t
     (world.repo / "run").chmod(0o755)
     files, _, path = trial()
     assert files == {
-        "kept": "1", "staged": "2", "forced.log": "2", "intent": "2", "both": "3", "blind": "3",
-        'odd "na\nme\\*': "3", "turned/in": "3", "run": "3", ".gitignore": "*.log\n",
-    }  # fmt: skip
+        "kept": "1",
+        "staged": "2",
+        "forced.log": "2",
+        "intent": "2",
+        "both": "3",
+        "blind": "3",
+        'odd "na\nme\\*': "3",
+        "turned/in": "3",
+        "run": "3",
+        ".gitignore": "*.log\n",
+    }
     assert os.access(path / "run", os.X_OK)
 
 
@@ -189,8 +197,24 @@ def test_two_runs_at_once_in_an_odd_path_with_hooks_signing_and_no_identity(worl
 
 
 def test_only_subcommands_of_git_2_5_are_used():
-    old = {"init", "rev-parse", "ls-files", "diff-files", "check-attr", "cat-file", "ls-tree", "hash-object",
-           "update-index", "write-tree", "read-tree", "checkout-index", "commit-tree", "add", "diff-tree", "apply"}  # fmt: skip
+    old = {
+        "init",
+        "rev-parse",
+        "ls-files",
+        "diff-files",
+        "check-attr",
+        "cat-file",
+        "ls-tree",
+        "hash-object",
+        "update-index",
+        "write-tree",
+        "read-tree",
+        "checkout-index",
+        "commit-tree",
+        "add",
+        "diff-tree",
+        "apply",
+    }
     source = "".join(path.read_text() for path in (ROOT / "scripts/rashomon/host").glob("*.py"))
     used = set(re.findall(r'(?:git|observer|\.line|\.records)\(\s*"([a-z-]+)"', source))
     assert used == old

@@ -50,13 +50,25 @@ def test_a_better_revision_ships_against_head_with_its_references(world):
     world.write({f"{SKILL}/references/ports.md": RULE})
     world.model.script = agent(call("Read", file_path=f"{SKILL}/references/ports.md"))
     result = world.json("skill", SKILL, "--against", "HEAD", "--no-sandbox")
-    assert {key: result[key] for key in ("exit", "format", "kind", "effect", "strength", "recommendation")} == {
-        "exit": 0, "format": 1, "kind": "skill", "effect": "better", "strength": "indicative",
+    assert {
+        key: result[key] for key in ("exit", "format", "kind", "effect", "strength", "recommendation")
+    } == {
+        "exit": 0,
+        "format": 1,
+        "kind": "skill",
+        "effect": "better",
+        "strength": "indicative",
         "recommendation": "ship",
-    }  # fmt: skip
+    }
     assert result["pairs"] == {
-        "attempted": 3, "valid": 3, "wins": 3, "ties": 0, "losses": 0, "invalid": 0, "unjudged": 0
-    }  # fmt: skip
+        "attempted": 3,
+        "valid": 3,
+        "wins": 3,
+        "ties": 0,
+        "losses": 0,
+        "invalid": 0,
+        "unjudged": 0,
+    }
     assert result["trials"] == 6
     assert result["cost_usd"] == pytest.approx(0.006 * len(world.model.requests))
     assert result["key_difference"] == "The candidate names the datum."
@@ -222,8 +234,11 @@ def test_tasks_reach_the_model_as_text_under_any_locale(world):
 
 def test_the_users_login_and_model_settings_reach_the_clean_room(world):
     add_skill(world)
-    settings = {"apiKeyHelper": "echo helper-key-12345", "model": "claude-haiku-4-5",
-                "env": {"ANTHROPIC_BASE_URL": world.env.pop("ANTHROPIC_BASE_URL")}}  # fmt: skip
+    settings = {
+        "apiKeyHelper": "echo helper-key-12345",
+        "model": "claude-haiku-4-5",
+        "env": {"ANTHROPIC_BASE_URL": world.env.pop("ANTHROPIC_BASE_URL")},
+    }
     del world.env["ANTHROPIC_API_KEY"]
     write_files(world.home, {".claude/settings.json": "\ufeff" + json.dumps(settings)})
     world.model.script = agent(answer=lambda request: f"helper-key-12345 {has_skill(request)}")

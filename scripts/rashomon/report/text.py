@@ -7,19 +7,19 @@ from collections.abc import Sequence
 
 from rashomon.experiment.patch import span_text
 from rashomon.experiment.summary import Summary
-from rashomon.plain import counted, one_line
-from rashomon.report.facts import cost_rows, facts, models, money, notes, pair_remarks
+from rashomon.plain import one_line
+from rashomon.report.facts import cost_rows, facts, notes, pair_remarks
+from rashomon.report.rows import COST_HEADER, TRIGGER_HEADER, outcome, spent, strength, trigger_rows
 from rashomon.report.verdict import place, record, statement
-from rashomon.scoring.triggers import TriggerCheck
 from rashomon.store.manifest import Kind
 from rashomon.store.run import REPORT
 
 
 def render_text(summary: Summary) -> str:
     manifest, said = summary.manifest, statement(summary)
-    strength = f" ({summary.strength})" if summary.tally.pairs and summary.finished else ""
+    how_sure = f" ({label})" if (label := strength(summary)) else ""
     blocks = [
-        f"{said.headline.upper()}: {one_line(manifest.subject)}{strength}\n"
+        f"{said.headline.upper()}: {one_line(manifest.subject)}{how_sure}\n"
         + table([("Why", said.reason), ("Next", said.next_step)])
     ]
     if summary.hunt and (culprit := summary.hunt.culprit):
@@ -28,7 +28,8 @@ def render_text(summary: Summary) -> str:
         )
     blocks.append(table(facts(summary)))
     if summary.triggers and (manifest.kind is Kind.TRIGGERS or not summary.triggers.passed):
-        blocks.append(_triggers(summary.triggers))
+        rows = [(one_line(row.request, 60), *row[1:4]) for row in trigger_rows(summary.triggers)]
+        blocks.append(table([TRIGGER_HEADER, *rows]))
     if summary.pairs:
         blocks.append(_pairs(summary))
     if summary.tally.pairs > sum(bool(own.pairs) for own in summary.records.values()) > 1:
@@ -36,10 +37,9 @@ def render_text(summary: Summary) -> str:
             table([("Task", "Record"), *((task, record(own)) for task, own in summary.records.items())])
         )
     if summary.tally.pairs:
-        blocks.append(table([("Per trial", "Baseline", "Candidate", "Ratio"), *cost_rows(summary)]))
+        blocks.append(table([COST_HEADER, *cost_rows(summary)]))
     blocks.append("\n".join(f"- {one_line(note, 1000)}" for note in notes(summary)))
-    work = f"{counted(summary.trials, 'trial')} on {', '.join(models(summary))}, " if models(summary) else ""
-    blocks.append(f"Spent: {work}cost {money(summary.spend)}\nReport: {summary.run.path / REPORT}")
+    blocks.append(f"Spent: {spent(summary)}\nReport: {summary.run.path / REPORT}")
     return "\n\n".join(filter(None, blocks))
 
 
@@ -55,20 +55,9 @@ def _pairs(summary: Summary) -> str:
         (
             str(number),
             pair.plan.task,
-            pair.outcome.value,
+            outcome(pair),
             "; ".join([one_line(pair.detail), *pair_remarks(pair)]),
         )
         for number, pair in enumerate(summary.pairs, 1)
     ]
     return table([("Pair", "Task", "Outcome", "Because"), *rows])
-
-
-def _triggers(check: TriggerCheck) -> str:
-    rows = [("Expected", "Loaded", "Request", "Loaded instead")]
-    for (request, should), own in check.by_request.items():
-        rate = own.should if should else own.should_not
-        expected = "should" if should else "should not"
-        rows.append(
-            (expected, f"{rate.fired} of {rate.valid}", one_line(request, 60), ", ".join(own.loaded_instead))
-        )
-    return table(rows)

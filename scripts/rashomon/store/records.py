@@ -10,8 +10,8 @@ import dataclasses
 import json
 import typing
 from enum import Enum
-from functools import cache
-from typing import Any, TypeVar, Union
+from functools import cache, partial
+from typing import Any, Callable, TypeVar, Union
 
 T = TypeVar("T")
 
@@ -27,27 +27,24 @@ def _fields(record: Any) -> dict[str, Any]:
 
 def decode(kind: type[T], value: Any) -> T:
     """Raises TypeError or ValueError if the value does not have the shape of `kind`."""
-    return typing.cast(T, _decode(kind, value))
+    return typing.cast(T, _decoder(kind)(value))  # type: ignore[arg-type]
 
 
 @cache
-def _hints(kind: Any) -> dict[str, Any]:
-    return typing.get_type_hints(kind)
-
-
-def _decode(kind: Any, value: Any) -> Any:
+def _decoder(kind: Any) -> Callable[[Any], Any]:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin is Union:
-        return None if value is None else _decode(arguments[0], value)
+        present = _decoder(arguments[0])
+        return lambda value: None if value is None else present(value)
     if origin is tuple:
-        return tuple(_decode(arguments[0], item) for item in _expect(list, value))
+        item = _decoder(arguments[0])
+        return lambda value: tuple(map(item, _expect(list, value)))
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
-        hints = _hints(kind)
-        known = {name: item for name, item in _expect(dict, value).items() if name in hints}
-        return kind(**{name: _decode(hints[name], item) for name, item in known.items()})
+        fields = {name: _decoder(hint) for name, hint in typing.get_type_hints(kind).items()}
+        return lambda value: kind(**{k: fields[k](v) for k, v in _expect(dict, value).items() if k in fields})
     if issubclass(kind, Enum):
-        return kind(value)
-    return float(_expect((int, float), value)) if kind is float else _expect(kind, value)
+        return lambda value: kind(value)
+    return (lambda value: float(_expect((int, float), value))) if kind is float else partial(_expect, kind)
 
 
 def _expect(kind: Any, value: Any) -> Any:
