@@ -1,6 +1,7 @@
 """`rashomon prompt`, `file` and `triggers` through the real binary."""
 
 import json
+import re
 import threading
 
 import pytest
@@ -36,6 +37,15 @@ def test_the_optimized_side_finds_its_text_at_the_path_of_an_ignored_file(world)
     read = sorted(request.results[0] for request in world.model.requests if request.results)
     assert [("Old text." in text, "Shared text." in text) for text in read] == [(False, True), (True, True)]
     assert (world.repo / "prompts/my.md").read_text() == "Old text."
+
+
+def test_an_absolute_path_into_the_checkout_leads_to_the_trials_own_copy(world):
+    world.write({"style.md": "Old text.", "draft.md": RULE, "checks.json": json.dumps({"checks": [DATUM]})})
+    world.model.script = agent(lambda r: call("Read", file_path=re.search(r"Follow (/\S+)", r.text)[1]))
+    prompt = f"Follow {world.repo}/style.md but not {world.repo}-old/style.md"
+    options = ("--replace", "style.md", "draft.md", "--suite", "checks.json", "--pairs", 1)
+    assert world.json("prompt", prompt, prompt, *options, *FAST)["pairs"]["wins"] == 1
+    assert f"{world.repo}-old/style.md" in trials(world)[0].text
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator, Sequence
@@ -68,6 +69,9 @@ class Workplace:
     def request(self, purpose: str, **settings: Any) -> Request:
         session, task = self.session, self.task
         prompt = task.prompt if self.arm.prompt is None else self.arm.prompt
+        # A path into the user's checkout would lead both arms to the same files, outside the trial.
+        checkout = re.escape(session.manifest.repository) + r"(?![\w-]|\.\w)"
+        prompt = re.sub(rf"(?<![\w.-]){checkout}", lambda _: str(self.worktree.path), prompt)
         flags = trial_flags(task.denied_tools, task.max_turns)
         if task.system_prompt:
             extra = self.worktree.folder / "system.md"
