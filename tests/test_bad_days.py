@@ -78,6 +78,24 @@ def test_a_failure_outside_the_instruction_is_invalid(world, reply, words):
     assert stored(result, "pairs/*/candidate/trial.json")[0]["answer"] == ""
 
 
+@pytest.mark.parametrize(
+    ("reply", "background", "words"),
+    [
+        (Reply(status=500), False, "the API failed a subagent"),
+        (Reply(status=429), True, "rate limit"),
+        (Reply("4", stall=True), True, "API had been silent"),
+    ],
+)
+def test_an_api_that_fails_a_subagent_is_no_loss(world, reply, background, words):
+    add_skill(world)
+    delegate = agent(
+        call("Agent", description="d", prompt="p", run_in_background=background), answer=lambda r: "…"
+    )
+    world.model.script = lambda r: reply if r.is_subagent else delegate(r) if has_skill(r) else Reply("datum")
+    result = one_pair(world, "--timeout", 8)
+    assert (result["exit"], result["pairs"]["valid"]) == (3, 0) and words in result["reason"]
+
+
 def test_a_refused_key_ends_the_run_without_waiting_out_the_retries(world):
     add_skill(world)
     world.env["CLAUDE_CODE_MAX_RETRIES"] = "10"

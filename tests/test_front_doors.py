@@ -1,7 +1,9 @@
 """`rashomon prompt`, `file` and `triggers` through the real binary."""
 
 import json
+import os
 import re
+import shutil
 import threading
 
 import pytest
@@ -39,6 +41,15 @@ def test_the_optimized_side_finds_its_text_at_the_path_of_an_ignored_file(world)
     assert (world.repo / "prompts/my.md").read_text() == "Old text."
 
 
+def test_the_judge_sees_changes_to_a_file_that_only_one_prompt_names(world):
+    world.write({"README.md": "Old.\n"})
+    world.model.script = agent(
+        lambda r: bash("echo datum >> README.md" if "In README.md" in r.text else "true")
+    )
+    result = world.json("prompt", "Fix the readme.", "In README.md add it.", "--pairs", 1, "--no-sandbox")
+    assert (result["pairs"]["wins"], result["outcomes"][0]["basis"]) == (1, "judge")
+
+
 def test_an_absolute_path_into_the_checkout_leads_to_the_trials_own_copy(world):
     world.write({"style.md": "Old text.", "draft.md": RULE, "checks.json": json.dumps({"checks": [DATUM]})})
     world.model.script = agent(lambda r: call("Read", file_path=re.search(r"Follow (/\S+)", r.text)[1]))
@@ -60,13 +71,14 @@ def test_an_instruction_file_is_evaluated_like_a_skill(world, path, against):
     assert ("Old rule." in trials(world)[0].text) == (against != "none")
 
 
-def test_a_file_behind_a_link_is_missing_from_the_baseline_under_both_names(world):
+@pytest.mark.parametrize("twin", [os.symlink, shutil.copy])
+def test_a_file_with_two_names_is_missing_from_the_baseline_under_both(world, twin):
     world.write({"AGENTS.md": RULE, "suite.yaml": suite_text()})
-    (world.repo / "CLAUDE.md").symlink_to("AGENTS.md")
+    twin(world.repo / "AGENTS.md", world.repo / "CLAUDE.md")
     world.commit()
     world.model.script = agent(bash("cat *.md"))
-    result = world.json("file", "CLAUDE.md", "--suite", "suite.yaml", "--pairs", 2, *FAST)
-    assert (result["exit"], result["recommendation"]) == (0, "ship")
+    result = world.json("file", "CLAUDE.md", "--suite", "suite.yaml", "--pairs", 1, *FAST)
+    assert result["pairs"]["wins"] == 1
 
 
 def test_a_file_that_claude_code_never_reads_is_not_called_useless(world):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import zlib
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,19 @@ from devtools.harbour import working_folder
 from devtools.scripted import bash
 from devtools.world import DUMMY_KEY, write_files
 from rashomon.host.sandbox import sandbox_problem
-from support import FAST, RULE, SKILL, add_skill, agent, has_skill, leftovers, skill_text, trials
+from support import (
+    DATUM,
+    FAST,
+    RULE,
+    SKILL,
+    add_skill,
+    agent,
+    has_skill,
+    leftovers,
+    skill_text,
+    stored,
+    trials,
+)
 
 needs_sandbox = pytest.mark.skipif(bool(sandbox_problem()), reason="this machine has no sandbox")
 SNOOP = "git log -p --all; git status; find . -path ./.git -prune -o -print; grep -Rs . . --exclude-dir=.git"
@@ -107,12 +120,44 @@ def test_no_secret_is_stored_even_when_a_trial_prints_it(world):
         GITHUB_TOKEN=secrets[1], DATABASE_URL=f"postgres://u:{secrets[2]}@db/x", KEYBOARD="qwerty-us"
     )
     add_skill(world, checks=[{"id": "env", "type": "command", "run": "env | grep -e TOKEN -e URL -e KEY"}])
+    world.write({"uncommitted.env": secrets[1]})
     world.model.script = agent(bash("env | tee env.txt"), answer=lambda r: f"{secrets} {has_skill(r)}")
     result = world.json("skill", SKILL, "--pairs", 1, "--no-sandbox", "--setup", f"true {secrets[1]}")
     files = [path for path in (world.repo / ".rashomon").rglob("*") if path.is_file()]
-    everything = b"".join(path.read_bytes() for path in files) + json.dumps(result).encode()
+    loose = [zlib.decompress(path.read_bytes()) for path in files if len(path.parent.name) == 2]
+    everything = b"".join([*loose, *(path.read_bytes() for path in files)]) + json.dumps(result).encode()
     assert [secret for secret in secrets if secret.encode() in everything] == []
-    assert b"+GITHUB_TOKEN=${GITHUB_TOKEN}" in everything and b"+KEYBOARD=qwerty-us" in everything
+    assert (
+        b"+GITHUB_TOKEN=__RASHOMON_SECRET_GITHUB_TOKEN_1__" in everything
+        and b"+KEYBOARD=qwerty-us" in everything
+    )
+
+
+def test_a_trial_gets_the_real_text_where_the_run_folder_has_a_stand_in(world):
+    world.env["AUTH_HEADER"] = "X-Harbour-Key"
+    add_skill(world, skill_text("Send X-Harbour-Key."), checks=[{**DATUM, "needles": ["X-Harbour-Key"]}])
+    world.write({"local.env": "X-Harbour-Key"})
+    world.model.script = agent(answer=lambda r: "X-Harbour-Key" if "Send X-Harbour-Key." in r.text else "No.")
+    result = world.json("skill", SKILL, "--pairs", 1, "--setup", "grep -x X-Harbour-Key local.env", *FAST)
+    assert (
+        result["pairs"]["wins"] == 1 and "X-Harbour-Key" not in (Path(result["run"]) / "run.json").read_text()
+    )
+    del world.env["AUTH_HEADER"]
+    assert "uses the value of AUTH_HEADER" in world.json("resume", "latest", "--pairs", 2)["error"]
+
+
+def test_command_checks_see_the_same_project_on_both_sides(world):
+    probes = [
+        "! grep -r unused .claude",
+        "! git ls-files | grep claude",
+        'test "$(git status -s)" = "?? made"',
+    ]
+    add_skill(world, checks=[{"id": str(n), "type": "command", "run": run} for n, run in enumerate(probes)])
+    world.write({f"{SKILL}/scripts/helper.py": "import unused"})
+    world.model.script = agent(bash("touch made"))
+    result = world.json("skill", SKILL, "--pairs", 1, *FAST)
+    statuses = [row["result"]["status"] for rows in stored(result, "pairs/*/*/checks.json") for row in rows]
+    assert statuses == ["passed"] * 6
 
 
 def test_history_is_there_only_on_request(world):

@@ -86,6 +86,11 @@ def test_a_check_that_could_not_be_scored_on_one_side_counts_for_neither():
     assert decide(side(), side(text=CheckStatus.UNSCORED)) == (Outcome.TIE, Basis.EVEN)
 
 
+def test_with_no_judge_and_no_scored_check_nothing_was_measured():
+    blind = side(CheckStatus.UNSCORED, CheckStatus.UNSCORED)
+    assert decide(side(), blind, None) == (Outcome.INVALID, Basis.CHECK_BROKEN)
+
+
 def test_identical_work_or_no_judge_is_a_tie_that_needs_no_judgment():
     assert decide(side(answer="x"), side(answer="x\n"), []) == (Outcome.TIE, Basis.IDENTICAL)
     assert decide(side(), side(), None) == (Outcome.TIE, Basis.NO_JUDGE)

@@ -160,6 +160,11 @@ def test_a_linked_skills_folder_keeps_the_neighbours_and_loses_the_skill(world, 
     assert not any(RULE in text for text in files.values())
 
 
+def test_a_copy_of_the_skill_inside_a_package_does_not_take_the_package_with_it(world, trial):
+    world.commit({"packages/tides/SKILL.md": skill_text(), "packages/tides/main.py": "code"})
+    assert trial()[0] == {"packages/tides/main.py": "code"}
+
+
 def test_an_editable_install_of_the_checkout_is_warned_of(world, trial):
     world.write({".gitignore": ".venv\n", ".venv/lib/python3.11/site-packages/x.pth": f"{world.repo}/src\n"})
     assert "editable mode" in trial()[1]
@@ -213,8 +218,9 @@ def test_only_subcommands_of_git_2_5_are_used():
         "commit-tree",
         "add",
         "diff-tree",
+        "update-ref",
         "apply",
     }
     source = "".join(path.read_text() for path in (ROOT / "scripts/rashomon/host").glob("*.py"))
-    used = set(re.findall(r'(?:git|observer|\.line|\.records)\(\s*"([a-z-]+)"', source))
+    used = set(re.findall(r'(?:git|observer|\.line|\.records)\(\s*"([a-z][a-z-]+)"', source))
     assert used == old

@@ -3,6 +3,7 @@
 import json
 import random
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -45,9 +46,11 @@ def test_a_run_killed_at_ten_moments_ends_as_an_undisturbed_one(world):
     calm = world.json(*command)
     earlier, dice, kept = finished(world), random.Random(7), {}
     for kill in range(10):
-        seen = len(world.model.requests)
+        # Every other kill waits for something to finish, so that the run gets on however slow the machine is.
+        progress = partial(finished, world) if kill % 2 else lambda: world.model.requests
+        seen = len(progress())
         process = world.start(*(("resume", "latest") if kill else command))
-        eventually(lambda: len(world.model.requests) > seen or process.poll() is not None)  # noqa: B023
+        eventually(lambda: len(progress()) > seen or process.poll() is not None)  # noqa: B023
         time.sleep(dice.uniform(0, 0.25))
         process.kill()
         process.communicate()
@@ -71,6 +74,17 @@ def test_confirming_goes_on_with_the_runs_own_arms_and_snapshot(world):
     assert (
         "about $0.05 to $0.09, going by 1 earlier run" in world.rashomon("skill", SKILL, "--dry-run").stdout
     )
+
+
+def test_an_outage_does_not_strand_the_pairs_of_a_confirming_run(world):
+    add_skill(world)
+    world.model.script = agent()
+    world.json("skill", SKILL, "--pairs", 4, *FAST)
+    world.model.script = lambda request: Reply(status=529)
+    stuck = world.json("resume", "latest", "--confirm", "--max-pairs", 5)
+    assert (stuck["cause"], stuck["pairs"]["invalid"]) == ("api-failed", 4)
+    world.model.script = agent()
+    assert world.json("resume", "latest")["strength"] == "confirmed"
 
 
 def test_nothing_starts_past_the_cap_and_a_cut_trial_is_no_loss(world):

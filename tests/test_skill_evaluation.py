@@ -145,6 +145,13 @@ def test_a_judge_that_writes_prose_leaves_the_pair_unjudged_until_resume(world):
     assert len(trials(world)) == 2
 
 
+def test_a_win_that_a_failed_judge_could_not_check_says_so(world):
+    add_skill(world)
+    world.model.script = lambda request: Reply(status=500) if request.is_judge else agent()(request)
+    report = world.rashomon("skill", SKILL, "--pairs", 1, "--no-sandbox").stdout
+    assert "1; the judge failed, so nothing checked this result" in report
+
+
 def test_a_win_by_added_context_lists_the_facts_to_verify(world):
     add_skill(world, checks=[{"id": "rule", "type": "manual", "description": "Heights name their zero."}])
 

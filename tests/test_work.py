@@ -91,3 +91,14 @@ def test_a_pattern_that_runs_out_of_time_is_neither_a_pass_nor_a_fail(check):
     scored = score_check(check, WORK, lambda queries, text: [None for _ in queries])
     assert scored.status is CheckStatus.UNSCORED
     assert "ran out of time" in scored.detail
+
+
+@pytest.mark.parametrize(
+    ("needle", "absent", "passes"),
+    [("added", False, True), ("TODO", False, True), ("nearby", False, False), ("heading", False, False),
+     ("added", True, False), ("TODO", True, True), ("nearby", True, True)],
+)  # fmt: skip
+def test_a_diff_check_sees_only_what_the_agent_changed(needle, absent, passes):
+    diff = "--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@ heading\n nearby\n-# TODO\n+added\n"
+    check = Check("c", CheckType.CONTAINS, needles=(needle,), absent=absent, target=Target.DIFF)
+    assert score_check(check, Work("", diff, (), (), str, str), None).passed is passes

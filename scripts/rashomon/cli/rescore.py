@@ -11,8 +11,9 @@ from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
 from rashomon.experiment.rescore import rescore, rescored_manifest
+from rashomon.experiment.secrecy import without_secrets
 from rashomon.experiment.session import Progress, open_session
-from rashomon.experiment.start import refuse_pointless, without_secrets
+from rashomon.experiment.start import refuse_pointless
 from rashomon.host.claude import configured_claude, find_claude
 from rashomon.inputs.suite import read_suite
 from rashomon.report.publish import publish
@@ -35,12 +36,14 @@ def run(args: argparse.Namespace) -> ExitCode:
         root, skill = Path(manifest.repository), Path(manifest.source) if manifest.skill else None
         suite = read_suite(args.suite, skill=skill) if args.suite else None
         manifest = replace(manifest, settings=chosen_settings(args, 0, manifest.settings))
-        manifest = rescored_manifest(manifest, suite, args.rejudge)
-        refuse_pointless(manifest)
         # Without --rejudge no binary is needed, only the settings that say what is secret.
         claude = find_claude(manifest.settings.claude, root) if args.rejudge else configured_claude("", root)
+        if suite:  # in its stored form, or a prompt that holds a secret would look changed
+            suite = without_secrets(suite, claude.secrets)
+        manifest = rescored_manifest(manifest, suite, args.rejudge)
+        refuse_pointless(manifest)
         quiet = replace(manifest, settings=replace(manifest.settings, keep=False))
-        with open_session(folder, without_secrets(quiet, claude), claude, Progress()) as session:
+        with open_session(folder, quiet, claude, Progress()) as session:
             rescore(session)
         return (
             work_on(args, folder, claude, trials=False) if args.rejudge else conclude(args, publish(folder))

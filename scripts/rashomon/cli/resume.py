@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from rashomon.cli.evaluation import in_background, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
-from rashomon.experiment.pairs import load_pairs
-from rashomon.experiment.start import refuse_pointless
+from rashomon.experiment.start import refuse_pointless, resumed_manifest
+from rashomon.experiment.summary import summarise
 from rashomon.host.claude import find_claude
 from rashomon.store.history import find_run
 
@@ -24,15 +23,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> ExitCode:
     folder = find_run(args.run)
     with folder.exclusive():
-        manifest = folder.manifest()
-        settings = chosen_settings(args, len(manifest.suite.tasks), manifest.settings)
-        # Claude Code's default model may have changed since the run began.
-        used = (
-            pair.baseline.trial.model for pair in load_pairs(folder, manifest) if pair.valid and pair.baseline
-        )
-        manifest = replace(manifest, settings=replace(settings, model=settings.model or next(used, None)))
+        summary = summarise(folder)
+        settings = chosen_settings(args, len(summary.manifest.suite.tasks), summary.manifest.settings)
+        manifest = resumed_manifest(summary, settings)
         refuse_pointless(manifest)
-        claude = find_claude(settings.claude, Path(manifest.repository))
+        claude = find_claude(manifest.settings.claude, Path(manifest.repository))
         folder.write_manifest(manifest)
         if not args.detach:
             return work_on(args, folder, claude)

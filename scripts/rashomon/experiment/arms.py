@@ -27,7 +27,6 @@ class Arms:
     candidate: Arm
     source: Path | None = None
     hidden: tuple[Path, ...] = ()  # what holds either instruction, and must stay out of the snapshot
-    notices: tuple[str, ...] = ()
 
 
 def in_project(root: Path, path: Path) -> str | None:

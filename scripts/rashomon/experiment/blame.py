@@ -15,6 +15,7 @@ from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.effect import confirmed_effect, tally
 from rashomon.scoring.evidence import Effect
 from rashomon.scoring.pair import Outcome, Pair, PairPlan, Span, Stage
+from rashomon.scoring.recommendation import blocking_pairs
 from rashomon.scoring.schedule import Goal, next_pairs
 from rashomon.scoring.search import SURE, Belief
 
@@ -54,7 +55,9 @@ def hunt(paragraphs: Sequence[Paragraph], goal: Goal, pairs: Sequence[Pair]) -> 
         return Hunt(Status.UNFINISHED)
     if tested := staged[Stage.TEST]:
         return _test(goal, tested[0].plan.task, tested[0].plan.removed[0], tested)
-    if sum(not pair.valid for pair in pairs) >= max(MOST_INVALID, len(goal.tasks)):
+    if sum(not pair.valid and pair.plan.id not in goal.forgiven for pair in pairs) >= max(
+        MOST_INVALID, len(goal.tasks)
+    ):
         return Hunt(Status.TOO_MANY_INVALID)
     tried = staged[Stage.REPRODUCE]
     if not staged[Stage.SEARCH] and (wave := _reproduce(paragraphs, goal, tried)):
@@ -133,6 +136,8 @@ def _test(goal: Goal, task: str, suspect: Span, tested: Sequence[Pair]) -> Hunt:
     goal = replace(goal, tasks=(task,))
     if wave := next_pairs(goal, tested):
         return Hunt(Status.UNFINISHED, [replace(plan, removed=(suspect,)) for plan in wave], task, suspect)
+    if blocking_pairs(tested):
+        return Hunt(Status.TOO_MANY_INVALID, task=task)
     confirmed = confirmed_effect(goal.tasks, tested) is Effect.BETTER
     return Hunt(Status.NAMED if confirmed else Status.NOT_CONFIRMED, task=task, suspect=suspect)
 

@@ -58,8 +58,10 @@ def _name_pattern(manifest: Manifest) -> re.Pattern[str] | None:
 
 def _without_instruction(manifest: Manifest, diff: str) -> list[str]:
     """The diff file by file. An agent that edits or deletes its instruction would quote it."""
-    differing = {file.path for file in set(manifest.baseline.files) ^ set(manifest.candidate.files)}
-    hidden = [f"{manifest.skill_path}/"] if manifest.skill else [f"{path} " for path in differing]
+    before = {file.path: file for file in manifest.baseline.files}
+    # A file that a prompt merely names is the project's own, and may be what the task is to change.
+    tested = [f for f in manifest.candidate.files if manifest.kind is Kind.FILE or before.get(f.path, f) != f]
+    hidden = [f"{manifest.skill_path}/"] if manifest.skill else [f"{file.path} " for file in tested]
     sections = re.split(r"(?m)^(?=diff --git )", diff)
     return [part for part in sections if not any(f"a/{path}" in part.partition("\n")[0] for path in hidden)]
 

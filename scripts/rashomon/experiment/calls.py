@@ -103,7 +103,12 @@ def _converse(session: Session, request: Request, allowance: float | None, strea
                 if transcript.tell() > TRANSCRIPT_LIMIT:
                     transcript.write(b'{"type":"cut"}\n')
             # The first 401 may only mean that a stored login is being refreshed.
-            hopeless = stream.failed_logins > 1 or stream.fallback or stream.sandbox_failure
+            hopeless = (
+                stream.failed_logins > 1
+                or stream.fallback
+                or stream.sandbox_failure
+                or stream.subagent_failure
+            )
             return bool(hopeless or _unconfined(request, stream) or request.enough(stream))
 
         argv = [*session.claude.argv(settings, request.model, allowance), *request.flags]
@@ -122,8 +127,9 @@ def _raise_if_run_must_stop(request: Request, stream: Stream) -> None:
     said = one_line(str(stream.result.get("result") or "HTTP 401"))
     if stream.api_error == "authentication_failed":
         raise UserError(f"Claude Code's login failed: {said}. {LOGIN_REMEDY}")
-    if stream.api_error in _PAUSES:
-        raise Paused(_PAUSES[stream.api_error])
+    for kind, reason in _PAUSES.items():
+        if stream.api_error == kind or f"error type {kind}" in stream.subagent_failure:
+            raise Paused(reason)
     if stream.result.get("api_error_status") == 404:
         raise UserError(f"The model is not available: {said} Choose another with --model or --judge-model.")
     if _unconfined(request, stream):
@@ -136,6 +142,8 @@ def _ending(request: Request, stream: Stream, ended: Exit, hide: Callable[[str],
     result = stream.result
     if stream.fallback:
         return Ending.OTHER_MODEL, f"another model took over: {one_line(stream.fallback)}"
+    if stream.subagent_failure:
+        return Ending.API, f"the API failed a subagent: {one_line(stream.subagent_failure)}"
     if stream.sandbox_failure:
         return (
             Ending.SETUP,

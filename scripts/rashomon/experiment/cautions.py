@@ -10,6 +10,7 @@ from pathlib import Path
 from rashomon.host.checkout import Checkout, filtered_paths, ignored_paths
 from rashomon.scoring.effect import FEWEST_VALID
 from rashomon.scoring.evidence import Tally, can_settle
+from rashomon.scoring.pair import scored_checks
 from rashomon.store.manifest import Kind, Manifest
 
 _DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", "vendor", "Pods", ".bundle")
@@ -51,6 +52,10 @@ def cautions(
         yield f"No result can be confirmed within {goal.most_pairs} pairs. Raise --max-pairs."
     if suite.tasks and not goal.confirm and goal.pairs < FEWEST_VALID:
         yield f"Fewer than {FEWEST_VALID} valid pairs are always inconclusive. Raise --pairs."
+    if manifest.subject == "CLAUDE.md" and not manifest.baseline.files and "AGENTS.md" in checkout.entries:
+        yield "With no CLAUDE.md, the baseline reads AGENTS.md instead, so that is what it is compared with."
+    if not manifest.settings.judge and (blind := [t.id for t in suite.tasks if not scored_checks(t.checks)]):
+        yield f"With no judge and no objective check, these tasks can only tie: {_some(blind)}."
     if _shadowed(manifest, checkout):
         yield "Claude Code reads AGENTS.md only where there is no CLAUDE.md. Import it there with @AGENTS.md."
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from rashomon.host.checkout import Checkout
 from rashomon.host.links import confine_links
 from rashomon.inputs.frontmatter import parse_front_matter
-from rashomon.inputs.skill import SKILL_FILE
+from rashomon.inputs.skill import EVALS, SKILL_FILE
 from rashomon.store.home import HOME
 from rashomon.store.manifest import Arm, Kind, Manifest
 
@@ -26,7 +26,7 @@ def hide(checkout: Checkout, manifest: Manifest, paths: Sequence[Path]) -> list[
         places += [root / manifest.skill_path, root / ".claude" / "commands" / f"{manifest.skill}.md"]
         for name in checkout.entries:
             if name.endswith(SKILL_FILE) and _is_copy((root / name).parent, names):
-                places.append(root / name if name == SKILL_FILE else (root / name).parent)
+                places += _parts_of_copy(root, Path(name).parent, manifest)
     hidden = {Path(form(place)) for place in places for form in (os.path.abspath, os.path.realpath)}
 
     def is_hidden(path: Path) -> bool:
@@ -39,6 +39,14 @@ def hide(checkout: Checkout, manifest: Manifest, paths: Sequence[Path]) -> list[
         name: e for name, e in checkout.entries.items() if not f"{name}/".startswith(prefixes)
     }
     return confine_links(checkout, is_hidden)
+
+
+def _parts_of_copy(root: Path, folder: Path, manifest: Manifest) -> list[Path]:
+    """Outside a skills folder, a SKILL.md may sit in a package of the project, which the tasks need."""
+    if folder.parent.name == "skills":
+        return [root / folder]
+    own = (file.path.removeprefix(f"{manifest.skill_path}/") for file in manifest.candidate.files)
+    return [root / folder / name for name in (*own, EVALS, "references")]
 
 
 def skill_names(manifest: Manifest) -> set[str]:
@@ -60,7 +68,7 @@ def _is_copy(folder: Path, names: set[str]) -> bool:
 
 
 def take_over_file(checkout: Checkout, manifest: Manifest) -> Manifest:
-    """The arms supply the file under test, under every name that links give it."""
+    """The arms supply the file under test, under every name that links or a copy give it."""
     if manifest.kind is not Kind.FILE:
         return manifest
     real = os.path.realpath(checkout.root / manifest.subject)
@@ -69,6 +77,12 @@ def take_over_file(checkout: Checkout, manifest: Manifest) -> Manifest:
         for name, entry in checkout.entries.items()
         if (not entry.blob or real.endswith(name)) and os.path.realpath(checkout.root / name) == real
     }
+    # With CLAUDE.md gone, Claude Code would read the same text from a copy named AGENTS.md.
+    if manifest.subject == "CLAUDE.md" and "AGENTS.md" in checkout.entries:
+        twin = checkout.root / "AGENTS.md"
+        names |= (
+            {twin.name} if twin.is_file() and twin.read_bytes() == manifest.candidate.files[0].data else set()
+        )
     for name in names:
         checkout.entries.pop(name, None)
 

@@ -1,17 +1,19 @@
-"""From two arms and a suite to a plan, and from the plan to a run folder."""
+"""From two arms and a suite to a plan, and from the plan to a new or resumed run."""
 
 from __future__ import annotations
 
-import json
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.experiment.arms import Arms
+from rashomon.experiment.blame import Status
 from rashomon.experiment.cautions import cautions, dependency_folders
 from rashomon.experiment.hiding import hide, take_over_file
 from rashomon.experiment.paragraphs import paragraphs
+from rashomon.experiment.secrecy import lift_secret_files, without_secrets
+from rashomon.experiment.summary import Summary
 from rashomon.host.checkout import Checkout, read_checkout, sibling_checkouts
 from rashomon.host.claude import Claude, config_folder
 from rashomon.host.sandbox import sandbox_problem
@@ -19,9 +21,10 @@ from rashomon.host.scratch import remove_tree, temp_root
 from rashomon.host.snapshot import take_snapshot
 from rashomon.inputs.model import Suite
 from rashomon.scoring.grade import Review
+from rashomon.scoring.pair import Basis
+from rashomon.scoring.recommendation import blocking_pairs
 from rashomon.store.history import History, new_run, now, read_history
 from rashomon.store.manifest import Arm, Kind, Manifest, Settings
-from rashomon.store.records import decode, encode
 from rashomon.store.run import RunFolder
 
 
@@ -67,7 +70,7 @@ def make_plan(root: Path, kind: Kind, arms: Arms, suite: Suite, settings: Settin
         manifest,
         unreadable=_outermost([os.path.realpath(path) for path in private]),
         readable=tuple(map(str, shared)),
-        notices=(*arms.notices, *cautions(manifest, checkout, dependencies, dropped_links)),
+        notices=tuple(cautions(manifest, checkout, dependencies, dropped_links)),
         earlier_runs=history.same_series,
     )
     return Plan(manifest, checkout, history, problem)
@@ -100,16 +103,28 @@ def refuse_pointless(manifest: Manifest) -> None:
 def create_run(plan: Plan, claude: Claude) -> RunFolder:
     run = new_run(plan.checkout.root)
     try:
-        snapshot = take_snapshot(plan.checkout, run.objects, plan.manifest.suite.history)
-        run.write_manifest(without_secrets(replace(plan.manifest, snapshot=snapshot, created=now()), claude))
+        manifest = lift_secret_files(plan.checkout, plan.manifest, claude.secrets)
+        snapshot = take_snapshot(plan.checkout, run.objects, manifest.suite.history)
+        run.write_manifest(
+            without_secrets(replace(manifest, snapshot=snapshot, created=now()), claude.secrets)
+        )
     except BaseException:
         remove_tree(run.path)
         raise
     return run
 
 
-def without_secrets(manifest: Manifest, claude: Claude) -> Manifest:
-    return decode(Manifest, json.loads(claude.secrets.hide(encode(manifest))))
+def resumed_manifest(summary: Summary, settings: Settings) -> Manifest:
+    # Claude Code's default model may have changed since the run began.
+    used = (pair.baseline.trial.model for pair in summary.all_pairs if pair.valid and pair.baseline)
+    manifest = replace(summary.manifest, settings=replace(settings, model=settings.model or next(used, None)))
+    # Nothing can be confirmed past a slot that an outage emptied, which would strand the pairs paid for.
+    stuck = summary.hunt.status is Status.TOO_MANY_INVALID if summary.hunt else blocking_pairs(summary.pairs)
+    if settings.confirm and summary.finished and stuck:
+        return replace(
+            manifest, forgiven=tuple(p.plan.id for p in summary.all_pairs if p.basis is Basis.FAULT)
+        )
+    return manifest
 
 
 def _content(arm: Arm) -> object:

@@ -55,7 +55,7 @@ def rescore_trial(session: Session, plan: PairPlan, side: Side, checks: Sequence
         if any(check.needs_worktree for check in checks) and patch is not None and not trial.diff_cut:
             try:
                 place.prepare()
-                apply_patch(place.worktree, patch)
+                apply_patch(place.worktree, session.claude.secrets.reveal_bytes(patch))
                 rebuilt = place
             except SetupFailed as error:
                 raise UserError(
@@ -118,6 +118,7 @@ def _record(place: Workplace, response: Response) -> Trial:
         loaded=loading.loaded,
         loaded_at=loading.step,
         model=str(stream.init.get("model", "")),
+        models_used=tuple(sorted(stream.result.get("modelUsage") or ())),
         claude_version=str(stream.init.get("claude_code_version", "")),
         turns=stream.turns,
         tokens=stream.tokens,

@@ -45,7 +45,9 @@ class Workplace:
     def prepare(self, with_setup: bool = True) -> str:
         """Check out and set up. Returns the tree that the trial's diff starts from."""
         manifest = self.session.manifest
-        files = [(file.path, file.data, file.executable) for file in (*self.task.files, *self.arm.files)]
+        secrets = self.session.claude.secrets
+        laid = (*manifest.shared_files, *self.task.files, *self.arm.files)
+        files = [(file.path, secrets.reveal_bytes(file.data), file.executable) for file in laid]
         tree = self.worktree.check_out(self.session.run.objects, files)
         if with_setup and manifest.suite.setup:
             self._set_up("set-up", shell(manifest.suite.setup))
@@ -54,7 +56,7 @@ class Workplace:
         if self.task.scaffold:
             # Not committed: a scaffold may be there to leave uncommitted work for the agent.
             script = self.worktree.folder / "scaffold.sh"
-            script.write_bytes(self.task.scaffold.encode("utf-8", "replace"))
+            script.write_bytes(secrets.reveal(self.task.scaffold).encode("utf-8", "replace"))
             # It was written for `claude plugin eval`, where it may set global git config in a scratch HOME.
             self._set_up("the scaffold", ["env", f"HOME={self.tmp}", "bash", str(script)])
             tree = stage_all(self.worktree.observer)
@@ -64,28 +66,31 @@ class Workplace:
         inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES and k != "PWD"}
         env = {**inherited, **self._own_variables(), "RASHOMON_REPO": self.session.manifest.repository}
         path, cancel = self.worktree.path, self.session.cancel
+        argv = list(map(self.session.claude.secrets.reveal, argv))
         return run_command(argv, path, env, seconds, cancel, leave_children=leave_children)
 
     def request(self, purpose: str, **settings: Any) -> Request:
         session, task = self.session, self.task
-        prompt = task.prompt if self.arm.prompt is None else self.arm.prompt
+        reveal = session.claude.secrets.reveal
+        prompt = reveal(task.prompt if self.arm.prompt is None else self.arm.prompt)
         # A path into the user's checkout would lead both arms to the same files, outside the trial.
         checkout = re.escape(session.manifest.repository) + r"(?![\w-]|\.\w)"
         prompt = re.sub(rf"(?<![\w.-]){checkout}", lambda _: str(self.worktree.path), prompt)
         flags = trial_flags(task.denied_tools, task.max_turns)
         if task.system_prompt:
             extra = self.worktree.folder / "system.md"
-            extra.write_bytes(task.system_prompt.encode("utf-8", "replace"))
+            extra.write_bytes(reveal(task.system_prompt).encode("utf-8", "replace"))
             flags.append(f"--append-system-prompt-file={extra}")
         # Where there is no sandbox, this keeps `git config --global` from the user's own file.
         git_config = {"GIT_CONFIG_GLOBAL": str(self.tmp / "gitconfig")}
+        own = {name: reveal(value) for name, value in task.env}
         return Request(
             purpose,
             # The space keeps a task such as "/clear the cache" from being taken as a command.
             f"{self.arm.prefix} {prompt}" if self.arm.prefix or prompt.startswith("/") else prompt,
             self.worktree.path,
             flags,
-            {**session.claude.env, **dict(task.env), **git_config, **self._own_variables()},
+            {**session.claude.env, **own, **git_config, **self._own_variables()},
             task.timeout or session.manifest.settings.timeout,
             session.manifest.settings.model,
             {"sandbox": self._sandbox(), **settings},

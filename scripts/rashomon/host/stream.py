@@ -33,7 +33,9 @@ class Stream:
     failed_logins: int = 0
     fallback: str = ""
     sandbox_failure: str = ""
-    answered: bool = False  # the agent has had its last word, even if background work holds the process
+    subagent_failure: str = ""  # the API error that ended one; the main agent goes on without its work
+    _has_result: bool = False
+    _running_agents: set[object] = field(default_factory=set)
     _open_calls: dict[str, int] = field(default_factory=dict)
     _last_returned: int | None = None
     _replies: set[object] = field(default_factory=set)
@@ -53,7 +55,7 @@ class Stream:
             self._last_event = time.monotonic()
         if kind == "result":
             self.result = event
-            self.answered = self.answered or not event.get("is_error")
+            self._has_result = self._has_result or not event.get("is_error")
         elif kind == "system":
             self._system(event)
         elif kind == "assistant":
@@ -64,6 +66,11 @@ class Stream:
     def seconds_lost_to_api(self) -> float:
         """The longest wait for a reply, or the time spent between retries if that is more."""
         return max(self._longest_silence, self._silence(), self._retry_seconds)
+
+    @property
+    def answered(self) -> bool:
+        """Whether the agent has had its last word. A background command may still hold the process."""
+        return self._has_result and not self._running_agents
 
     @property
     def answer(self) -> str:
@@ -101,11 +108,22 @@ class Stream:
             self.api_error = str(event.get("error") or "unknown")
             self.failed_logins += event.get("error_status") == 401
             self._retry_seconds += (event.get("retry_delay_ms") or 0) / 1000
+        elif event.get("subtype") == "task_started" and event.get("task_type") != "local_bash":
+            self._running_agents.add(event.get("task_id"))
+        elif event.get("subtype") == "task_notification" and event.get("task_id") in self._running_agents:
+            self._subagent_ended(event)
         elif event.get("subtype") == "model_fallback":
             self.fallback = str(event.get("content") or event.get("fallback_model"))
 
+    def _subagent_ended(self, event: dict[str, Any]) -> None:
+        self._running_agents.remove(event.get("task_id"))
+        self._has_result = False  # the main agent has yet to hear of it
+        summary = str(event.get("summary"))
+        if event.get("status") == "failed" and "API error" in summary:
+            self.subagent_failure = summary
+
     def _assistant(self, event: dict[str, Any]) -> None:
-        self.api_error, self.answered = str(event.get("error") or ""), False
+        self.api_error, self._has_result = str(event.get("error") or ""), False
         if self.api_error:
             return
         self.failed_logins = 0

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.host.git import Git, GitError, private_git
 from rashomon.host.sandbox import PLACEHOLDERS
+from rashomon.host.scratch import remove_tree
 from rashomon.host.snapshot import Snapshot, init_repository
 
 # By-products that are no one's work, even where the project forgot to ignore them.
@@ -91,6 +93,22 @@ class Worktree:
         if sandboxed:
             with (self.path / ".git" / "info" / "exclude").open("a", encoding="ascii") as exclude:
                 exclude.writelines(f"/{name}\n" for name in PLACEHOLDERS)
+
+    def withdraw(self, folder: str) -> None:
+        """Take a committed folder out of the files, the index and history alike, so that git's status stays
+        as the agent left it."""
+        if Path(os.path.realpath(self.path / folder)).is_relative_to(self.path):
+            remove_tree(self.path / folder)
+        with suppress(GitError):  # the agent may have broken its repository
+            git = self._git
+            tracked = git("-c", "core.fsmonitor=", "ls-files", "-z", "--", folder)
+            git("-c", "core.fsmonitor=", "update-index", "--force-remove", "-z", "--stdin", stdin=tracked)
+            if tree := git.resolve(f"HEAD:{folder}"):
+                git(
+                    "update-ref",
+                    f"refs/replace/{tree}",
+                    git.line("hash-object", "-w", "-t", "tree", "--stdin"),
+                )
 
     def ignored_files(self) -> set[str]:
         return set(self.observer.records("ls-files", "--others", "--ignored", "--exclude-standard", "-z"))

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rashomon.experiment.budget import Spend
 from rashomon.experiment.rescore import STALE_JUDGE
 from rashomon.experiment.summary import Summary
 from rashomon.plain import counted, one_line
 from rashomon.report.verdict import record, trigger_rates
+from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.costs import MEASURES, compare, stops
 from rashomon.scoring.evidence import Effect, luck
 from rashomon.scoring.grade import GRADE_MEANINGS
 from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.recommendation import load_count
-from rashomon.scoring.trial import Classification, Judgment, Side
+from rashomon.scoring.trial import Classification, Judgment, Side, Trial
 from rashomon.store.manifest import Kind
 
 _WINNERS = {Effect.BETTER: "candidate", Effect.WORSE: "baseline", Effect.TRADE_OFF: "depends on the task"}
@@ -34,7 +35,7 @@ def facts(summary: Summary) -> list[tuple[str, str]]:
             ("Winner", f"{_WINNERS.get(summary.finding.effect, 'none')} ({record(summary.tally)}; {tasks})")
         )
         judgment = key_judgment(summary)
-        rows.append(("Difference", classification(summary) or "not classified: the judge was not asked"))
+        rows.append(("Difference", classification(summary) or "not classified by the judge"))
         rows.append(
             (
                 "Key difference",
@@ -71,17 +72,30 @@ def pair_remarks(pair: Pair) -> list[str]:
         f"{name} was denied {', '.join(trial.denied_tools)}" for name, trial in sides if trial.denied_tools
     ]
     unloaded = pair.baseline and pair.valid and pair.baseline.trial.loaded is False
+    unchecked = pair.valid and pair.awaits_judge
     unscored = {
         name
         for scored in filter(None, (pair.baseline, pair.candidate))
         for name, result in scored.results.items()
-        if result.status.value == "unscored"
+        if result.status is CheckStatus.UNSCORED
     }
     return [
         *denied,
+        *(
+            f"{name} also used {', '.join(own)}"
+            for name, trial in sides
+            if (own := _own_models(trial, sides))
+        ),
+        *(["the judge failed, so nothing checked this result; `resume` asks again"] if unchecked else []),
         *(["the baseline's version did not load"] if unloaded else []),
         *([f"not scored: {', '.join(sorted(unscored))}"] if unscored else []),
     ]
+
+
+def _own_models(trial: Trial, sides: Sequence[tuple[str, Trial]]) -> list[str]:
+    """Beside the run's model, those that only this side used, as when a skill names its own."""
+    others = {name for _, other in sides if other is not trial for name in other.models_used}
+    return sorted(set(trial.models_used) - others - {trial.model}) if others else []
 
 
 def cost_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
@@ -128,6 +142,10 @@ def notes(summary: Summary) -> list[str]:
         list(_on_evidence(summary)) if summary.finished and summary.tally.pairs and not summary.hunt else []
     )
     lines += [f"Verify this added context: {one_line(claim, 400)}" for claim in facts_to_verify(summary)[:10]]
+    if unchecked := sum(pair.valid and pair.awaits_judge for pair in summary.pairs):
+        lines.append(
+            f"The judge failed on {counted(unchecked, 'counted pair')}, so a cheated check would not show."
+        )
     if len(used := models(summary)) > 1:
         lines.append(f"The trials ran on more than one model: {', '.join(used)}.")
     if manifest.rescored:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from rashomon.experiment.summary import Summary
 from rashomon.plain import counted, one_line
 from rashomon.scoring.costs import compare
 from rashomon.scoring.effect import evidence_sequence, tally
-from rashomon.scoring.evidence import Tally, pairs_to_settle
+from rashomon.scoring.evidence import MOST_PAIRS, Effect, Tally, pairs_to_settle, settle
 from rashomon.scoring.pair import Basis, Span, scored_checks
 from rashomon.scoring.recommendation import Cause, blocking_pairs, load_count
 from rashomon.scoring.triggers import TriggerCheck
@@ -80,9 +81,10 @@ def _decided(summary: Summary) -> tuple[str, str] | None:
     subject, against = _subject(summary), manifest.baseline.label
     confirmed = summary.finding.confirmed
     if cause is Cause.HARM:
-        find = {
-            Kind.SKILL: f"Find the lines that hurt: `rashomon blame {manifest.candidate.label} --run latest`."
-        }.get(manifest.kind, "Read the lost pairs in the report, and undo what caused them.")
+        folder = shlex.quote(manifest.candidate.label)
+        find = {Kind.SKILL: f"Find the lines that hurt: `rashomon blame {folder} --run latest`."}.get(
+            manifest.kind, "Read the lost pairs in the report, and undo what caused them."
+        )
         return f"Harm: {subject} lost {total.losses} of {total.pairs} pairs against {against}.", find
     if cause is Cause.GRADE:
         return "The review gave grade C: revise first.", "Mend the findings, then evaluate again."
@@ -123,7 +125,8 @@ def _undecided(summary: Summary) -> tuple[str, str]:
     details = Counter(pair.detail for pair in blocking_pairs(summary.pairs))
     commonest = f" ({one_line(details.most_common(1)[0][0], 300)})" if details else ""
     if cause is Cause.API_FAILED:
-        return f"The API failed: {valid}{commonest}.", "Run it again when the API answers."
+        again = "`rashomon resume latest` goes on" if summary.manifest.settings.confirm else "Run it again"
+        return f"The API failed: {valid}{commonest}.", f"{again} when the API answers."
     if cause is Cause.JUDGE_FAILED:
         return f"The judge failed: {valid}{commonest}.", "`rashomon resume latest` asks it again."
     if cause is Cause.TOO_FEW_VALID:
@@ -146,12 +149,16 @@ def _undecided(summary: Summary) -> tuple[str, str]:
     if not summary.manifest.settings.confirm:
         return reason, f"Add pairs until they do with {CONFIRM}."
     more = pairs_to_settle(tally(evidence_sequence(summary.pairs)))
-    if more is None or more == 1:
+    # The counts may be enough already, and a task's record what stands in the way.
+    blocked = settle(total) is Effect.SAME
+    if more is None or blocked:
         return reason, "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
     limit = max(total.pairs + more, summary.manifest.goal.most_pairs + 1)
     limit += -limit % len(summary.records)
+    more = limit - total.pairs if settle(total) is not Effect.UNKNOWN else more
+    limit = min(limit, MOST_PAIRS)
     return (
-        f"{reason} At these rates it would take about {more} more pairs.",
+        f"{reason} At these rates it would take about {counted(more, 'more pair')}.",
         f"Go on with `rashomon resume latest --max-pairs {limit}`, or accept that any effect is small.",
     )
 
@@ -190,11 +197,12 @@ def _triggers(check: TriggerCheck) -> Statement:
 def _blame(summary: Summary, hunt: Hunt) -> Statement:
     if hunt.culprit:
         folder, _ = patch_place(summary.manifest, hunt.culprit)
+        patch = shlex.quote(str(summary.run.path / PATCH))
         return Statement(
             "Culprit found",
             f"Without {place(hunt.culprit)}, the skill won {summary.tally.wins} of {summary.tally.pairs} "
             f"fresh pairs on the task {hunt.task}.",
-            f"Rewrite those lines, or remove them with `git apply {summary.run.path / PATCH}` in {folder}. "
+            f"Rewrite those lines, or remove them with `git apply {patch}` in {folder}. "
             "Then evaluate the skill on all its tasks.",
         )
     several = "Look for rules that say the same thing twice, and evaluate a version without them."

@@ -128,6 +128,8 @@ def decide_pair(
     if not identical and judgments is not None and len(asked) < 2:
         return replace(pending, judgments=asked)
     outcome, basis, detail = _by_measure(checks, sides, asked) or _by_judge(asked, identical)
+    if basis is Basis.NO_JUDGE and scored_checks(checks) and not scored_checks(checks, baseline, candidate):
+        outcome, basis, detail = Outcome.INVALID, Basis.CHECK_BROKEN, "no check could be scored, and no judge"
     return Pair(plan, outcome, basis, detail, baseline, candidate, asked)
 
 

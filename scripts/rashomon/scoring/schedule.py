@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,6 +25,7 @@ class Goal:
     pairs: int = DEFAULT_PAIRS  # with `confirm`, the most pairs
     confirm: bool = False
     seed: int = 0
+    forgiven: tuple[str, ...] = ()  # ids of pairs that use up no attempt
 
     @property
     def most_pairs(self) -> int:
@@ -47,8 +49,11 @@ def next_pairs(goal: Goal, pairs: Sequence[Pair]) -> list[PairPlan]:
     for pair in pairs:
         attempts.setdefault(pair.plan.slot, set()).add(pair.plan.attempt)
     filled = {pair.plan.slot for pair in pairs if pair.valid}
-    spare = goal.spare_attempts - (len(pairs) - len(attempts))
-    retries = [s for s in sorted(attempts) if s not in filled and len(attempts[s]) < MOST_ATTEMPTS_AT_A_SLOT]
+    used = Counter(pair.plan.slot for pair in pairs if pair.plan.id not in goal.forgiven)
+    spare = goal.spare_attempts - (sum(used.values()) - len(used))
+    retries = [
+        slot for slot in sorted(attempts) if slot not in filled and used[slot] < MOST_ATTEMPTS_AT_A_SLOT
+    ]
     slots = _slots_to_confirm(goal, pairs) if goal.confirm else goal.pairs
     fresh = [slot for slot in range(slots) if slot not in attempts]
     return [

@@ -49,6 +49,7 @@ class Trial:
     loaded: Optional[bool] = None
     loaded_at: Optional[int] = None  # the index of the step that loaded the skill
     model: str = ""
+    models_used: tuple[str, ...] = ()  # with those that a skill or subagent chose
     claude_version: str = ""
     turns: Optional[int] = None
     tokens: Optional[int] = None

@@ -64,7 +64,14 @@ def _text(check: Check, work: Work, matcher: Matcher) -> CheckResult:
         return score_patterns(check, text.removeprefix("\ufeff"), matcher)
     if check.target is Target.TRACE:
         return score_text([check], work.trace(), matcher)[0]
-    return score_text([check], work.diff if check.target is Target.DIFF else work.answer, matcher)[0]
+    text = _changed_lines(work.diff, check.absent) if check.target is Target.DIFF else work.answer
+    return score_text([check], text, matcher)[0]
+
+
+def _changed_lines(diff: str, absent: bool) -> str:
+    """Context lines are not the agent's work, and removing forbidden text is no offence."""
+    skipped = r"[ -].*\n?" if absent else r" .*\n?"
+    return re.sub(rf"(?m)^{skipped}", "", re.sub(r"(?m)^(@@ .*? @@).*", r"\1", diff))
 
 
 def _tool_used(check: Check, work: Work, matcher: Matcher) -> CheckResult:

@@ -62,6 +62,7 @@ class Manifest:
     repository: str = ""
     created: str = ""
     snapshot: Snapshot = Snapshot()
+    shared_files: tuple[File, ...] = ()  # laid over the snapshot in both arms
     unreadable: tuple[str, ...] = ()  # what the sandbox denies
     readable: tuple[str, ...] = ()  # and the exceptions to that
     review: Review = Review()
@@ -69,6 +70,7 @@ class Manifest:
     earlier_runs: int = 0
     judging: int = 1  # goes up with each --rejudge
     rescored: tuple[str, ...] = ()  # when
+    forgiven: tuple[str, ...] = ()  # pairs lost to an outage, whose attempts `resume` gave back
     format: int = FORMAT
 
     def arm(self, side: Side) -> Arm:
@@ -90,7 +92,9 @@ class Manifest:
     def goal(self) -> Goal:
         chosen = self.settings
         pairs = chosen.max_pairs if chosen.confirm else chosen.pairs
-        return Goal(tuple(task.id for task in self.suite.tasks), pairs, chosen.confirm, chosen.seed)
+        return Goal(
+            tuple(task.id for task in self.suite.tasks), pairs, chosen.confirm, chosen.seed, self.forgiven
+        )
 
     @property
     def series(self) -> str:
