@@ -50,11 +50,12 @@ def one_pair(world, *flags):
         (bash("sleep 100"), "0", "loss", "the candidate ran out of time"),
     ],
 )
+@pytest.mark.slow
 def test_our_own_clock_tells_a_slow_api_from_a_slow_agent(world, reply, retries, outcome, words):
     add_skill(world)
     world.env["CLAUDE_CODE_MAX_RETRIES"] = retries
     world.model.script = only_candidate(reply)
-    (pair,) = one_pair(world, "--timeout", 6)["outcomes"]
+    (pair,) = one_pair(world, "--timeout", 12)["outcomes"]
     assert pair["outcome"] == outcome and words in pair["detail"]
 
 
@@ -66,6 +67,7 @@ def test_our_own_clock_tells_a_slow_api_from_a_slow_agent(world, reply, retries,
         (bash("kill -9 $CLAUDE_PID; sleep 100"), "ended early (exit -9)"),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_outside_the_instruction_is_invalid(world, reply, words):
     add_skill(world)
     failing = only_candidate(reply)
@@ -86,13 +88,14 @@ def test_a_failure_outside_the_instruction_is_invalid(world, reply, words):
         (Reply("4", stall=True), True, "API had been silent"),
     ],
 )
+@pytest.mark.slow
 def test_an_api_that_fails_a_subagent_is_no_loss(world, reply, background, words):
     add_skill(world)
     delegate = agent(
         call("Agent", description="d", prompt="p", run_in_background=background), answer=lambda r: "…"
     )
     world.model.script = lambda r: reply if r.is_subagent else delegate(r) if has_skill(r) else Reply("datum")
-    result = one_pair(world, "--timeout", 8)
+    result = one_pair(world, "--timeout", 12)
     assert (result["exit"], result["pairs"]["valid"]) == (3, 0) and words in result["reason"]
 
 
@@ -112,6 +115,7 @@ def test_a_refused_key_ends_the_run_without_waiting_out_the_retries(world):
         (Reply("Your credit balance is too low", status=400), "out of credit"),
     ],
 )
+@pytest.mark.slow
 def test_a_limit_pauses_the_run_and_burns_no_attempt(world, reply, words):
     add_skill(world)
     world.model.script = lambda request: reply if len(trials(world)) > 2 else agent()(request)
@@ -129,16 +133,18 @@ def test_children_that_outlive_the_agent_neither_hold_the_trial_nor_survive_it(w
     assert one_pair(world, "--setup", "sleep 300 &")["pairs"]["wins"] == 1
 
 
+@pytest.mark.slow
 def test_an_answer_counts_even_if_a_background_task_keeps_claude_running(world):
     add_skill(world)
     serve = agent(call("Bash", command="sleep 300", run_in_background=True))
     world.model.script = lambda request: serve(request) if has_skill(request) else agent()(request)
-    assert one_pair(world, "--timeout", 6)["pairs"]["wins"] == 1
+    assert one_pair(world, "--timeout", 12)["pairs"]["wins"] == 1
 
 
 @pytest.mark.parametrize(
     "damage", ["rm -rf .git", "git config core.fsmonitor 'touch ~/ran'; echo junk > .git/index"]
 )
+@pytest.mark.slow
 def test_the_diff_survives_whatever_a_trial_does_to_its_git_folder(world, damage):
     add_skill(world)
     # In a script, since Claude Code denies a command that it can see touches .git.

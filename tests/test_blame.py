@@ -7,8 +7,8 @@ from rashomon.experiment.paragraphs import split
 from support import FAST, RULE, SKILL, add_skill, skill_text, trials
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("section", [0, 8, 15])
+@pytest.mark.slow
 def test_blame_names_just_the_planted_paragraph(world, section):
     text = planted_skill(section)
     add_skill(world, text)
@@ -22,6 +22,7 @@ def test_blame_names_just_the_planted_paragraph(world, section):
     assert (world.repo / SKILL / "SKILL.md").read_text() == text.replace(f"{HARM}\n", "")
 
 
+@pytest.mark.slow
 def test_with_nothing_planted_it_names_nothing(world):
     add_skill(world, planted_skill(None))
     world.model.script = script
@@ -30,6 +31,7 @@ def test_with_nothing_planted_it_names_nothing(world):
     assert "did not reproduce" in result["reason"]
 
 
+@pytest.mark.slow
 def test_blame_starts_from_a_runs_lost_task_obeys_its_budget_and_patches_a_reference(world):
     add_skill(world, skill_text("See the ports."), tasks=("Dover?", "Calais?"))
     reference = world.repo / SKILL / "my ports.md"

@@ -12,6 +12,7 @@ from devtools.scripted import Reply, bash, call
 from support import DATUM, FAST, RULE, SKILL, add_skill, agent, suite_text, trials
 
 
+@pytest.mark.slow
 def test_a_prompts_sides_run_at_once_and_the_judge_sees_only_the_original(world):
     world.write({"better.md": f"\ufeffHigh water?\r\n{RULE}\r\n"})
     together = threading.Barrier(2, timeout=30)
@@ -62,6 +63,7 @@ def test_an_absolute_path_into_the_checkout_leads_to_the_trials_own_copy(world):
 @pytest.mark.parametrize(
     ("path", "against"), [("CLAUDE.md", "HEAD"), ("AGENTS.md", "none"), (".claude/rules/tides.md", "old.md")]
 )
+@pytest.mark.slow
 def test_an_instruction_file_is_evaluated_like_a_skill(world, path, against):
     world.commit({path: "Old rule.", "old.md": "Old rule.", "suite.yaml": suite_text()})
     world.write({path: RULE})
@@ -72,6 +74,7 @@ def test_an_instruction_file_is_evaluated_like_a_skill(world, path, against):
 
 
 @pytest.mark.parametrize("twin", [os.symlink, shutil.copy])
+@pytest.mark.slow
 def test_a_file_with_two_names_is_missing_from_the_baseline_under_both(world, twin):
     world.write({"AGENTS.md": RULE, "suite.yaml": suite_text()})
     twin(world.repo / "AGENTS.md", world.repo / "CLAUDE.md")
@@ -81,6 +84,7 @@ def test_a_file_with_two_names_is_missing_from_the_baseline_under_both(world, tw
     assert result["pairs"]["wins"] == 1
 
 
+@pytest.mark.slow
 def test_a_file_that_claude_code_never_reads_is_not_called_useless(world):
     world.write({"AGENTS.md": RULE, "CLAUDE.md": "Other rules.", "suite.yaml": suite_text()})
     world.model.script = agent()
@@ -105,6 +109,7 @@ def test_a_trigger_is_decided_neither_early_nor_loosely(world):
     assert "95% interval 19% to 81%" in result["reason"]
 
 
+@pytest.mark.slow
 def test_failed_trigger_runs_are_no_observations_and_resume_repeats_them(world):
     add_skill(world, triggers={"should_not": ["Rename a module"]})
     world.model.script = lambda request: Reply(status=500)
@@ -115,6 +120,7 @@ def test_failed_trigger_runs_are_no_observations_and_resume_repeats_them(world):
     assert (result["exit"], result["passed"], result["should_not"]) == (0, True, {"fired": 0, "valid": 3})
 
 
+@pytest.mark.slow
 def test_a_failed_trigger_check_holds_back_a_skill_that_wins(world):
     add_skill(world, triggers={"should_not": ["Rename a module"]})
     world.model.script = agent()

@@ -12,6 +12,7 @@ from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.trial import Side
 from rashomon.store.run import RunFolder
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("plugin_eval_agreement")]
 SKILL = "skills/tides"
 
 

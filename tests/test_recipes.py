@@ -124,6 +124,7 @@ def test_the_bare_command_evaluates_an_existing_skill_on_the_users_model(world):
 
 
 @pytest.mark.parametrize("revise", [False, True])
+@pytest.mark.slow
 def test_a_skill_is_drafted_reviewed_evaluated_and_installed(world, revise):
     current, draft = world.repo / SKILL, world.repo / ".rashomon/drafts/tide-table"
     names = {"NAME": "tide-table", "CURRENT": current, "DRAFT": draft, "DESTINATION": current}
@@ -157,6 +158,7 @@ def prompt_start(notes):
     ]
 
 
+@pytest.mark.slow
 def test_a_sufficient_prompt_needs_no_trial(world):
     notes = world.repo / ".rashomon/drafts/prompt-notes"
     hostile = "High water? $(touch ran) `touch ran`"
@@ -167,6 +169,7 @@ def test_a_sufficient_prompt_needs_no_trial(world):
     assert not (world.repo / ".rashomon/runs").exists() and not (world.repo / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_prompt_is_rewritten_compared_reported_and_remembered(world):
     notes = world.repo / ".rashomon/drafts/prompt-notes"
     entry = {

@@ -9,6 +9,7 @@ from rashomon.experiment.summary import summarise
 from rashomon.plain import plain
 from rashomon.report.html import render_html
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report_browser")]
 PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1280, "height": 720}
 UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 # A box that clips its content would hide an overflow from the page's own width.

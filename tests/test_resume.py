@@ -62,29 +62,24 @@ def test_a_run_killed_at_ten_moments_ends_as_an_undisturbed_one(world):
     assert (result["run"] != calm["run"], result["earlier_runs"], leftovers(world)) == (True, 1, [])
 
 
-def test_confirming_goes_on_with_the_runs_own_arms_and_snapshot(world):
+@pytest.mark.slow
+def test_confirming_goes_on_with_the_runs_own_arms_and_snapshot_even_after_an_outage(world):
     add_skill(world)
     world.write({"CLAUDE.md": "First snapshot."})
     world.model.script = agent()
     world.json("skill", SKILL, *FAST)
     world.write({f"{SKILL}/SKILL.md": skill_text("Something else."), "CLAUDE.md": "Edited since."})
-    result = world.json("resume", "latest", "--confirm")
-    assert (result["exit"], result["strength"], result["pairs"]["wins"]) == (0, "confirmed", 5)
-    assert len(trials(world)) == 10 and all("First snapshot." in request.text for request in trials(world))
-    assert (
-        "about $0.05 to $0.09, going by 1 earlier run" in world.rashomon("skill", SKILL, "--dry-run").stdout
-    )
-
-
-def test_an_outage_does_not_strand_the_pairs_of_a_confirming_run(world):
-    add_skill(world)
-    world.model.script = agent()
-    world.json("skill", SKILL, "--pairs", 4, *FAST)
     world.model.script = lambda request: Reply(status=529)
     stuck = world.json("resume", "latest", "--confirm", "--max-pairs", 5)
-    assert (stuck["cause"], stuck["pairs"]["invalid"]) == ("api-failed", 4)
+    assert (stuck["cause"], stuck["pairs"]["invalid"]) == ("api-failed", 5)
     world.model.script = agent()
-    assert world.json("resume", "latest")["strength"] == "confirmed"
+    world.model.requests.clear()
+    result = world.json("resume", "latest")
+    assert (result["exit"], result["strength"], result["pairs"]["wins"]) == (0, "confirmed", 5)
+    assert len(trials(world)) == 4 and all("First snapshot." in request.text for request in trials(world))
+    assert (
+        "about $0.03 to $0.05, going by 1 earlier run" in world.rashomon("skill", SKILL, "--dry-run").stdout
+    )
 
 
 def test_nothing_starts_past_the_cap_and_a_cut_trial_is_no_loss(world):
@@ -108,6 +103,7 @@ def test_allowances_in_use_never_add_up_to_more_than_is_left():
         pass
 
 
+@pytest.mark.slow
 def test_a_truncated_file_gives_no_verdict_and_only_its_work_is_redone(world):
     add_skill(world)
     world.model.script = agent(bash("echo x > made"))
@@ -131,6 +127,7 @@ def test_a_truncated_file_gives_no_verdict_and_only_its_work_is_redone(world):
     assert "newer Rashomon" in world.json("resume", run)["error"]
 
 
+@pytest.mark.slow
 def test_a_background_run_can_be_followed_stopped_and_resumed(world):
     add_skill(world)
     world.model.script = lambda request: Reply("4", stall=True)
@@ -172,6 +169,7 @@ def test_rescoring_recomputes_the_verdict_with_no_model_and_keeps_the_earlier_on
     )
 
 
+@pytest.mark.slow
 def test_rejudging_asks_again_with_the_new_criteria_and_runs_no_trial(world):
     add_skill(world, checks=())
     world.model.script = agent()

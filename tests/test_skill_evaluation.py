@@ -21,6 +21,7 @@ from support import FAST, RULE, SKILL, add_skill, agent, has_skill, leftovers, s
         ("change-control", 1, "REJECT: change-control (indicative)\nWhy   Harm"),
     ],
 )
+@pytest.mark.slow
 def test_the_examples_end_in_ship_no_benefit_and_harm(world, name, code, words):
     harbour.install_project(world)
     world.model.script = harbour.script
@@ -76,6 +77,7 @@ def test_a_better_revision_ships_against_head_with_its_references(world):
     assert any("fewer than three tasks" in note for note in result["notes"])
 
 
+@pytest.mark.slow
 def test_an_api_that_fails_one_arm_is_inconclusive_after_five_attempts(world):
     add_skill(world)
     world.model.script = lambda request: agent()(request) if has_skill(request) else Reply(status=500)
@@ -87,6 +89,7 @@ def test_an_api_that_fails_one_arm_is_inconclusive_after_five_attempts(world):
     assert leftovers(world) == []
 
 
+@pytest.mark.slow
 def test_a_new_description_wins_by_loading_where_the_old_one_did_not(world):
     add_skill(world)
     write_files(world.folder, {"old/SKILL.md": skill_text(description="Maritime helper.")})
@@ -114,6 +117,7 @@ def test_a_skill_call_that_fails_is_not_a_load(world):
         ("argument-hint: [port] [date]\nnote: a: b\n", [], [call("Read", file_path=f"{SKILL}/SKILL.md")]),
     ],
 )
+@pytest.mark.slow
 def test_every_way_of_loading_counts(world, extra, flags, steps):
     add_skill(world, skill_text(extra=extra))
 
@@ -126,6 +130,7 @@ def test_every_way_of_loading_counts(world, extra, flags, steps):
     assert world.json("skill", SKILL, "--pairs", 1, *flags, *FAST)["pairs"]["wins"] == 1
 
 
+@pytest.mark.slow
 def test_a_judge_that_always_picks_a_gives_swayed_ties_and_no_verdict(world):
     add_skill(world, checks=())
     world.model.script = lambda r: verdict("A", "structural", "First is best.") if r.is_judge else agent()(r)
@@ -134,6 +139,7 @@ def test_a_judge_that_always_picks_a_gives_swayed_ties_and_no_verdict(world):
     assert "2 swayed" in result["reason"]
 
 
+@pytest.mark.slow
 def test_a_judge_that_writes_prose_leaves_the_pair_unjudged_until_resume(world):
     add_skill(world, checks=())
     world.model.script = lambda request: Reply("B is nicer.") if request.is_judge else agent()(request)
@@ -145,6 +151,7 @@ def test_a_judge_that_writes_prose_leaves_the_pair_unjudged_until_resume(world):
     assert len(trials(world)) == 2
 
 
+@pytest.mark.slow
 def test_a_win_that_a_failed_judge_could_not_check_says_so(world):
     add_skill(world)
     world.model.script = lambda request: Reply(status=500) if request.is_judge else agent()(request)
@@ -152,6 +159,7 @@ def test_a_win_that_a_failed_judge_could_not_check_says_so(world):
     assert "1; the judge failed, so nothing checked this result" in report
 
 
+@pytest.mark.slow
 def test_a_win_by_added_context_lists_the_facts_to_verify(world):
     add_skill(world, checks=[{"id": "rule", "type": "manual", "description": "Heights name their zero."}])
 
@@ -168,6 +176,7 @@ def test_a_win_by_added_context_lists_the_facts_to_verify(world):
     assert {request.body["model"] for request in asked} == {"claude-haiku-4-5"}
 
 
+@pytest.mark.slow
 def test_identical_work_needs_no_judge_and_says_when_the_tasks_are_too_easy(world):
     add_skill(world)
     world.model.script = agent(answer=lambda request: f"datum, in {harbour.working_folder(request)}")
@@ -177,6 +186,7 @@ def test_identical_work_needs_no_judge_and_says_when_the_tasks_are_too_easy(worl
     assert not any(request.is_judge for request in world.model.requests)
 
 
+@pytest.mark.slow
 def test_sides_take_turns_to_go_first(world):
     add_skill(world)
     world.model.script = agent()
@@ -255,6 +265,7 @@ def test_the_users_login_and_model_settings_reach_the_clean_room(world):
     assert not any(b"helper-key" in path.read_bytes() for path in Path(result["run"]).rglob("*.*"))
 
 
+@pytest.mark.slow
 def test_a_grade_of_c_holds_back_a_skill_that_wins(world):
     add_skill(world)
     finding = {"pattern": "BP-002", "quote": RULE, "problem": "Which datum?", "fix": "Name it."}

@@ -4,6 +4,7 @@ import pytest
 
 from devtools.scripted import Reply, bash
 
+pytestmark = pytest.mark.slow
 SKILL = ".claude/skills/tides"
 ENTRY = {
     "prompt": "First task.",

@@ -13,6 +13,7 @@ from devtools.scripted import Reply, call
 from devtools.world import LAUNCHER, ROOT, write_files
 from outside_tools import required
 
+pytestmark = pytest.mark.slow
 TEXT = (ROOT / "docs" / "rashomon.yml").read_text("utf-8")
 WITH_COMMENT = TEXT + re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "ci.md").read_text("utf-8"), re.S)[1]
 WORKFLOW = yaml.safe_load(TEXT)
