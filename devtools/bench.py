@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -37,6 +38,7 @@ def medians(*works: Callable[[], object], rounds: int = 5) -> list[float]:
     times: list[list[float]] = [[] for _ in works]
     for _ in range(rounds):
         for own, work in zip(times, works):
+            os.sync()  # or one work would pay for writing out the files of the one before
             began = time.perf_counter()
             work()
             own.append(time.perf_counter() - began)
@@ -140,11 +142,12 @@ def _worktree_times(files: int, rounds: int) -> list[float]:
 
 
 def worktrees() -> list[str]:
-    (plain, ours), (_, larger) = _worktree_times(20_000, 7), _worktree_times(200_000, 3)
+    (plain, ours), (plain_larger, larger) = _worktree_times(20_000, 7), _worktree_times(200_000, 3)
     return [
         f"| Preparing a trial, 20,000 files, beside `git worktree add` | {ours:.2f} s against {plain:.2f} s: "
         f"{ours / plain:.2f} | at most 1.3 |",
-        f"| With 200,000 files | {larger:.1f} s, {larger / ours:.1f} times as long | about 10 times |",
+        f"| The same with 200,000 files | {larger:.1f} s against {plain_larger:.1f} s: {larger / ours:.1f} "
+        f"times as long, and git {plain_larger / plain:.1f} times | about 10 times |",
     ]
 
 

@@ -31,6 +31,7 @@ from support import FAST, SKILL, add_skill, agent, skill_text, suite_text
         (["prompt", "same", "same"], "arms are identical"),
         (["prompt", "orignal.md", "text"], "There is no file orignal.md"),
         (["file", "CLAUDE.md", "--task", "x"], "Cannot read CLAUDE.md"),
+        (["file", "AGENTS.md", "--task", "x"], "AGENTS.md is not UTF-8"),
         (["triggers", SKILL], "no trigger request"),
         (["resume", "latest"], "No run 'latest'"),
     ],
@@ -41,6 +42,7 @@ def test_a_mistake_is_named_before_anything_is_spent(world, words, message):
     world.commit()
     world.write({"bad.yaml": suite_text([{"id": "c", "type": "contains", "needles": "tide"}])})
     world.write({"crlf/tide-table/SKILL.md": skill_text().replace("\n", "\r\n")})
+    world.write({"AGENTS.md": "Be brief.".encode("utf-16")})
     done = world.rashomon(*words)
     assert (done.returncode, done.stdout, world.model.requests) == (2, "", [])
     assert message in done.stderr and "Traceback" not in done.stderr

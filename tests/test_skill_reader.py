@@ -33,7 +33,7 @@ def test_a_skill_is_read_byte_for_byte_with_its_executable_bits(folder):
         ("assets/chart.png", bytes(range(256)), False),
         ("run.sh", b"#!/bin/sh\r\n", True),
     ]
-    assert (skill.name, skill.declared_name) == ("tide-table", "tides")
+    assert (skill.name, skill.front_matter.text("name")) == ("tide-table", "tides")
     assert skill.description == "Use when: asked for 潮汐"
 
 

@@ -29,7 +29,7 @@ def read_bytes(path: Path, limit: int = INPUT_LIMIT) -> bytes:
 def read_text(path: Path, limit: int = INPUT_LIMIT) -> str:
     """The file's text without a BOM, and with LF line ends."""
     try:
-        return read_bytes(path, limit).decode("utf-8-sig").replace("\r\n", "\n")
+        return read_bytes(path, limit).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
 

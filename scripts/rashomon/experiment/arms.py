@@ -72,6 +72,7 @@ def skill_arms(root: Path, folder: Path, skill: Skill, against: str, force_load:
 
 
 def file_arms(root: Path, path: Path, against: str, place: str | None) -> Arms:
+    read_text(path)  # Claude Code would load UTF-16 as noise, and the file would seem useless
     inside = in_project(root, path)
     subject = in_project(root, Path(place)) if place else inside
     if not place and (not inside or inside.startswith(f"{HOME}/")):

@@ -32,10 +32,6 @@ class Skill:
         return parse_front_matter(data.decode("utf-8", "replace"))
 
     @property
-    def declared_name(self) -> str:
-        return self.front_matter.text("name")
-
-    @property
     def description(self) -> str:
         return self.front_matter.text("description")
 
