@@ -36,7 +36,7 @@ docs: $(VENV)/ready
 $(VENV)/ready: requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) -r requirements-dev.txt
-	$(PY) -m pip download --quiet --disable-pip-version-check -d .tools/wheels pyyaml jsonschema hatchling
+	$(PY) -m pip download --quiet --disable-pip-version-check -d $(VENV)/wheels pyyaml jsonschema hatchling
 	touch $@
 
 $(VENV)/lint-ready: requirements-lint.txt | $(VENV)/ready

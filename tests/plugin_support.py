@@ -38,7 +38,7 @@ def bare_python(world, name):
     world.run(sys.executable, "-m", "venv", "--without-pip", folder)
     (packages,) = folder.glob("lib/*/site-packages")
     (packages / "pip").symlink_to(Path(find_spec("pip").origin).parent)
-    world.env.update(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(ROOT / ".tools" / "wheels"), PIP_NO_COMPILE="0")
+    world.env.update(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(Path(sys.prefix, "wheels")), PIP_NO_COMPILE="0")
     return folder / "bin"
 
 

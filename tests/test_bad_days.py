@@ -155,6 +155,7 @@ def test_the_diff_survives_whatever_a_trial_does_to_its_git_folder(world, damage
     assert not (world.home / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_check_that_hangs_or_a_pattern_that_explodes_decides_nothing(world):
     hang = {"id": "hang", "type": "command", "run": "sleep 300 & sleep 300", "timeout": 0.2}
     add_skill(world, checks=[hang, {"id": "slow", "type": "regex", "patterns": ["(a+)+$"]}])

@@ -42,6 +42,7 @@ def test_the_optimized_side_finds_its_text_at_the_path_of_an_ignored_file(world)
     assert (world.repo / "prompts/my.md").read_text() == "Old text."
 
 
+@pytest.mark.slow
 def test_the_judge_sees_changes_to_a_file_that_only_one_prompt_names(world):
     world.write({"README.md": "Old.\n"})
     world.model.script = agent(
@@ -51,6 +52,7 @@ def test_the_judge_sees_changes_to_a_file_that_only_one_prompt_names(world):
     assert (result["pairs"]["wins"], result["outcomes"][0]["basis"]) == (1, "judge")
 
 
+@pytest.mark.slow
 def test_an_absolute_path_into_the_checkout_leads_to_the_trials_own_copy(world):
     world.write({"style.md": "Old text.", "draft.md": RULE, "checks.json": json.dumps({"checks": [DATUM]})})
     world.model.script = agent(lambda r: call("Read", file_path=re.search(r"Follow (/\S+)", r.text)[1]))

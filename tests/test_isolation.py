@@ -75,6 +75,7 @@ def test_no_request_holds_what_its_reader_must_not_know(world):
 
 
 @pytest.mark.parametrize("flags", [["--no-sandbox"], pytest.param([], marks=needs_sandbox)])
+@pytest.mark.slow
 def test_the_users_files_index_refs_stash_and_config_are_untouched(world, flags):
     add_skill(world)
     world.commit({"a.txt": "one\n"})
@@ -98,6 +99,7 @@ def test_the_users_files_index_refs_stash_and_config_are_untouched(world, flags)
 
 
 @needs_sandbox
+@pytest.mark.slow
 def test_the_sandbox_hides_the_checkout_and_other_trials_even_under_a_long_tmpdir(world):
     add_skill(world)
     world.env["TMPDIR"] = str(world.tmp / ("long" * 25))
@@ -133,6 +135,7 @@ def test_no_secret_is_stored_even_when_a_trial_prints_it(world):
     )
 
 
+@pytest.mark.slow
 def test_a_trial_gets_the_real_text_where_the_run_folder_has_a_stand_in(world):
     world.env["AUTH_HEADER"] = "X-Harbour-Key"
     add_skill(world, skill_text("Send X-Harbour-Key."), checks=[{**DATUM, "needles": ["X-Harbour-Key"]}])
@@ -146,6 +149,7 @@ def test_a_trial_gets_the_real_text_where_the_run_folder_has_a_stand_in(world):
     assert "uses the value of AUTH_HEADER" in world.json("resume", "latest", "--pairs", 2)["error"]
 
 
+@pytest.mark.slow
 def test_command_checks_see_the_same_project_on_both_sides(world):
     probes = [
         "! grep -r unused .claude",
@@ -160,6 +164,7 @@ def test_command_checks_see_the_same_project_on_both_sides(world):
     assert statuses == ["passed"] * 6
 
 
+@pytest.mark.slow
 def test_history_is_there_only_on_request(world):
     add_skill(world, history=True)
     world.commit()

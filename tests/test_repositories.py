@@ -181,6 +181,7 @@ def test_a_symlinked_skill_is_found_at_a_ref(world):
     ]
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_in_an_odd_path_with_hooks_signing_and_no_identity(world):
     world.repo = world.repo.rename(world.folder / "mon projet: 潮汐")
     add_skill(world)

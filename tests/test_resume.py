@@ -82,6 +82,7 @@ def test_confirming_goes_on_with_the_runs_own_arms_and_snapshot_even_after_an_ou
     )
 
 
+@pytest.mark.slow
 def test_nothing_starts_past_the_cap_and_a_cut_trial_is_no_loss(world):
     add_skill(world)
     # $0.40 a trial at the scripted model's prices.

@@ -99,6 +99,7 @@ def test_a_new_description_wins_by_loading_where_the_old_one_did_not(world):
     assert result["outcomes"][0]["remarks"] == ["the baseline's version did not load"]
 
 
+@pytest.mark.slow
 def test_a_skill_call_that_fails_is_not_a_load(world):
     add_skill(world)
     world.model.script = lambda r: call("Skill", skill="tide-tables") if r.step == 0 else Reply("4 m.")
@@ -194,6 +195,7 @@ def test_sides_take_turns_to_go_first(world):
     assert [has_skill(request) for request in trials(world)] == [False, True, True, False]
 
 
+@pytest.mark.slow
 def test_set_up_runs_before_the_trial_and_outside_its_diff(world):
     world.write({".gitignore": ".venv/\n", ".venv/tool": "installed"})
     check = {"id": "c", "type": "command", "run": "grep installed tool && test -f made"}
@@ -216,6 +218,7 @@ def test_a_failed_set_up_is_invalid_and_costs_nothing(world):
     assert "set-up failed with exit 7: no lock file" in result["reason"]
 
 
+@pytest.mark.slow
 def test_a_denied_tool_and_an_unknown_cost_are_reported(world):
     add_skill(world)
     outside = call("Write", file_path=str(world.home / "note"), content="x")
@@ -249,6 +252,7 @@ def test_tasks_reach_the_model_as_text_under_any_locale(world):
     ]
 
 
+@pytest.mark.slow
 def test_the_users_login_and_model_settings_reach_the_clean_room(world):
     add_skill(world)
     settings = {

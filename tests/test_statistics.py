@@ -146,6 +146,7 @@ def test_power_refuses_rates_that_are_not_shares(rates):
     assert code == 2
 
 
+@pytest.mark.slow
 def test_blame_finds_the_paragraph_through_noise():
     named, _ = simulate_blame(40)
     assert named["right"] >= 32
