@@ -89,7 +89,10 @@ class Worktree:
         return tree
 
     def hand_over(self, sandboxed: bool) -> None:
-        shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True)
+        try:
+            shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True)
+        except shutil.Error as error:  # it lists every file, and one reason is enough
+            raise OSError(error.args[0][0][2]) from error
         if sandboxed:
             with (self.path / ".git" / "info" / "exclude").open("a", encoding="ascii") as exclude:
                 exclude.writelines(f"/{name}\n" for name in PLACEHOLDERS)

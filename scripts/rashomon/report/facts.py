@@ -28,6 +28,8 @@ def facts(summary: Summary) -> list[tuple[str, str]]:
     kind, rows = summary.manifest.kind, []
     if kind is Kind.SKILL:
         rows += [("Skill quality", _quality(summary)), ("Trigger check", _trigger_check(summary))]
+    if summary.hunt and summary.tally.pairs:
+        rows.append(("Compared", "the baseline is the skill as it is; the candidate lacks the suspect lines"))
     if summary.tally.pairs:
         tried = sum(bool(own.pairs) for own in summary.records.values())
         tasks = f"{tried} of {counted(len(summary.records), 'task')} tried"
