@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from devtools.scripted import Reply, bash, call
-from devtools.world import LAUNCHER
+from devtools.world import LAUNCHER, write_files
 from in_process import run
+from rashomon.host.worktree import Worktree
 from support import (
     FAST,
     SKILL,
@@ -237,3 +238,14 @@ def test_a_full_disk_stops_the_run_with_its_cause_and_resume_goes_on(world, monk
     assert (code, out) == (2, "") and "No space left on device" in err
     assert world.json("resume", "latest")["pairs"]["wins"] == 1
     assert len(trials(world)) == 3
+
+
+def test_a_disk_that_fills_while_a_trial_is_prepared_gives_one_reason(tmp_path, monkeypatch):
+    def fill_up(source, target, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_files(tmp_path / "project" / ".git", {"HEAD": "", "config": "", "index": ""})
+    monkeypatch.setattr("shutil.copyfile", fill_up)
+    with pytest.raises(OSError) as raised:
+        Worktree(tmp_path, snapshot=None).hand_over(sandboxed=False)
+    assert str(raised.value).count("No space left on device") == 1

@@ -18,6 +18,8 @@ def test_blame_names_just_the_planted_paragraph(world, section):
     assert result["culprit"] == {"file": "SKILL.md", "start_line": line, "end_line": line, "text": HARM}
     assert result["exit"] == 0 and result["trials"] == len(trials(world)) <= 48
     assert (world.repo / SKILL / "SKILL.md").read_text() == text
+    report = world.rashomon("report", "latest", "--format", "markdown").stdout
+    assert "the candidate lacks the suspect lines" in report
     world.git("apply", result["patch"])
     assert (world.repo / SKILL / "SKILL.md").read_text() == text.replace(f"{HARM}\n", "")
 
