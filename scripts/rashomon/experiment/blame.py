@@ -55,9 +55,8 @@ def hunt(paragraphs: Sequence[Paragraph], goal: Goal, pairs: Sequence[Pair]) -> 
         return Hunt(Status.UNFINISHED)
     if tested := staged[Stage.TEST]:
         return _test(goal, tested[0].plan.task, tested[0].plan.removed[0], tested)
-    if sum(not pair.valid and pair.plan.id not in goal.forgiven for pair in pairs) >= max(
-        MOST_INVALID, len(goal.tasks)
-    ):
+    invalid = sum(not pair.valid and pair.plan.id not in goal.forgiven for pair in pairs)
+    if invalid >= max(MOST_INVALID, len(goal.tasks)):
         return Hunt(Status.TOO_MANY_INVALID)
     tried = staged[Stage.REPRODUCE]
     if not staged[Stage.SEARCH] and (wave := _reproduce(paragraphs, goal, tried)):

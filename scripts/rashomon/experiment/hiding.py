@@ -80,9 +80,8 @@ def take_over_file(checkout: Checkout, manifest: Manifest) -> Manifest:
     # With CLAUDE.md gone, Claude Code would read the same text from a copy named AGENTS.md.
     if manifest.subject == "CLAUDE.md" and "AGENTS.md" in checkout.entries:
         twin = checkout.root / "AGENTS.md"
-        names |= (
-            {twin.name} if twin.is_file() and twin.read_bytes() == manifest.candidate.files[0].data else set()
-        )
+        if twin.is_file() and twin.read_bytes() == manifest.candidate.files[0].data:
+            names.add(twin.name)
     for name in names:
         checkout.entries.pop(name, None)
 

@@ -156,7 +156,7 @@ def notes(summary: Summary) -> list[str]:
             "Checks chosen after seeing the trials carry no known error rate."
         )
     lines += [STALE_JUDGE] * (STALE_JUDGE in manifest.notices)
-    if damaged := sorted(path.relative_to(summary.run.path).as_posix() for path in summary.run.damaged):
+    if damaged := sorted(map(summary.run.name_of, summary.run.damaged)):
         lines.append(f"Damaged, and left out until `rashomon resume` redoes them: {', '.join(damaged)}.")
     return lines
 

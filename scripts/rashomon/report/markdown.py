@@ -12,7 +12,7 @@ from rashomon.markdown import fenced, inline, table
 from rashomon.plain import one_line
 from rashomon.report import rows
 from rashomon.report.commands import split_commands
-from rashomon.report.facts import cost_rows, facts, pair_remarks
+from rashomon.report.facts import cost_rows, facts
 from rashomon.report.tested import arms, changes
 from rashomon.report.verdict import place, statement
 from rashomon.scoring.trial import Side
@@ -63,11 +63,7 @@ def _sections(summary: Summary) -> Iterator[_Section]:
         rows.caveats(summary),
         lambda lines: "\n".join(["**Keep in mind**\n", *(f"- {_sentence(line)}" for line in lines)]),
     )
-    pairs = [
-        (str(n), pair.plan.task, rows.outcome(pair), "; ".join([one_line(pair.detail), *pair_remarks(pair)]))
-        for n, pair in enumerate(summary.pairs, 1)
-    ]
-    yield _table(("Pair", "Task", "Outcome", "Because"), pairs, "Pairs")
+    yield _table(rows.PAIR_HEADER, rows.pair_rows(summary), "Pairs")
     yield _table(rows.COST_HEADER, cost_rows(summary) if summary.tally.pairs else [], "Cost")
     found = [
         (finding.severity.value, finding.rule, f"{finding.file}:{finding.line}", finding.message, finding.fix)

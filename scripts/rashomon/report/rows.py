@@ -1,16 +1,17 @@
-"""The labels and table rows that the page and the Markdown share."""
+"""The labels and table rows that the forms of the report share."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from rashomon.experiment.summary import Summary
-from rashomon.plain import counted
-from rashomon.report.facts import models, money, notes
+from rashomon.plain import counted, one_line
+from rashomon.report.facts import models, money, notes, pair_remarks
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.triggers import TriggerCheck
 
 COST_HEADER = ("Per trial", "Baseline", "Candidate", "Ratio")
+PAIR_HEADER = ("Pair", "Task", "Outcome", "Because")
 TRIGGER_HEADER = ("Request", "Expected", "Loaded", "Loaded instead")
 
 
@@ -34,6 +35,13 @@ def caveats(summary: Summary) -> list[str]:
 
 def outcome(pair: Pair) -> str:
     return f"{pair.basis.value} tie" if pair.murky else pair.outcome.value
+
+
+def pair_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
+    return [
+        (str(number), pair.plan.task, outcome(pair), "; ".join([one_line(pair.detail), *pair_remarks(pair)]))
+        for number, pair in enumerate(summary.pairs, 1)
+    ]
 
 
 def spent(summary: Summary) -> str:

@@ -9,9 +9,11 @@ from rashomon.experiment.paragraphs import arm_of
 from rashomon.experiment.patch import unified_diff
 from rashomon.experiment.summary import Summary
 from rashomon.inputs.model import File
+from rashomon.inputs.skill import SKILL_FILE
 from rashomon.report.verdict import place
 from rashomon.scoring.trial import Side
 from rashomon.store.manifest import Arm, Kind
+from rashomon.store.run import MANIFEST
 
 _MOST_COMPARED_LINES = 3000  # difflib's time grows with the square of this
 
@@ -36,7 +38,7 @@ class Change:
         if any("\0" in text for text in texts):
             return "", "A binary file."
         if min(text.count("\n") for text in texts) > _MOST_COMPARED_LINES:
-            return "", "Too long to compare here. Both versions are in the run's run.json."
+            return "", f"Too long to compare here. Both versions are in the run's {MANIFEST}."
         hunks = unified_diff(texts[0], texts[1], "a", "b").split("\n", 2)[2:]
         return (hunks[0], "") if hunks else ("", "The text is the same." if texts[0] else "An empty file.")
 
@@ -57,6 +59,6 @@ def changes(summary: Summary) -> Iterator[Change]:
     """SKILL.md first, since a long list is cut."""
     before, after = ({file.path: file for file in arm.files} for arm in arms(summary))
     folder = f"{summary.manifest.skill_path}/"
-    for path in sorted({*before, *after}, key=lambda path: (path != f"{folder}SKILL.md", path)):
+    for path in sorted({*before, *after}, key=lambda path: (path != folder + SKILL_FILE, path)):
         if before.get(path) != after.get(path):
             yield Change(path.removeprefix(folder), before.get(path), after.get(path))

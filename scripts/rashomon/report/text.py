@@ -8,8 +8,16 @@ from collections.abc import Sequence
 from rashomon.experiment.patch import span_text
 from rashomon.experiment.summary import Summary
 from rashomon.plain import one_line
-from rashomon.report.facts import cost_rows, facts, notes, pair_remarks
-from rashomon.report.rows import COST_HEADER, TRIGGER_HEADER, outcome, spent, strength, trigger_rows
+from rashomon.report.facts import cost_rows, facts, notes
+from rashomon.report.rows import (
+    COST_HEADER,
+    PAIR_HEADER,
+    TRIGGER_HEADER,
+    pair_rows,
+    spent,
+    strength,
+    trigger_rows,
+)
 from rashomon.report.verdict import place, record, statement
 from rashomon.store.manifest import Kind
 from rashomon.store.run import REPORT
@@ -31,7 +39,7 @@ def render_text(summary: Summary) -> str:
         rows = [(one_line(row.request, 60), *row[1:4]) for row in trigger_rows(summary.triggers)]
         blocks.append(table([TRIGGER_HEADER, *rows]))
     if summary.pairs:
-        blocks.append(_pairs(summary))
+        blocks.append(table([PAIR_HEADER, *pair_rows(summary)]))
     if summary.tally.pairs > sum(bool(own.pairs) for own in summary.records.values()) > 1:
         blocks.append(
             table([("Task", "Record"), *((task, record(own)) for task, own in summary.records.items())])
@@ -48,16 +56,3 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     cells = [[one_line(cell, 1000) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
-def _pairs(summary: Summary) -> str:
-    rows = [
-        (
-            str(number),
-            pair.plan.task,
-            outcome(pair),
-            "; ".join([one_line(pair.detail), *pair_remarks(pair)]),
-        )
-        for number, pair in enumerate(summary.pairs, 1)
-    ]
-    return table([("Pair", "Task", "Outcome", "Because"), *rows])

@@ -81,10 +81,11 @@ def _decided(summary: Summary) -> tuple[str, str] | None:
     subject, against = _subject(summary), manifest.baseline.label
     confirmed = summary.finding.confirmed
     if cause is Cause.HARM:
-        folder = shlex.quote(manifest.candidate.label)
-        find = {Kind.SKILL: f"Find the lines that hurt: `rashomon blame {folder} --run latest`."}.get(
-            manifest.kind, "Read the lost pairs in the report, and undo what caused them."
-        )
+        if manifest.kind is Kind.SKILL:
+            folder = shlex.quote(manifest.candidate.label)
+            find = f"Find the lines that hurt: `rashomon blame {folder} --run latest`."
+        else:
+            find = "Read the lost pairs in the report, and undo what caused them."
         return f"Harm: {subject} lost {total.losses} of {total.pairs} pairs against {against}.", find
     if cause is Cause.GRADE:
         return "The review gave grade C: revise first.", "Mend the findings, then evaluate again."
@@ -150,12 +151,12 @@ def _undecided(summary: Summary) -> tuple[str, str]:
         return reason, f"Add pairs until they do with {CONFIRM}."
     more = pairs_to_settle(tally(evidence_sequence(summary.pairs)))
     # The counts may be enough already, and a task's record what stands in the way.
-    blocked = settle(total) is Effect.SAME
-    if more is None or blocked:
+    by_counts = settle(total)
+    if more is None or by_counts is Effect.SAME:
         return reason, "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
     limit = max(total.pairs + more, summary.manifest.goal.most_pairs + 1)
     limit += -limit % len(summary.records)
-    more = limit - total.pairs if settle(total) is not Effect.UNKNOWN else more
+    more = limit - total.pairs if by_counts is not Effect.UNKNOWN else more
     limit = min(limit, MOST_PAIRS)
     return (
         f"{reason} At these rates it would take about {counted(more, 'more pair')}.",

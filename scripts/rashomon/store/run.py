@@ -115,6 +115,10 @@ class RunFolder(Records):
         self.log = path / "log.txt"
         self.stop_request = path / "stop"
 
+    def name_of(self, path: Path) -> str:
+        """How a report names a path in this folder."""
+        return path.relative_to(self.path).as_posix()
+
     def manifest(self) -> Manifest:
         try:
             document = json.loads((self.path / MANIFEST).read_bytes())

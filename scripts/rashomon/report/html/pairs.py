@@ -99,7 +99,7 @@ def _checks(summary: Summary, pair: Pair, checks: Sequence[Check], limit: int) -
         status = badge(_CHECK_TONES.get(found.status, "bad"), found.status.value.replace("-", " "))
         if "\n" not in found.detail.strip():
             return status, " ", tag("span.aside", one_line(found.detail, 400))
-        folder = summary.run.side(pair.plan, side).path.relative_to(summary.run.path).as_posix()
+        folder = summary.run.name_of(summary.run.side(pair.plan, side).path)
         first, output = found.detail.strip().split("\n", 1)
         block = text_block(output, limit // 4, f"{folder}/checks.json", "code")
         title = status, " ", tag("span.aside", one_line(first)), " ", tag("span.more", "output")

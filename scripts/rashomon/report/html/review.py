@@ -8,6 +8,7 @@ from rashomon.report.html.marks import PASS_TONES, badge, sign
 from rashomon.report.html.markup import Html, join, table, tag
 from rashomon.report.rows import TRIGGER_HEADER, trigger_rows
 from rashomon.scoring.grade import Finding, Severity
+from rashomon.store.run import MANIFEST
 
 _MOST_FINDINGS = 200
 _TONES = {Severity.ERROR: "bad", Severity.CRITICAL: "bad", Severity.HIGH: "warn", Severity.WARNING: "warn"}
@@ -20,7 +21,7 @@ def findings(summary: Summary) -> Html | None:
     rest = len(found) - _MOST_FINDINGS
     return join(
         tag("ul.card.findings", map(_finding, found[:_MOST_FINDINGS])),
-        tag("p.cut", f"{rest} more are in the run's run.json.") if rest > 0 else None,
+        tag("p.cut", f"{rest} more are in the run's {MANIFEST}.") if rest > 0 else None,
     )
 
 

@@ -25,7 +25,7 @@ def trial_column(summary: Summary, pair: Pair, side: Side, limit: int) -> Html:
     if scored is None:
         return tag("div.trial", tag("div", title, tag("p.aside", "Not finished.")))
     trial, folder = scored.trial, summary.run.side(pair.plan, side)
-    place = folder.path.relative_to(summary.run.path).as_posix()
+    place = summary.run.name_of(folder.path)
     answer = text_block(trial.answer, limit // 3, f"{place}/trial.json") if trial.answer else None
     diff = None
     if trial.diff_bytes:
