@@ -49,9 +49,7 @@ def _prepare(world: World, delay: float) -> None:
     """Every trial reads a file and answers, after loading the skill if it has one."""
 
     def script(request: Request) -> Reply:
-        skill = listed_skill(request, "tide questions") or (
-            "p:tides" if "- p:tides" in request.text else None
-        )
+        skill = listed_skill(request, "tide questions")
         steps = [call("Skill", skill=skill)] * bool(skill) + [call("Read", file_path="README.md")]
         steps.append(Reply("4 m above datum." if "chart datum" in request.text else "4 m."))
         if request.is_judge:

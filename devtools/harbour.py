@@ -35,7 +35,7 @@ def working_folder(request: Request) -> Path:
 
 def listed_skill(request: Request, words: str) -> str | None:
     """The skill on offer whose description holds `words`."""
-    found = re.search(rf"^- ([^\s:]+)(?: \(.*?\))?: .*{re.escape(words)}", request.text, re.MULTILINE)
+    found = re.search(rf"^- (\S+)(?: \(.*?\))?: .*{re.escape(words)}", request.text, re.MULTILINE)
     return found[1] if found else None
 
 

@@ -1,4 +1,4 @@
-"""Run folders written directly, with no binary and no model, for the tests and benchmarks of reports."""
+"""Run folders written directly, with no binary and no model, for the tests of reports."""
 
 import hashlib
 import json
