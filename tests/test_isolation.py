@@ -11,6 +11,7 @@ import pytest
 from devtools.harbour import working_folder
 from devtools.scripted import bash
 from devtools.world import DUMMY_KEY, write_files
+from outside_tools import needs_sandbox
 from rashomon.host.sandbox import sandbox_problem
 from support import (
     DATUM,
@@ -26,7 +27,6 @@ from support import (
     trials,
 )
 
-needs_sandbox = pytest.mark.skipif(bool(sandbox_problem()), reason="this machine has no sandbox")
 SNOOP = "git log -p --all; git status; find . -path ./.git -prune -o -print; grep -Rs . . --exclude-dir=.git"
 
 
@@ -181,3 +181,8 @@ def test_an_invalid_user_setting_cannot_silently_turn_the_sandbox_off(world):
     result = world.json("skill", SKILL, "--pairs", 1, "--no-judge")
     assert (result["exit"], leftovers(world)) == (2, [])
     assert "apiKeyHelper" in result["error"] and world.model.requests == []
+
+
+@needs_sandbox
+def test_ci_has_a_sandbox():
+    assert sandbox_problem() is None

@@ -18,9 +18,9 @@ from rashomon.experiment.session import Session
 from rashomon.files import MEGABYTE
 from rashomon.host.claude import trial_flags
 from rashomon.host.commands import CommandResult, run_command, shell
+from rashomon.host.confinement import Confinement
 from rashomon.host.git import LOCATION_VARIABLES
 from rashomon.host.reaper import MARKER, end_marked
-from rashomon.host.sandbox import sandbox_settings
 from rashomon.host.scratch import PREFIX, remove_tree
 from rashomon.host.worktree import Worktree, stage_all
 from rashomon.inputs.model import Task
@@ -84,6 +84,7 @@ class Workplace:
         # Where there is no sandbox, this keeps `git config --global` from the user's own file.
         git_config = {"GIT_CONFIG_GLOBAL": str(self.tmp / "gitconfig")}
         own = {name: reveal(value) for name, value in task.env}
+        confined = self._confinement()
         return Request(
             purpose,
             # The space keeps a task such as "/clear the cache" from being taken as a command.
@@ -93,7 +94,7 @@ class Workplace:
             {**session.claude.env, **own, **git_config, **self._own_variables()},
             task.timeout or session.manifest.settings.timeout,
             session.manifest.settings.model,
-            {"sandbox": self._sandbox(), **settings},
+            {**confined, "hooks": {**confined["hooks"], **settings.get("hooks", {})}},
         )
 
     def require_disk_space(self) -> None:
@@ -105,13 +106,12 @@ class Workplace:
     def _own_variables(self) -> dict[str, str]:
         return {"TMPDIR": str(self.tmp), **self.session.marker(self.worktree.folder)}
 
-    def _sandbox(self) -> dict[str, Any]:
+    def _confinement(self) -> dict[str, Any]:
         manifest, scratch = self.session.manifest, self.session.scratch
-        if not manifest.settings.sandbox:
-            return {"enabled": False}
         denied = [*map(Path, manifest.unreadable), *scratch.folder.parent.glob(f"{PREFIX}*"), scratch.annex]
-        allowed = [*map(Path, manifest.readable), self.session.run.objects, self.worktree.path, self.tmp]
-        return sandbox_settings([*denied, self.session.run.path], allowed)
+        allowed = [*map(Path, manifest.readable), self.session.run.objects]
+        places = Confinement([self.worktree.path, self.tmp], [*denied, self.session.run.path], allowed)
+        return places.settings(manifest.settings.sandbox, self.worktree.folder / "confinement.json")
 
     def _set_up(self, name: str, argv: Sequence[str]) -> None:
         done = self.command(argv, SETUP_SECONDS, leave_children=True)

@@ -1,12 +1,9 @@
-"""Claude Code's sandbox: whether this machine has it, and the settings that confine a trial."""
+"""Claude Code's sandbox: whether this machine has it, and the files that it leaves about."""
 
 from __future__ import annotations
 
 import shutil
 import sys
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
 
 from rashomon.host.process import capture
 
@@ -32,16 +29,3 @@ def sandbox_problem() -> str | None:
     if capture(["bwrap", *isolated, "echo", "ok"]) != "ok":
         return "bubblewrap cannot create namespaces here"
     return None
-
-
-def sandbox_settings(denied: Iterable[Path], allowed: Iterable[Path]) -> dict[str, Any]:
-    return {
-        "enabled": True,
-        "autoAllowBashIfSandboxed": True,
-        "allowUnsandboxedCommands": False,
-        "failIfUnavailable": True,
-        "filesystem": {
-            "denyRead": sorted(map(str, set(denied))),
-            "allowRead": sorted(map(str, set(allowed))),
-        },
-    }

@@ -1,0 +1,64 @@
+"""Where a trial may read and write, as settings for Claude Code's shell and for its file tools."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rashomon.host import file_guard
+
+
+@dataclass(frozen=True)
+class Confinement:
+    writable: Sequence[Path]  # the trial's project comes first
+    unreadable: Sequence[Path]
+    readable: Sequence[Path]  # the exceptions, inside `unreadable`
+
+    def settings(self, sandboxed: bool, rules_file: Path) -> dict[str, Any]:
+        """`rules_file` is written here, and must be where the agent cannot change it."""
+        rules = {name: _real(paths) for name, paths in vars(self).items()}
+        rules_file.write_text(json.dumps(rules), encoding="ascii")
+        guard = shlex.join([sys.executable, "-I", "-S", file_guard.__file__, str(rules_file)])
+        tools = (*file_guard.WRITING_TOOLS, *file_guard.SEARCHING_TOOLS, *file_guard.READING_TOOLS)
+        hook = {"matcher": "|".join(tools), "hooks": [{"type": "command", "command": f"{guard} || exit 2"}]}
+        return {
+            "sandbox": self._sandbox() if sandboxed else {"enabled": False},
+            "hooks": {"PreToolUse": [hook]},
+            "disableAllHooks": False,  # or the project's settings could switch the guard off
+            "permissions": {"deny": self._deny_rules()},
+        }
+
+    def _deny_rules(self) -> list[str]:
+        """`@/some/path` in a skill or CLAUDE.md reads a file with no tool call, so no hook sees it."""
+        holds_the_trial = {parent for path in self.writable for parent in path.parents}
+        private = [path for path in self.unreadable if path not in holds_the_trial]
+        return [f"Read({rule_pattern(path)})" for path in sorted(set(private))]
+
+    def _sandbox(self) -> dict[str, Any]:
+        return {
+            "enabled": True,
+            "autoAllowBashIfSandboxed": True,
+            "allowUnsandboxedCommands": False,
+            "failIfUnavailable": True,
+            "filesystem": {
+                "denyRead": sorted(map(str, set(self.unreadable))),
+                "allowRead": sorted(map(str, {*self.readable, *self.writable})),
+            },
+        }
+
+
+def rule_pattern(path: Path) -> str:
+    """The file, or the folder and all below it, as a permission rule names it."""
+    literal = re.sub(r"([*?\[\]\\])", r"\\\1", path.as_posix())
+    return f"/{literal}" if path.is_file() else f"/{literal}/**"
+
+
+def _real(paths: Iterable[Path]) -> list[str]:
+    return [os.path.realpath(path) for path in paths]
