@@ -11,15 +11,15 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from rashomon.experiment.blame import hunt
-from rashomon.experiment.loop import run_pairs
-from rashomon.experiment.paragraphs import split
+from rashomon.runner.loop import run_pairs
 from rashomon.scoring.checks import Check, CheckType, result
 from rashomon.scoring.effect import find_effect, tally
 from rashomon.scoring.pair import Pair, PairPlan, Span, decide_pair
 from rashomon.scoring.power import power
 from rashomon.scoring.schedule import Goal, next_pairs
 from rashomon.scoring.trial import Ending, ScoredTrial, Trial
+from rashomon.studies.blame import hunt
+from rashomon.studies.paragraphs import split
 
 _CHECKS = (Check("solved", CheckType.CONTAINS),)
 _FAULT = ScoredTrial(Trial(Ending.API))

@@ -5,18 +5,17 @@ import json
 import random
 from dataclasses import replace
 
-from rashomon.experiment.checking import essence
-from rashomon.experiment.pairs import about, load_pair, load_pairs
-from rashomon.experiment.summary import planner
-from rashomon.experiment.triggers import requests
-from rashomon.inputs.model import File, Suite, Task, Triggers
-from rashomon.scoring.checks import Check, CheckType, Target, result
+from rashomon.runner.triggers import requests
+from rashomon.scoring.checks import Check, CheckType, Target, result, scoring_key
 from rashomon.scoring.grade import Finding, Review, Severity
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Classification, Ending, Judgment, Side, Trial
 from rashomon.scoring.work import Step
 from rashomon.store.manifest import Arm, Kind, Manifest, Settings
-from rashomon.store.run import Call, RunFolder
+from rashomon.store.pairs import load_pair, load_pairs, work_digest
+from rashomon.store.run import Call, Pause, PauseCause, RunFolder
+from rashomon.store.task import File, Suite, Task, Triggers
+from rashomon.studies.summary import planner
 
 SKILL = """---
 name: tide-table
@@ -135,7 +134,7 @@ def write_pair(run, made, plan, letter, work=None, words=""):
             _write_trial(run, made, plan, side, letter, work(plan, side) if work else {})
     if letter in "IP":
         return
-    digest = about(load_pair(run, made, plan))
+    digest = work_digest(load_pair(run, made, plan))
     for first in Side:
         winner = {"W": Side.CANDIDATE, "L": Side.BASELINE, "D": Side.BASELINE, "S": first}.get(letter)
         if winner:
@@ -175,8 +174,8 @@ def _write_trial(run, made, plan, side, letter, given):
     folder = run.side(plan, side)
     folder.write_work(diff, None, steps)
     tests, *others = (check for check in made.suite.task(plan.task).checks if check.objective)
-    results = {essence(check): result(True, "found") for check in others}
-    folder.write_results({**results, essence(tests): result(not failed, output)})
+    results = {scoring_key(check): result(True, "found") for check in others}
+    folder.write_results({**results, scoring_key(tests): result(not failed, output)})
     folder.write_trial(trial)
     run.write_call(Call("trial", trial.cost_usd))
 
@@ -212,7 +211,7 @@ def hostile_run(path, text=HOSTILE, outcomes="WLSI"):
 
 def paused_run(path):
     run = make_run(path, "WP")
-    run.write_pause("the budget of $1 is spent")
+    run.write_pause(Pause(PauseCause.BUDGET, "the budget of $1 is spent"))
     return run
 
 

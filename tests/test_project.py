@@ -13,13 +13,13 @@ from devtools.world import ROOT
 from in_process import run_json
 from plugin_support import MARKDOWN, SCRIPT_LINE
 from rashomon import __version__
+from rashomon.authoring.documents import parse_yaml
 from rashomon.cli.main import build_parser
-from rashomon.inputs.documents import parse_yaml
-from rashomon.inputs.native_suite import parse_native
 from rashomon.lab.cli import build_parser as build_lab_parser
+from rashomon.suites.native import parse_native
 
 PACKAGE = ROOT / "scripts" / "rashomon"
-LAYERS = ["cli", "report", "experiment", "store", "inputs", "host", "scoring"]
+LAYERS = ["cli", "report", "studies", "subjects", "suites", "runner", "authoring", "store", "host", "scoring"]
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -39,7 +39,8 @@ def test_imports_point_only_down():
             layer, LAYERS[LAYERS.index(layer) :] if layer in LAYERS else []
         )
         layers = {name.split(".")[1] for name in imported if name.startswith("rashomon.")} & {*LAYERS, "lab"}
-        assert layers <= set(below), path
+        peers = {"studies", "subjects"} if layer == "runner" else set()
+        assert layers - peers <= set(below), path
 
 
 def test_only_host_starts_processes_and_only_front_ends_print():

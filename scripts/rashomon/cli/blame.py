@@ -6,18 +6,18 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.authoring.skill import read_skill, skill_folder
 from rashomon.cli.evaluation import evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
-from rashomon.experiment.arms import skill_arms
-from rashomon.experiment.summary import summarise
 from rashomon.host.git import repository_root
-from rashomon.inputs.model import Triggers
-from rashomon.inputs.skill import read_skill, skill_folder
 from rashomon.scoring.evidence import Tally
 from rashomon.store.history import find_run
 from rashomon.store.manifest import Kind, Settings
+from rashomon.store.task import Triggers
+from rashomon.studies.summary import summarise
+from rashomon.subjects.skill import skill_arms
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from rashomon.authoring.drafts import make_draft
+from rashomon.authoring.skill import skill_folder
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.host.git import repository_root
-from rashomon.inputs.skill import skill_folder
-from rashomon.store.drafts import make_draft
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

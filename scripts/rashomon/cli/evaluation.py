@@ -12,22 +12,22 @@ from pathlib import Path
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
 from rashomon.errors import UserError
-from rashomon.experiment.arms import Arms
-from rashomon.experiment.engine import advance
-from rashomon.experiment.session import open_session
-from rashomon.experiment.start import create_run, make_plan
-from rashomon.experiment.summary import Summary
 from rashomon.host.claude import LOGIN_REMEDY, Claude, find_claude
 from rashomon.host.process import detach
-from rashomon.inputs.model import Suite
 from rashomon.report.data import as_json
 from rashomon.report.plan import plan_json, render_plan
 from rashomon.report.publish import publish
 from rashomon.report.text import render_text
+from rashomon.runner.engine import advance
+from rashomon.runner.session import open_session
+from rashomon.runner.start import create_run, make_plan
 from rashomon.scoring.grade import Review
 from rashomon.scoring.recommendation import Recommendation
 from rashomon.store.manifest import Kind, Settings
 from rashomon.store.run import RunFolder
+from rashomon.store.task import Suite
+from rashomon.studies.summary import Summary
+from rashomon.subjects.skill import Arms
 
 _EXIT_CODES = {
     Recommendation.SHIP: ExitCode.OK,
@@ -53,11 +53,11 @@ def evaluate(
     if args.dry_run:
         if logged_out:
             say(f"Warning: {logged_out}")
-        print_json(plan_json(plan)) if args.json else show(claude.secrets.hide(render_plan(plan)))
+        print_json(plan_json(plan)) if args.json else show(claude.secrets.redact(render_plan(plan)))
         return ExitCode.OK
     if logged_out:
         raise UserError(logged_out)
-    say(claude.secrets.hide(render_plan(plan)) + "\n")
+    say(claude.secrets.redact(render_plan(plan)) + "\n")
     run = create_run(plan, claude)
     if args.detach:
         return in_background(args, run)

@@ -9,10 +9,10 @@ from pathlib import Path
 from rashomon.cli.evaluation import evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
-from rashomon.experiment.arms import file_arms
 from rashomon.host.git import repository_root
-from rashomon.inputs.model import Triggers
 from rashomon.store.manifest import Kind
+from rashomon.store.task import Triggers
+from rashomon.subjects.skill import file_arms
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from rashomon.authoring.drafts import Installed, drafts_folder, install
+from rashomon.authoring.lint import lint_skill
+from rashomon.authoring.skill import SKILL_FILE, absolute, skill_folder
 from rashomon.cli.lint import finding_text
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.errors import UserError
 from rashomon.host.git import repository_root
-from rashomon.inputs.lint import lint_skill
-from rashomon.inputs.skill import SKILL_FILE, absolute, skill_folder
-from rashomon.plain import counted
 from rashomon.scoring.grade import Severity
-from rashomon.store.drafts import Installed, drafts_folder, install
+from rashomon.terminal_text import counted
 
 SKILLS = Path(".claude", "skills")
 

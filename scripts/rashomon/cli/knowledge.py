@@ -9,11 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rashomon.cli.output import ExitCode, print_json, show
-from rashomon.host.git import repository_root
-from rashomon.inputs.documents import read_document
-from rashomon.plain import one_line
-from rashomon.store.knowledge import (
+from rashomon.authoring.documents import read_document
+from rashomon.authoring.knowledge import (
     Entry,
     Feedback,
     Kind,
@@ -22,7 +19,10 @@ from rashomon.store.knowledge import (
     with_entry,
     with_feedback,
 )
-from rashomon.store.knowledge_file import KNOWLEDGE_FILE, editing, initialize, load, save
+from rashomon.authoring.knowledge_file import KNOWLEDGE_FILE, editing, initialize, load, save
+from rashomon.cli.output import ExitCode, print_json, show
+from rashomon.host.git import repository_root
+from rashomon.terminal_text import one_line
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
+from rashomon.authoring.lint import find_skills
+from rashomon.authoring.review import review_skill
+from rashomon.authoring.skill import path_text
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.errors import UserError
-from rashomon.inputs.lint import find_skills
-from rashomon.inputs.review import review_skill
-from rashomon.inputs.skill import path_text
-from rashomon.plain import counted, one_line
 from rashomon.scoring.grade import GRADE_MEANINGS, Finding, Review, Severity
+from rashomon.terminal_text import counted, one_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

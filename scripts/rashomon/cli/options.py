@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, Callable
 
 from rashomon.errors import UserError
-from rashomon.inputs.model import Suite, Task
-from rashomon.inputs.suite import find_suite, read_suite
 from rashomon.scoring.evidence import MOST_PAIRS
 from rashomon.store.manifest import Settings
+from rashomon.store.task import Suite, Triggers
+from rashomon.suites.reader import find_suite, read_suite
 
 
 def number(kind: Callable[[str], float], least: float, most: float = math.inf) -> Callable[[str], float]:
@@ -139,11 +139,11 @@ def chosen_suite(args: argparse.Namespace, skill: Path | None) -> Suite:
     path = args.suite or (find_suite(skill) if skill else None)
     suite = read_suite(path, scaffold=getattr(args, "scaffold", False), skill=skill) if path else Suite()
     if prompts and not args.suite:
-        suite = Suite(setup=suite.setup, history=suite.history, checks=suite.checks, sources=suite.sources)
+        suite = replace(suite, tasks=(), triggers=Triggers(), notices=())
     if not all(prompt.strip() for prompt in prompts):
         raise UserError("A --task is empty. Give the request that a user would type.")
     taken = {task.id for task in suite.tasks}
     names = (f"task-{n}" for n in range(1, len(taken) + len(prompts) + 1) if f"task-{n}" not in taken)
-    added = (Task(name, prompt, suite.checks) for name, prompt in zip(names, prompts))
+    added = (suite.new_task(name, prompt) for name, prompt in zip(names, prompts))
     setup = getattr(args, "setup", None)
     return replace(suite, tasks=(*suite.tasks, *added), setup=suite.setup if setup is None else setup)

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from enum import IntEnum
 
-from rashomon.plain import plain
+from rashomon.terminal_text import plain
 
 
 class ExitCode(IntEnum):

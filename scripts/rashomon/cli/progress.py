@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from rashomon.cli.output import say
-from rashomon.experiment.session import Progress
-from rashomon.plain import one_line
+from rashomon.runner.session import Progress
+from rashomon.terminal_text import one_line
 
 
 class _Lines(Progress):

@@ -9,10 +9,10 @@ from pathlib import Path
 from rashomon.cli.evaluation import evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
-from rashomon.experiment.arms import all_checks, prompt_arms
 from rashomon.host.git import repository_root
-from rashomon.inputs.model import Task, Triggers
 from rashomon.store.manifest import Kind
+from rashomon.store.task import Task, Triggers
+from rashomon.subjects.skill import all_checks, prompt_arms
 
 _DEFAULT_SECONDS = 300.0
 

@@ -10,14 +10,14 @@ from rashomon.cli.evaluation import conclude, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
-from rashomon.experiment.rescore import rescore, rescored_manifest
-from rashomon.experiment.secrecy import without_secrets
-from rashomon.experiment.session import Progress, open_session
-from rashomon.experiment.start import refuse_pointless
 from rashomon.host.claude import configured_claude, find_claude
-from rashomon.inputs.suite import read_suite
 from rashomon.report.publish import publish
+from rashomon.runner.redaction import without_secrets
+from rashomon.runner.rescore import rescore, rescored_manifest
+from rashomon.runner.session import Progress, open_session
+from rashomon.runner.start import refuse_pointless
 from rashomon.store.history import find_run
+from rashomon.suites.reader import read_suite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 from rashomon.cli.evaluation import in_background, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
-from rashomon.experiment.start import refuse_pointless, resumed_manifest
-from rashomon.experiment.summary import summarise
 from rashomon.host.claude import find_claude
+from rashomon.runner.start import refuse_pointless, resumed_manifest
 from rashomon.store.history import find_run
+from rashomon.studies.summary import summarise
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.cli.output import ExitCode, print_json, show
-from rashomon.inputs.model import Suite, Task
-from rashomon.inputs.suite import read_suite
-from rashomon.inputs.suite_fields import child
-from rashomon.plain import counted, one_line
 from rashomon.scoring.checks import Check, CheckType, Target
+from rashomon.store.task import Suite, Task
+from rashomon.suites.fields import child
+from rashomon.suites.reader import read_suite
+from rashomon.terminal_text import counted, one_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,14 +6,14 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.authoring.skill import read_skill, skill_folder
 from rashomon.cli.evaluation import evaluate
 from rashomon.cli.options import add_options, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
-from rashomon.experiment.arms import skill_arms
 from rashomon.host.git import repository_root
-from rashomon.inputs.skill import read_skill, skill_folder
 from rashomon.store.manifest import Kind
+from rashomon.subjects.skill import skill_arms
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

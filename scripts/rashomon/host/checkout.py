@@ -15,7 +15,7 @@ _SUBMODULE = "160000"
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     """A file, by its blob if git already has this content, and otherwise by where it is on disk."""
 
     mode: str
@@ -27,7 +27,7 @@ class Entry:
 @dataclass
 class Checkout:
     root: Path
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, TreeEntry] = field(default_factory=dict)
     object_folders: list[Path] = field(default_factory=list)
     empty_submodules: list[str] = field(default_factory=list)
 
@@ -38,10 +38,10 @@ def read_checkout(root: Path) -> Checkout:
     return checkout
 
 
-def disk_entry(path: Path) -> Entry:
+def disk_entry(path: Path) -> TreeEntry:
     if path.is_symlink():
-        return Entry(SYMLINK, source=path)
-    return Entry("100755" if path.stat().st_mode & 0o100 else "100644", source=path)
+        return TreeEntry(SYMLINK, source=path)
+    return TreeEntry("100755" if path.stat().st_mode & 0o100 else "100644", source=path)
 
 
 def _add_repository(checkout: Checkout, folder: Path, prefix: str) -> None:
@@ -61,7 +61,7 @@ def _add_repository(checkout: Checkout, folder: Path, prefix: str) -> None:
             if mode == _SUBMODULE and not (folder / name / ".git").exists():
                 checkout.empty_submodules.append(prefix + name)
         elif name not in on_disk:
-            checkout.entries[prefix + name] = Entry(mode, blob)
+            checkout.entries[prefix + name] = TreeEntry(mode, blob)
     for name in sorted(on_disk):
         path = folder / name
         if path.is_symlink() or path.is_file():

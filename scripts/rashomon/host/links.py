@@ -6,7 +6,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Callable
 
-from rashomon.host.checkout import SYMLINK, Checkout, Entry, disk_entry
+from rashomon.host.checkout import SYMLINK, Checkout, TreeEntry, disk_entry
 
 _INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
 _NOT_CONTENT = (".git", ".rashomon", ".venv", "node_modules", "__pycache__")
@@ -32,7 +32,7 @@ def confine_links(checkout: Checkout, is_hidden: Callable[[Path], bool]) -> list
         ):
             _copy(checkout, link, name, is_hidden, ())
         elif inside:
-            checkout.entries[name] = Entry(SYMLINK, link_to=os.path.relpath(target, link.parent))
+            checkout.entries[name] = TreeEntry(SYMLINK, link_to=os.path.relpath(target, link.parent))
         else:
             dropped.append(name)
     return dropped

@@ -35,7 +35,7 @@ _INHERITED = (
 class Scratch:
     folder: Path
     # Short, and named unlike a trial: for the trials' TMPDIR and for the judge, who is shown its path.
-    annex: Path
+    temp: Path
 
 
 def temp_root(repository: Path) -> Path:
@@ -62,13 +62,13 @@ def scratch_space(repository: Path, run: Path, keep: bool) -> Iterator[Scratch]:
     try:
         with locked(scratch.folder / "lock"):
             # Written under the lock, so that `clean` never takes a folder that is just starting.
-            owner = {"run": str(run), "annex": str(scratch.annex), "keep": keep}
+            owner = {"run": str(run), "annex": str(scratch.temp), "keep": keep}
             (scratch.folder / _OWNER).write_text(json.dumps(owner), encoding="ascii")
-            scratch.annex.mkdir(mode=0o700)
+            scratch.temp.mkdir(mode=0o700)
             with reaping(str(scratch.folder)):
                 yield scratch
     finally:
-        remove_tree(scratch.annex)
+        remove_tree(scratch.temp)
         if not keep:
             remove_tree(scratch.folder)
 
@@ -80,14 +80,14 @@ def remove_dead(run: Path | None = None) -> list[Path]:
     for folder in sorted(path for root in roots for path in root.glob(f"{PREFIX}*")):
         with suppress(Busy, OSError, ValueError, KeyError, TypeError):
             owner = json.loads((folder / _OWNER).read_bytes())
-            annex = Path(owner["annex"])
+            temp = Path(owner["annex"])
             ours = not folder.is_symlink() and (os.name == "nt" or folder.stat().st_uid == os.getuid())
             if not ours or (run and (owner["run"] != str(run) or owner["keep"])):
                 continue
             with locked(folder / "lock"):
                 end_marked(str(folder))
-            if annex.name.startswith("rashomon-"):
-                remove_tree(annex)
+            if temp.name.startswith("rashomon-"):
+                remove_tree(temp)
             remove_tree(folder)
             removed.append(folder)
     return removed

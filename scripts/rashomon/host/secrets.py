@@ -34,10 +34,10 @@ class Secrets:
         longest_first = sorted(self._stand_ins, key=len, reverse=True)
         self._known = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
-    def hide(self, text: str) -> str:
-        return _ANTHROPIC_KEY.sub("[an Anthropic key]", self.hide_known(text))
+    def redact(self, text: str) -> str:
+        return _ANTHROPIC_KEY.sub("[an Anthropic key]", self.redact_known(text))
 
-    def hide_known(self, text: str) -> str:
+    def redact_known(self, text: str) -> str:
         """Only what `reveal` can undo."""
         return self._known.sub(lambda found: self._stand_ins[found.group()], text)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rashomon.host.checkout import Checkout, Entry
+from rashomon.host.checkout import Checkout, TreeEntry
 from rashomon.host.git import Git, private_git, user_git
 
 
@@ -46,7 +46,7 @@ def take_snapshot(checkout: Checkout, objects: Path, history: bool) -> Snapshot:
     return replace(snapshot, parent=user.resolve("HEAD") or "", shallow=ends)
 
 
-def _store(git: Git, entries: dict[str, Entry]) -> dict[str, str]:
+def _store(git: Git, entries: dict[str, TreeEntry]) -> dict[str, str]:
     """Write the blobs that git does not have yet, in one process."""
     sources = {}
     for number, (name, entry) in enumerate(entries.items()):

@@ -13,10 +13,10 @@ from rashomon.lab import steps
 from rashomon.lab.inputs import invalid_patterns, load_fixtures, load_rubric
 from rashomon.lab.notices import about_fixtures
 from rashomon.lab.render import summary, total_line
-from rashomon.lab.score import Plan
+from rashomon.lab.score import ScoringPlan
 from rashomon.lab.workspace import Workspace, parse_name
-from rashomon.plain import counted, one_line, plain
 from rashomon.scoring.criteria import refuse_duplicates
+from rashomon.terminal_text import counted, one_line, plain
 
 MOST_RUNS = 1000
 
@@ -105,7 +105,7 @@ def _record(args: argparse.Namespace) -> str:
 def _score(args: argparse.Namespace) -> str:
     _require(args, "Scoring", "rubric", "fixture", "out_dir", "variants")
     workspace = Workspace(args.out_dir)
-    plan = Plan(workspace, load_rubric(args.rubric), load_fixtures(args.fixture), args.runs_per or 1)
+    plan = ScoringPlan(workspace, load_rubric(args.rubric), load_fixtures(args.fixture), args.runs_per or 1)
     scored = steps.score(plan, _variants(args))
     _warn(scored.notices)
     return "\n".join(f"{total_line(sheet)} ({workspace.scores(sheet.variant)})" for sheet in scored.sheets)

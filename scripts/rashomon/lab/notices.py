@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from rashomon.errors import UserError
 from rashomon.lab.inputs import Fixture, invalid_patterns
-from rashomon.lab.score import Plan
+from rashomon.lab.score import ScoringPlan
 from rashomon.lab.scores_file import Stored
 from rashomon.lab.sheet import OutputState, Question, Sheet
-from rashomon.plain import one_line
+from rashomon.terminal_text import one_line
 
 LISTED = 20
 
@@ -31,7 +31,7 @@ def about_fixtures(fixtures: Sequence[Fixture]) -> Iterator[str]:
     )
 
 
-def about_scoring(plan: Plan, sheets: Sequence[Sheet], stored: Sequence[Stored]) -> Iterator[str]:
+def about_scoring(plan: ScoringPlan, sheets: Sequence[Sheet], stored: Sequence[Stored]) -> Iterator[str]:
     yield from _listing("Warning: these checks fail on every output", invalid_patterns(plan.rubric))
     runs = [run for sheet in sheets for run in sheet.runs]
     yield from _listing(
@@ -61,7 +61,7 @@ def about_scoring(plan: Plan, sheets: Sequence[Sheet], stored: Sequence[Stored])
         )
 
 
-def _unrecorded(plan: Plan, sheets: Sequence[Sheet]) -> Iterator[str]:
+def _unrecorded(plan: ScoringPlan, sheets: Sequence[Sheet]) -> Iterator[str]:
     outputs, damaged = [], []
     for index, fixture in enumerate(plan.fixtures):
         recorded = []

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from rashomon.lab.sheet import FixtureScore, Item, Sheet
 from rashomon.lab.verdict import gap, verdict_line
 from rashomon.markdown import inline, table
-from rashomon.plain import counted
+from rashomon.terminal_text import counted
 
 _RESULTS = {True: "pass", False: "fail", None: "pending"}
 

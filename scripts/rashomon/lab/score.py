@@ -10,22 +10,22 @@ from rashomon.errors import UserError
 from rashomon.files import read_text
 from rashomon.lab.inputs import Fixture
 from rashomon.lab.scores_file import Stored
-from rashomon.lab.sheet import FixtureScore, Item, Judgment, OutputState, Question, Run, Sheet, label
+from rashomon.lab.sheet import FixtureScore, Item, OutputState, Question, Run, Sheet, SheetAnswer, label
 from rashomon.lab.workspace import Workspace
 from rashomon.scoring.checks import Check, CheckStatus, Matcher, score_text
 
-_UNJUDGED = Judgment(None, "")
+_UNJUDGED = SheetAnswer(None, "")
 
 
 @dataclass(frozen=True)
-class Plan:
+class ScoringPlan:
     workspace: Workspace
     rubric: Sequence[Check]
     fixtures: Sequence[Fixture]
     runs: int
 
 
-def score_variant(plan: Plan, variant: str, stored: Stored, matcher: Matcher) -> Sheet:
+def score_variant(plan: ScoringPlan, variant: str, stored: Stored, matcher: Matcher) -> Sheet:
     unclaimed = {**stored.set_aside, **stored.judgments}
     numbers = range(1, plan.runs + 1)
     fixtures = tuple(
@@ -38,11 +38,11 @@ def score_variant(plan: Plan, variant: str, stored: Stored, matcher: Matcher) ->
 
 
 def _score_run(
-    plan: Plan,
+    plan: ScoringPlan,
     fixture: Fixture,
     variant: str,
     number: int,
-    unclaimed: dict[Question, Judgment],
+    unclaimed: dict[Question, SheetAnswer],
     matcher: Matcher,
 ) -> Run:
     """Takes the judgments that still apply out of `unclaimed`."""

@@ -11,7 +11,7 @@ from typing import Any
 from rashomon.errors import UserError
 from rashomon.files import read_json, write_atomic
 from rashomon.lab.inputs import Fixture, parse_properties
-from rashomon.lab.sheet import FixtureScore, Item, Judgment, Question, Run, Sheet, Tally, label
+from rashomon.lab.sheet import FixtureScore, Item, Question, Run, Sheet, SheetAnswer, SheetCount, label
 from rashomon.lab.workspace import parse_name
 
 FORMAT = 1
@@ -32,8 +32,8 @@ class Stored:
 
     fixtures: dict[str, Fixture] = field(default_factory=dict)
     run_counts: set[int] = field(default_factory=set)
-    judgments: dict[Question, Judgment] = field(default_factory=dict)
-    set_aside: dict[Question, Judgment] = field(default_factory=dict)
+    judgments: dict[Question, SheetAnswer] = field(default_factory=dict)
+    set_aside: dict[Question, SheetAnswer] = field(default_factory=dict)
     objective: dict[Question, object] = field(default_factory=dict)  # only to report a change
 
 
@@ -61,7 +61,7 @@ def _run(run: Run) -> str:
     criteria = (f"{_json(item.check.id)}: {_item(item)}" for item in run.items if not item.is_property)
     properties = (_item(item) for item in run.items if item.is_property)
     rest = f'"criteria": {{{_lines(criteria, 3)}}}, "expected_properties": [{_lines(properties, 3)}]'
-    return _opened({**head, "score": Tally.of(run.items).score}, rest)
+    return _opened({**head, "score": SheetCount.of(run.items).score}, rest)
 
 
 def _item(item: Item) -> str:
@@ -107,7 +107,7 @@ def read_scores(path: Path) -> Stored:
             *(_get(entry, key, int if key == "run" else str, where) for key in Question._fields)
         )
         passed = None if entry.get("pass") is None else _get(entry, "pass", bool, where)
-        stored.set_aside[question] = Judgment(passed, _get(entry, "reason", str, where))
+        stored.set_aside[question] = SheetAnswer(passed, _get(entry, "reason", str, where))
     return stored
 
 
@@ -130,15 +130,15 @@ def _read_run(run: Any, fixture: str, where: str, stored: Stored) -> None:
             stored.judgments[question] = judgment
 
 
-def _read_judgment(entry: dict[str, Any], where: str) -> Judgment | None:
+def _read_judgment(entry: dict[str, Any], where: str) -> SheetAnswer | None:
     if unknown := entry.keys() - _ITEM_KEYS:
         raise UserError(f'{where}: unknown field "{min(unknown)}". Write only "judged", "pass" and "reason".')
     reason = "" if entry.get("reason") is None else _get(entry, "reason", str, where)
     if _get(entry, "judged", bool, where):
-        return Judgment(_get(entry, "pass", bool, where), reason)
+        return SheetAnswer(_get(entry, "pass", bool, where), reason)
     if entry.get("pass") is not None:
         raise UserError(f'{where}: "pass" is set but "judged" is false. Set "judged" true, or "pass" null.')
-    return Judgment(None, reason) if reason else None
+    return SheetAnswer(None, reason) if reason else None
 
 
 def _get(entry: Any, key: str, kind: type, where: str) -> Any:

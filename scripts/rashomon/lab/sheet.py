@@ -41,20 +41,20 @@ class Question(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judgment:
+class SheetAnswer:
     passed: bool | None  # None where the judge could not tell, and said why
     reason: str
 
 
 @dataclass(frozen=True)
-class Tally:
+class SheetCount:
     passed_weight: float
     judged_weight: float
     pending_weight: float
     pending: int
 
     @classmethod
-    def of(cls, items: Iterable[Item]) -> Tally:
+    def of(cls, items: Iterable[Item]) -> SheetCount:
         weights: dict[bool | None, list[float]] = {True: [], False: [], None: []}
         for item in items:
             weights[item.passed].append(item.check.weight)
@@ -87,23 +87,23 @@ class FixtureScore:
     runs: tuple[Run, ...]
 
     @cached_property
-    def tally(self) -> Tally:
-        return Tally.of(item for run in self.runs for item in run.items)
+    def tally(self) -> SheetCount:
+        return SheetCount.of(item for run in self.runs for item in run.items)
 
 
 @dataclass(frozen=True)
 class Sheet:
     variant: str
     fixtures: tuple[FixtureScore, ...]
-    set_aside: dict[Question, Judgment]  # judgments that no current item asks for
+    set_aside: dict[Question, SheetAnswer]  # judgments that no current item asks for
 
     @cached_property
     def runs(self) -> list[Run]:
         return [run for fixture in self.fixtures for run in fixture.runs]
 
     @cached_property
-    def tally(self) -> Tally:
-        return Tally.of(item for run in self.runs for item in run.items)
+    def tally(self) -> SheetCount:
+        return SheetCount.of(item for run in self.runs for item in run.items)
 
     @property
     def has_outputs(self) -> bool:

@@ -10,7 +10,7 @@ from rashomon.files import write_atomic
 from rashomon.host.patterns import TimedMatcher
 from rashomon.lab.notices import about_scoring
 from rashomon.lab.render import page
-from rashomon.lab.score import Plan, score_variant
+from rashomon.lab.score import ScoringPlan, score_variant
 from rashomon.lab.scores_file import Stored, read_scores, write_scores
 from rashomon.lab.sheet import Sheet
 from rashomon.lab.workspace import Workspace
@@ -23,7 +23,7 @@ class Scored:
     notices: list[str]
 
 
-def score(plan: Plan, variants: Sequence[str]) -> Scored:
+def score(plan: ScoringPlan, variants: Sequence[str]) -> Scored:
     _require_outputs(plan, variants)
     with plan.workspace.exclusive():
         paths = map(plan.workspace.scores, variants)
@@ -44,14 +44,14 @@ def aggregate(workspace: Workspace, rubric: Sequence[Check], variants: Sequence[
                 f"{paths[0]} and {paths[1]} do not hold the same fixtures, properties and runs. "
                 "Score both variants in one command."
             )
-        plan = Plan(workspace, rubric, list(first.fixtures.values()), run_counts.pop())
+        plan = ScoringPlan(workspace, rubric, list(first.fixtures.values()), run_counts.pop())
         _require_outputs(plan, variants)
         scored = _rescore(plan, variants, stored)
         write_atomic(workspace.comparison, page(*scored.sheets))
         return scored
 
 
-def _require_outputs(plan: Plan, variants: Sequence[str]) -> None:
+def _require_outputs(plan: ScoringPlan, variants: Sequence[str]) -> None:
     paths = (
         plan.workspace.output(fixture.id, variant, run)
         for run in range(1, plan.runs + 1)
@@ -65,7 +65,7 @@ def _require_outputs(plan: Plan, variants: Sequence[str]) -> None:
         )
 
 
-def _rescore(plan: Plan, variants: Sequence[str], stored: Sequence[Stored]) -> Scored:
+def _rescore(plan: ScoringPlan, variants: Sequence[str], stored: Sequence[Stored]) -> Scored:
     with TimedMatcher() as matcher:
         sheets = [score_variant(plan, variant, before, matcher) for variant, before in zip(variants, stored)]
     notices = list(about_scoring(plan, sheets, stored))

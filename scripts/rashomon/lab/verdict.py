@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.lab.sheet import OutputState, Sheet
-from rashomon.plain import counted
+from rashomon.terminal_text import counted
 
 CLOSE = 0.10
 # In binary, 0.8 - 0.7 is a little over 0.1.

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from rashomon.experiment.patch import PATCH, span_text
-from rashomon.experiment.summary import Summary
 from rashomon.report import facts
 from rashomon.report.verdict import statement
 from rashomon.scoring.costs import MEASURES, compare, stops
@@ -15,6 +13,8 @@ from rashomon.scoring.trial import Side
 from rashomon.scoring.triggers import Rate, TriggerCheck
 from rashomon.store.manifest import FORMAT, Kind
 from rashomon.store.run import REPORT
+from rashomon.studies.patch import PATCH, span_text
+from rashomon.studies.summary import Summary
 
 
 def as_json(summary: Summary) -> dict[str, Any]:

@@ -6,11 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rashomon.experiment.budget import Spend
-from rashomon.experiment.rescore import STALE_JUDGE
-from rashomon.experiment.summary import Summary
-from rashomon.plain import counted, one_line
 from rashomon.report.verdict import record, trigger_rates
+from rashomon.runner.budget import Spend
+from rashomon.runner.rescore import STALE_JUDGE
 from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.costs import MEASURES, compare, stops
 from rashomon.scoring.evidence import Effect, luck
@@ -19,6 +17,8 @@ from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.recommendation import load_count
 from rashomon.scoring.trial import Classification, Judgment, Side, Trial
 from rashomon.store.manifest import Kind
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
 
 _WINNERS = {Effect.BETTER: "candidate", Effect.WORSE: "baseline", Effect.TRADE_OFF: "depends on the task"}
 

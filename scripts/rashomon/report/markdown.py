@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Callable
 
-from rashomon.experiment.patch import span_text
-from rashomon.experiment.summary import Summary
 from rashomon.markdown import fenced, inline, table
-from rashomon.plain import one_line
 from rashomon.report import rows
+from rashomon.report.arm_diff import arms, changes
 from rashomon.report.commands import split_commands
 from rashomon.report.facts import cost_rows, facts
-from rashomon.report.tested import arms, changes
 from rashomon.report.verdict import place, statement
 from rashomon.scoring.trial import Side
+from rashomon.studies.patch import span_text
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import one_line
 
 # GitHub takes 65,536 characters. Counting bytes is safe however it counts those, and the margin
 # covers the headings of sections that are cut to nothing.

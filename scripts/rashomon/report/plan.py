@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from rashomon.experiment.blame import MOST_INVALID, MOST_STEPS, most_reproductions
-from rashomon.experiment.start import Plan
-from rashomon.experiment.triggers import requests
-from rashomon.plain import counted, one_line
 from rashomon.report.text import table
+from rashomon.runner.start import Plan
+from rashomon.runner.triggers import requests
 from rashomon.scoring.schedule import next_pairs
 from rashomon.store.manifest import FORMAT, Arm, Kind, Manifest
+from rashomon.studies.blame import MOST_INVALID, MOST_STEPS, most_reproductions
+from rashomon.terminal_text import counted, one_line
 
 _LISTED_TASKS = 12
 

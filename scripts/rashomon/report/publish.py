@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from rashomon.experiment.patch import PATCH, removal_patch
-from rashomon.experiment.summary import Summary, summarise
 from rashomon.files import write_atomic
 from rashomon.report.data import as_json
 from rashomon.report.html import render_html
 from rashomon.store.records import encode
 from rashomon.store.run import REPORT, RESULT, RunFolder
+from rashomon.studies.patch import PATCH, removal_patch
+from rashomon.studies.summary import Summary, summarise
 
 
 def publish(run: RunFolder) -> Summary:

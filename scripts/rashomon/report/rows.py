@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rashomon.experiment.summary import Summary
-from rashomon.plain import counted, one_line
 from rashomon.report.facts import models, money, notes, pair_remarks
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.triggers import TriggerCheck
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
 
 COST_HEADER = ("Per trial", "Baseline", "Candidate", "Ratio")
 PAIR_HEADER = ("Pair", "Task", "Outcome", "Because")
@@ -34,7 +34,7 @@ def caveats(summary: Summary) -> list[str]:
 
 
 def outcome(pair: Pair) -> str:
-    return f"{pair.basis.value} tie" if pair.murky else pair.outcome.value
+    return f"{pair.basis.value} tie" if pair.doubtful else pair.outcome.value
 
 
 def pair_rows(summary: Summary) -> list[tuple[str, str, str, str]]:

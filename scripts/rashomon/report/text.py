@@ -5,9 +5,6 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 
-from rashomon.experiment.patch import span_text
-from rashomon.experiment.summary import Summary
-from rashomon.plain import one_line
 from rashomon.report.facts import cost_rows, facts, notes
 from rashomon.report.rows import (
     COST_HEADER,
@@ -21,6 +18,9 @@ from rashomon.report.rows import (
 from rashomon.report.verdict import place, record, statement
 from rashomon.store.manifest import Kind
 from rashomon.store.run import REPORT
+from rashomon.studies.patch import span_text
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import one_line
 
 
 def render_text(summary: Summary) -> str:

@@ -6,10 +6,6 @@ import shlex
 from collections import Counter
 from dataclasses import dataclass
 
-from rashomon.experiment.blame import Hunt, Status
-from rashomon.experiment.patch import PATCH, patch_place
-from rashomon.experiment.summary import Summary
-from rashomon.plain import counted, one_line
 from rashomon.scoring.costs import compare
 from rashomon.scoring.effect import evidence_sequence, tally
 from rashomon.scoring.evidence import MOST_PAIRS, Effect, Tally, pairs_to_settle, settle
@@ -17,6 +13,11 @@ from rashomon.scoring.pair import Basis, Span, scored_checks
 from rashomon.scoring.recommendation import Cause, blocking_pairs, load_count
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.store.manifest import Kind
+from rashomon.store.run import PauseCause
+from rashomon.studies.blame import Hunt, Status
+from rashomon.studies.patch import PATCH, patch_place
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
 
 CONFIRM = "`rashomon resume latest --confirm`"
 _NOTABLE_COST = 0.05
@@ -68,8 +69,12 @@ def _subject(summary: Summary) -> str:
 
 
 def _unfinished(summary: Summary) -> tuple[str, str]:
-    why = f"is paused: {summary.pause}" if summary.pause else "is not finished"
-    more = " --max-cost USD` with a higher total" if "budget" in summary.pause else "`"
+    why = f"is paused: {summary.pause.reason}" if summary.pause else "is not finished"
+    more = (
+        " --max-cost USD` with a higher total"
+        if summary.pause and summary.pause.cause is PauseCause.BUDGET
+        else "`"
+    )
     return (
         f"The run {why}. There is no verdict yet; {counted(summary.trials, 'finished trial')} saved.",
         f"Continue with `rashomon resume latest{more}.",
@@ -137,7 +142,7 @@ def _undecided(summary: Summary) -> tuple[str, str]:
             else "Add pairs: `rashomon resume latest --pairs 3`."
         )
         return f"Too few valid pairs: {valid}{commonest}.", step
-    if cause is Cause.MURKY_TIES:
+    if cause is Cause.DOUBTFUL_TIES:
         swayed, disputed = (sum(p.basis is b for p in summary.pairs) for b in (Basis.SWAYED, Basis.DISPUTED))
         return (
             f"The ties say little: {swayed} swayed, where the judge went by position, and {disputed} "

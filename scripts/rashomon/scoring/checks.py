@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Callable, Optional
 
@@ -21,6 +21,7 @@ class CheckType(str, Enum):
 
 class Target(str, Enum):
     ANSWER = "answer"
+    MESSAGES = "messages"  # all that the agent said to the user
     DIFF = "diff"
     TRACE = "trace"
     FILES = "files"  # the names of the files that the agent created
@@ -50,6 +51,7 @@ class Check:
     at_least: int = 1
     at_most: Optional[int] = None
     tools: tuple[ToolMatch, ...] = ()
+    runs_hidden_tests: bool = False  # the agent could not tamper with those, so the judge cannot dispute it
 
     @property
     def objective(self) -> bool:
@@ -58,6 +60,11 @@ class Check:
     @property
     def needs_worktree(self) -> bool:
         return self.type is CheckType.COMMAND or self.target is Target.FILE
+
+
+def scoring_key(check: Check) -> Check:
+    """What a result depends on. A check that is renamed or reweighted keeps its result."""
+    return replace(check, id="", weight=1.0)
 
 
 class CheckStatus(str, Enum):

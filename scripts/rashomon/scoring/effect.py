@@ -12,7 +12,7 @@ FEWEST_VALID = 2
 
 
 @dataclass(frozen=True)
-class Finding:
+class EffectFound:
     effect: Effect
     confirmed: bool = False
 
@@ -61,22 +61,22 @@ def indicative_effect(tasks: Sequence[str], pairs: Sequence[Pair]) -> Effect:
     return Effect.SAME if same else Effect.UNKNOWN
 
 
-def find_effect(tasks: Sequence[str], pairs: Sequence[Pair], confirm: bool) -> Finding:
+def find_effect(tasks: Sequence[str], pairs: Sequence[Pair], confirm: bool) -> EffectFound:
     effect = (confirmed_effect if confirm else indicative_effect)(tasks, pairs)
     records = task_records(tasks, pairs).values()
     helped = any(record.wins >= 2 and not record.losses for record in records)
     hurt = any(record.losses >= 2 and not record.wins for record in records)
     if helped and hurt and effect is not Effect.WORSE:
-        return Finding(Effect.TRADE_OFF)
-    return Finding(effect, confirm and effect is not Effect.UNKNOWN)
+        return EffectFound(Effect.TRADE_OFF)
+    return EffectFound(effect, confirm and effect is not Effect.UNKNOWN)
 
 
-def mostly_murky(pairs: Sequence[Pair]) -> bool:
-    murky = sum(pair.murky for pair in pairs)
-    return murky > 0 and 2 * murky >= tally(pairs).ties
+def mostly_doubtful(pairs: Sequence[Pair]) -> bool:
+    doubtful = sum(pair.doubtful for pair in pairs)
+    return doubtful > 0 and 2 * doubtful >= tally(pairs).ties
 
 
 def _may_be_same(records: Iterable[Tally], pairs: Sequence[Pair]) -> bool:
     # An untried task has 0 pairs and 0 wins, so it fails this too.
     one_sided = any(record.pairs in (record.wins, record.losses) for record in records)
-    return not one_sided and not mostly_murky(pairs)
+    return not one_sided and not mostly_doubtful(pairs)

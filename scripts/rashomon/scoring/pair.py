@@ -11,17 +11,13 @@ from typing import Optional
 from rashomon.scoring.checks import Check, CheckStatus, CheckType
 from rashomon.scoring.trial import Classification, Judgment, ScoredTrial, Side
 
-
-class Stage(str, Enum):
-    """Only `test` pairs are evidence. The other two are blame's way to a suspect."""
-
-    REPRODUCE = "reproduce"
-    SEARCH = "search"
-    TEST = "test"
+EVIDENCE = "test"  # the stage whose pairs count. A study may explore in earlier stages of its own.
 
 
 @dataclass(frozen=True)
 class Span:
+    """Lines of one of an arm's files."""
+
     file: str
     start_line: int  # from 1
     end_line: int  # included
@@ -29,22 +25,33 @@ class Span:
 
 @dataclass(frozen=True)
 class PairPlan:
-    """A slot is a place in the schedule. It keeps its task until an attempt at it is valid."""
+    """A task and two arms. Each arm is the run's own for that side, less what the plan removes.
+
+    A slot is a place in the schedule. It keeps its task until an attempt at it is valid.
+    """
 
     slot: int
     attempt: int
     task: str
-    stage: Stage = Stage.TEST
-    removed: tuple[Span, ...] = ()  # lines taken out of the candidate
+    stage: str = EVIDENCE
+    removed: tuple[Span, ...] = ()  # from the candidate
     baseline_from: Optional[str] = None  # the id of an earlier pair whose baseline trial is shared
+    baseline_removed: tuple[Span, ...] = ()
 
     @property
     def id(self) -> str:
-        return f"{self.stage.value}-{self.slot + 1:03}-{self.attempt + 1}"
+        return f"{self.stage}-{self.slot + 1:03}-{self.attempt + 1}"
 
     @property
-    def order(self) -> tuple[int, int, int]:
-        return list(Stage).index(self.stage), self.slot, self.attempt
+    def is_evidence(self) -> bool:
+        return self.stage == EVIDENCE
+
+    @property
+    def order(self) -> tuple[bool, str, int, int]:
+        return self.is_evidence, self.stage, self.slot, self.attempt
+
+    def removed_from(self, side: Side) -> tuple[Span, ...]:
+        return self.baseline_removed if side is Side.BASELINE else self.removed
 
 
 class Outcome(str, Enum):
@@ -90,7 +97,7 @@ class Pair:
         return self.outcome in (Outcome.WIN, Outcome.TIE, Outcome.LOSS)
 
     @property
-    def murky(self) -> bool:
+    def doubtful(self) -> bool:
         return self.basis in (Basis.DISPUTED, Basis.SWAYED)
 
     @property
@@ -138,7 +145,7 @@ def _invalid(checks: Sequence[Check], sides: dict[Side, ScoredTrial]) -> tuple[B
     for side, trial in trials.items():
         if trial.ending.is_fault:
             return Basis.FAULT, f"{side.value}: {trial.detail}"
-    if len(models := {trial.model for trial in trials.values()}) > 1:
+    if len(models := {trial.model for trial in trials.values() if not trial.own_model}) > 1:
         return Basis.FAULT, f"the sides ran on different models: {' and '.join(sorted(models))}"
     if trials[Side.CANDIDATE].loaded is False:
         return Basis.NOT_LOADED, "the candidate did not load the instruction"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from rashomon.scoring.effect import FEWEST_VALID, Finding, mostly_murky, tally
+from rashomon.scoring.effect import FEWEST_VALID, EffectFound, mostly_doubtful, tally
 from rashomon.scoring.evidence import Effect
 from rashomon.scoring.pair import Basis, Outcome, Pair
 from rashomon.scoring.trial import Ending
@@ -37,7 +37,7 @@ class Cause(str, Enum):
     API_FAILED = "api-failed"
     JUDGE_FAILED = "judge-failed"
     TOO_FEW_VALID = "too-few-valid"
-    MURKY_TIES = "murky-ties"
+    DOUBTFUL_TIES = "murky-ties"
     UNSETTLED = "unsettled"
 
 
@@ -55,13 +55,7 @@ class Verdict:
     cause: Cause
 
 
-_FOR_PROMPT = {
-    Cause.HARM: Recommendation.NEEDS_REFINEMENT,
-    Cause.TRADE_OFF: Recommendation.NEEDS_REFINEMENT,
-    Cause.BENEFIT: Recommendation.USE_OPTIMIZED,
-    Cause.NO_BENEFIT: Recommendation.ORIGINAL_SUFFICIENT,
-}
-_FOR_SKILL = {
+_RECOMMENDED = {
     Cause.HARM: Recommendation.REJECT,
     Cause.GRADE: Recommendation.REVISE,
     Cause.TRIGGERS: Recommendation.REVISE,
@@ -73,20 +67,17 @@ _FOR_SKILL = {
 
 
 def recommend(
-    finding: Finding | None,
+    finding: EffectFound | None,
     pairs: Sequence[Pair],
     gates: Gates,
     *,
-    prompt: bool = False,
     revision: bool = False,
 ) -> Verdict:
     """`finding` is None while the run has work left."""
     cause = _cause(finding, pairs, gates, revision) if finding else Cause.UNFINISHED
-    if prompt:
-        return Verdict(_FOR_PROMPT.get(cause, Recommendation.COLLECT_MORE_EVIDENCE), cause)
     if cause is Cause.EITHER_VERSION and finding and finding.confirmed:
         return Verdict(Recommendation.SHIP, cause)
-    return Verdict(_FOR_SKILL.get(cause, Recommendation.INCONCLUSIVE), cause)
+    return Verdict(_RECOMMENDED.get(cause, Recommendation.INCONCLUSIVE), cause)
 
 
 def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
@@ -96,7 +87,7 @@ def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
     return sum(loads), len(loads)
 
 
-def _cause(finding: Finding, pairs: Sequence[Pair], gates: Gates, revision: bool) -> Cause:
+def _cause(finding: EffectFound, pairs: Sequence[Pair], gates: Gates, revision: bool) -> Cause:
     loaded, sound = load_count(pairs)
     rows = (
         (finding.effect is Effect.WORSE, Cause.HARM),
@@ -122,7 +113,7 @@ def _why_unknown(pairs: Sequence[Pair]) -> Cause:
         return causes.most_common(1)[0][0]
     if tally(pairs).pairs < FEWEST_VALID:
         return Cause.TOO_FEW_VALID
-    return Cause.MURKY_TIES if mostly_murky(pairs) else Cause.UNSETTLED
+    return Cause.DOUBTFUL_TIES if mostly_doubtful(pairs) else Cause.UNSETTLED
 
 
 def _why_not_valid(pair: Pair) -> Cause:

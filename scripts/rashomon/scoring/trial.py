@@ -39,6 +39,38 @@ class Ending(str, Enum):
         return self is not Ending.COMPLETED and not self.ran_out
 
 
+class Speaker(str, Enum):
+    AGENT = "agent"
+    USER = "user"
+
+
+@dataclass(frozen=True)
+class Message:
+    speaker: Speaker
+    text: str
+    closing: bool = False  # the agent's last words in a turn
+
+
+class ObstacleKind(str, Enum):
+    DENIED_TOOL = "denied-tool"
+    MISSING_TOOL = "missing-tool"
+    BLOCKED_HOST = "blocked-host"
+    BLOCKED_PATH = "blocked-path"
+    FAILED_LOAD = "failed-load"
+    UNREADABLE_OUTPUT = "unreadable-output"
+    BROKEN_BY_REMOVAL = "broken-by-removal"
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Something in Rashomon's own set-up that got in a trial's way."""
+
+    kind: ObstacleKind
+    name: str  # what it was, as a phrase: "the tool mcp__db__query was denied"
+    remedy: str  # a sentence that names the key or flag that lifts it
+    overcome: bool = False  # the agent got there another way, so nothing can rest on it
+
+
 @dataclass(frozen=True)
 class Trial:
     """None always means "not known", or for `loaded`, that the arm had nothing to load."""
@@ -62,6 +94,11 @@ class Trial:
     diff_digest: str = ""
     diff_cut: bool = False
     created: tuple[str, ...] = ()
+    deleted: tuple[str, ...] = ()
+    own_model: bool = False  # its arm names a model, so the other side may rightly have another
+    used: tuple[str, ...] = ()  # the labels of the arm's parts that were used
+    messages: tuple[Message, ...] = ()  # all that was said after the prompt
+    obstacles: tuple[Obstacle, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -87,6 +124,7 @@ class Judgment:
     reason: str = ""
     facts_to_verify: tuple[str, ...] = ()
     about: str = ""  # a digest of the two trials, so that it cannot outlive a trial that is redone
+    model: str = ""
 
     @property
     def usable(self) -> bool:

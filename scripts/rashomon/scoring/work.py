@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Callable, Optional
 
-from rashomon.plain import counted
 from rashomon.scoring.checks import (
     Check,
     CheckResult,
@@ -20,6 +19,7 @@ from rashomon.scoring.checks import (
     score_patterns,
     score_text,
 )
+from rashomon.terminal_text import counted
 
 # The wildcards of `claude plugin eval`, where brackets and braces are ordinary characters.
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": r"[^/\n]*", "?": "."}

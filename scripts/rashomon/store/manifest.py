@@ -8,10 +8,10 @@ from enum import Enum
 from typing import Optional
 
 from rashomon.host.snapshot import Snapshot
-from rashomon.inputs.model import File, Suite
 from rashomon.scoring.grade import Review
 from rashomon.scoring.schedule import DEFAULT_MAX_PAIRS, DEFAULT_PAIRS, Goal
 from rashomon.scoring.trial import Side
+from rashomon.store.task import File, Suite
 
 FORMAT = 1
 SKILLS = ".claude/skills"

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 from typing import Optional, TypeVar
 
@@ -18,6 +19,7 @@ from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Judgment, Side, Trial
 from rashomon.scoring.triggers import Observation
 from rashomon.scoring.work import Step
+from rashomon.store import format_1
 from rashomon.store.manifest import FORMAT, Manifest
 from rashomon.store.records import decode, encode
 
@@ -31,6 +33,18 @@ class Call:
 
     purpose: str
     cost_usd: Optional[float] = None
+
+
+class PauseCause(str, Enum):
+    BUDGET = "budget"
+    RATE_LIMIT = "rate-limit"
+    BILLING = "billing"
+
+
+@dataclass(frozen=True)
+class Pause:
+    cause: PauseCause
+    reason: str  # completes "The run is paused: ..."
 
 
 @dataclass(frozen=True)
@@ -166,12 +180,17 @@ class RunFolder(Records):
         self._write(f"calls/{name}.json", call)
         return name
 
-    def pause(self) -> str:
+    def pause(self) -> Pause | None:
         """Why the last process stopped early, if it said."""
-        return self._read("paused.json", str) or ""
+        if not (reason := self._read("paused.json", str)):
+            return None
+        cause = self._read("pause-cause.json", PauseCause)
+        return Pause(cause or PauseCause(format_1.pause_cause(reason)), reason)
 
-    def write_pause(self, reason: str) -> None:
-        self._write("paused.json", reason)
+    def write_pause(self, pause: Pause | None) -> None:
+        if pause:
+            self._write("pause-cause.json", pause.cause)
+        self._write("paused.json", pause.reason if pause else "")
 
     def keep_earlier(self, number: int) -> None:
         for name in (MANIFEST, RESULT, REPORT):

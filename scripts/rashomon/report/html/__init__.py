@@ -6,8 +6,6 @@ import base64
 import hashlib
 from pathlib import Path
 
-from rashomon.experiment.summary import Summary
-from rashomon.plain import one_line
 from rashomon.report.html.costs import cost_figure
 from rashomon.report.html.evidence import evidence_figure
 from rashomon.report.html.instruction import instruction
@@ -18,6 +16,8 @@ from rashomon.report.html.review import findings, triggers
 from rashomon.report.rows import spent
 from rashomon.report.verdict import statement
 from rashomon.store.manifest import Kind
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import one_line
 
 _KINDS = {
     Kind.SKILL: "Skill evaluation",

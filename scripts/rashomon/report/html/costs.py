@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Callable
 
-from rashomon.experiment.summary import Summary
 from rashomon.report.facts import cost_rows
 from rashomon.report.html.axes import chart, level, pair_axis, percent
 from rashomon.report.html.markup import Html, join, table, tag
 from rashomon.report.rows import COST_HEADER
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.trial import Side
+from rashomon.studies.summary import Summary
 
 _HEIGHT = 64
 _WIDEST_BAR = 0.06

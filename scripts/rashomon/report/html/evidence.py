@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from rashomon.experiment.summary import Summary
-from rashomon.plain import counted
 from rashomon.report.html.axes import chart, level, pair_axis
 from rashomon.report.html.markup import Html, prose, tag
 from rashomon.scoring.effect import evidence_sequence, tally
 from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_same
 from rashomon.scoring.pair import Pair
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted
 
 _HEIGHT = 250
 _FLOOR = 0.1  # a claim that has fallen below this leaves the picture

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rashomon.experiment.summary import Summary
-from rashomon.inputs.model import Task
-from rashomon.plain import counted, one_line
+from rashomon.report.arm_diff import Change, arms, changes
 from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.markup import Content, Html, fold, join, tag, terms
-from rashomon.report.tested import Change, arms, changes
 from rashomon.scoring.checks import Check
 from rashomon.scoring.trial import Side
 from rashomon.store.manifest import Kind
 from rashomon.store.run import MANIFEST
+from rashomon.store.task import Task
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
 
 _MOST_DIFFS = 20
 _MOST_TASKS = 100

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Union
 
-from rashomon.plain import plain
 from rashomon.report.commands import split_commands
+from rashomon.terminal_text import plain
 
 
 class Html(str):

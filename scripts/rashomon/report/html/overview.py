@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from rashomon.experiment.patch import span_text
-from rashomon.experiment.summary import Summary
-from rashomon.plain import one_line
 from rashomon.report.facts import facts
 from rashomon.report.html.blocks import text_block
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
@@ -14,6 +11,9 @@ from rashomon.report.verdict import place, statement
 from rashomon.scoring.recommendation import Recommendation
 from rashomon.store.manifest import Kind
 from rashomon.store.run import MANIFEST
+from rashomon.studies.patch import span_text
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import one_line
 
 _TONES = {
     Recommendation.SHIP: "good",

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rashomon.experiment.summary import Summary
-from rashomon.plain import one_line
 from rashomon.report.facts import judge_reason, pair_remarks
 from rashomon.report.html.blocks import text_block
 from rashomon.report.html.instruction import check_text
@@ -14,9 +12,11 @@ from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column
 from rashomon.report.verdict import place
 from rashomon.scoring.checks import Check, CheckStatus
-from rashomon.scoring.pair import Outcome, Pair, Stage
+from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.trial import Judgment, Side
 from rashomon.store.run import MANIFEST
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import one_line
 
 # Characters of one diff: the most, the least, and what all of a page's diffs share.
 _MOST, _LEAST, _SHARED = 24_000, 2_000, 1_500_000
@@ -32,7 +32,7 @@ def evidence_pairs(summary: Summary) -> Html | None:
 
 
 def search_pairs(summary: Summary) -> Html | None:
-    steps = [pair for pair in summary.all_pairs if pair.plan.stage is not Stage.TEST]
+    steps = [pair for pair in summary.all_pairs if not pair.plan.is_evidence]
     if not steps:
         return None
     about = "These pairs look for a suspect and are no evidence. A win means that removing the lines helped."

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from rashomon.experiment.summary import Summary
-from rashomon.plain import one_line
 from rashomon.report.html.marks import PASS_TONES, badge, sign
 from rashomon.report.html.markup import Html, join, table, tag
 from rashomon.report.rows import TRIGGER_HEADER, trigger_rows
 from rashomon.scoring.grade import Finding, Severity
 from rashomon.store.run import MANIFEST
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import one_line
 
 _MOST_FINDINGS = 200
 _TONES = {Severity.ERROR: "bad", Severity.CRITICAL: "bad", Severity.HIGH: "warn", Severity.WARNING: "warn"}

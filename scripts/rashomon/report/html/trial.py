@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 
-from rashomon.experiment.summary import Summary
-from rashomon.plain import counted, one_line
 from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.marks import badge
 from rashomon.report.html.markup import Html, fold, tag
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.trial import Ending, Side, Trial
 from rashomon.scoring.work import Step
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
 
 # The one input that says what a call was about.
 _TELLING_INPUTS = ("skill", "command", "file_path", "pattern", "url", "query", "description")

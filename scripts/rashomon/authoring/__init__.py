@@ -1,0 +1,1 @@
+"""Reading, linting, grading, drafting and installing skills, and the knowledge base."""

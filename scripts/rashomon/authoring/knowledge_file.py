@@ -1,0 +1,82 @@
+"""The knowledge base on disk. Its lock and backup are in `.rashomon/`, out of the team's sight."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timezone
+from pathlib import Path
+
+import yaml
+
+from rashomon.authoring.documents import DOCUMENT_LIMIT, parse_yaml, read_document
+from rashomon.authoring.knowledge import Knowledge, parse_knowledge, to_document
+from rashomon.errors import UserError
+from rashomon.files import read_bytes, write_atomic
+from rashomon.store.home import HOME, home_lock
+
+KNOWLEDGE_FILE = Path(".claude", ".rashomon", "prompt-knowledge.yaml")
+BACKUP_FILE = Path(HOME, "prompt-knowledge.yaml.bak")
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes text of several lines as a block, which people can read in a diff."""
+
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    # Only double quotes bring back the next-line character as it was.
+    style = '"' if "\x85" in text else "|" if "\n" in text else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def load(root: Path) -> Knowledge | None:
+    """None where the project has no knowledge base."""
+    path = root / KNOWLEDGE_FILE
+    if not os.path.lexists(path):
+        return None
+    try:
+        return parse_knowledge(read_document(path), str(path))
+    except UserError as error:
+        backup = f", or copy {root / BACKUP_FILE} over it" if (root / BACKUP_FILE).exists() else ""
+        raise UserError(
+            f"{error} The file is left as it is. Mend it, restore it from Git{backup}."
+        ) from error
+
+
+def initialize(root: Path) -> bool:
+    """Whether the file had to be created."""
+    with home_lock(root, "knowledge"):
+        is_new = load(root) is None
+        if is_new:
+            save(root, Knowledge((), {}, {}))
+        return is_new
+
+
+@contextmanager
+def editing(root: Path) -> Iterator[Knowledge]:
+    """The current contents, with other writers kept out until the block, which calls `save`, ends."""
+    with home_lock(root, "knowledge"):
+        knowledge = load(root)
+        if knowledge is None:
+            raise UserError("This project has no knowledge base. Start one with `rashomon knowledge init`.")
+        yield knowledge
+
+
+def save(root: Path, knowledge: Knowledge) -> None:
+    path = (root / KNOWLEDGE_FILE).resolve()  # a link stays a link
+    document = to_document(knowledge, datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"))
+    data = yaml.dump(
+        document, Dumper=_Dumper, encoding="utf-8", allow_unicode=True, sort_keys=False, width=100
+    )
+    # Never write what the next command would call damaged.
+    source = "The change is refused. The knowledge base with it"
+    if len(data) > DOCUMENT_LIMIT:
+        raise UserError(f"{source} would be over {DOCUMENT_LIMIT:,} bytes. Shorten the entry.")
+    parse_knowledge(parse_yaml(data, source), source)
+    if path.exists() and path.stat().st_size:  # an emptied file must not wipe the last good copy
+        write_atomic(root / BACKUP_FILE, read_bytes(path))
+    write_atomic(path, data)

@@ -1,1 +1,0 @@
-"""The engine: arms, trials, the pair loop, judging, triggers and blame."""

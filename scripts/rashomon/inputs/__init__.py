@@ -1,1 +1,0 @@
-"""Readers for what users bring: skills, suites and other tools' formats."""

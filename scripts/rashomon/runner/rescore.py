@@ -1,0 +1,99 @@
+"""Scoring a run's finished trials again, with the same checks or new ones."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from rashomon.errors import UserError
+from rashomon.runner.parallel import side_by_side
+from rashomon.runner.session import Session
+from rashomon.runner.trial import rescore_trial
+from rashomon.scoring.checks import Check, CheckStatus, Target, scoring_key
+from rashomon.scoring.trial import Side
+from rashomon.store.history import now
+from rashomon.store.manifest import Kind, Manifest
+from rashomon.store.pairs import unscored_checks
+from rashomon.store.run import TrialFolder
+from rashomon.store.task import Suite, Task
+from rashomon.subjects.skill import all_checks
+
+STALE_JUDGE = "The manual criteria changed after the judge answered. `rashomon rescore --rejudge` asks again."
+
+
+def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) -> Manifest:
+    """The trials stand, so only checks can change: not prompts, files or the set-up that they ran with."""
+    tasks = (
+        tuple(_with_checks(manifest, task, suite) for task in manifest.suite.tasks)
+        if suite
+        else manifest.suite.tasks
+    )
+    if (
+        suite
+        and manifest.kind is not Kind.PROMPT
+        and not suite.checks
+        and not any(_match(t, suite) for t in tasks)
+    ):
+        names = ", ".join(task.id for task in tasks)
+        raise UserError(f"The suite has none of this run's tasks ({names}). Keep their ids or prompts.")
+    stale = STALE_JUDGE in manifest.notices or _manual(tasks) != _manual(manifest.suite.tasks)
+    notices = tuple(notice for notice in manifest.notices if notice != STALE_JUDGE)
+    return replace(
+        manifest,
+        suite=replace(manifest.suite, tasks=tasks),
+        settings=replace(manifest.settings, judge=manifest.settings.judge or rejudge),
+        notices=(*notices, STALE_JUDGE) if stale and manifest.settings.judge and not rejudge else notices,
+        judging=manifest.judging + rejudge,
+        rescored=(*manifest.rescored, now()),
+    )
+
+
+def rescore(session: Session) -> None:
+    """The session holds the new manifest. It is stored last, so a failure leaves the run as it was."""
+    run, manifest = session.run, session.manifest
+    jobs = []
+    for plan in run.plans():
+        for side in [Side.CANDIDATE] if plan.baseline_from else Side:
+            folder = run.side(plan, side)
+            trial = folder.trial()
+            if trial and not trial.ending.is_fault:
+                checks = _to_score(folder, manifest.suite.task(plan.task))
+                jobs += [partial(rescore_trial, session, plan, side, checks)] if checks else []
+    side_by_side(session, jobs, manifest.settings.jobs)
+    run.keep_earlier(len(manifest.rescored))
+    run.write_manifest(manifest)
+
+
+def _to_score(folder: TrialFolder, task: Task) -> list[Check]:
+    """What is new, what is free to do again, and commands that could not run last time."""
+    new, saved = unscored_checks(folder, task.checks), folder.results()
+    return [
+        check
+        for check in task.checks
+        if check.objective
+        if check in new
+        or (not check.needs_worktree and check.target is not Target.TRACE)
+        or saved[scoring_key(check)].status in (CheckStatus.NOT_STARTED, CheckStatus.UNSCORED)
+    ]
+
+
+def _match(task: Task, suite: Suite) -> Task | None:
+    by_prompt = (other for other in suite.tasks if other.prompt.strip() == task.prompt.strip())
+    same = sorted(by_prompt, key=lambda other: other.id != task.id)
+    if not same and any(other.id == task.id for other in suite.tasks):
+        raise UserError(
+            f"The prompt of task {task.id!r} has changed, so its trials answer another question. "
+            "Restore it, or start a new run."
+        )
+    return same[0] if same else None
+
+
+def _with_checks(manifest: Manifest, task: Task, suite: Suite) -> Task:
+    if manifest.kind is Kind.PROMPT:
+        return replace(task, checks=all_checks(suite))
+    match = _match(task, suite)
+    return replace(task, checks=match.checks if match else suite.checks or task.checks)
+
+
+def _manual(tasks: tuple[Task, ...]) -> list[list[tuple[str, float]]]:
+    return [[(c.description, c.weight) for c in task.checks if not c.objective] for task in tasks]

@@ -1,0 +1,78 @@
+"""What one process needs while it works on a run."""
+
+from __future__ import annotations
+
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Callable
+
+from rashomon.host.claude import Claude
+from rashomon.host.patterns import TimedMatcher
+from rashomon.host.reaper import MARKER
+from rashomon.host.scratch import Scratch, remove_dead, remove_tree, scratch_space
+from rashomon.runner.budget import Budget
+from rashomon.scoring.checks import Matcher
+from rashomon.store.manifest import Manifest
+from rashomon.store.run import RunFolder
+
+
+class Progress:
+    """Hears what the engine does. This one ignores it."""
+
+    def started(self, label: str) -> None: ...
+
+    def ended(self, label: str, result: str) -> None:
+        """An empty result is not worth a line."""
+
+
+@dataclass
+class Session:
+    run: RunFolder
+    manifest: Manifest
+    budget: Budget
+    scratch: Scratch
+    matcher: Matcher
+    progress: Progress
+    claude: Claude
+    cancel: threading.Event = field(default_factory=threading.Event)  # ends what is running
+    halted: list[BaseException] = field(default_factory=list)  # why nothing new may start
+
+    def redact(self, text: str) -> str:
+        return self.claude.secrets.redact(text)
+
+    @contextmanager
+    def showing(self, label: str) -> Iterator[Callable[[str], None]]:
+        """Show `label` as running. The function that this gives sets the line for its end."""
+        result = [""]
+        self.progress.started(label)
+        try:
+            yield result.append
+        finally:
+            self.progress.ended(label, result[-1])
+
+    @contextmanager
+    def temp_folder(self) -> Iterator[Path]:
+        folder = self.scratch.temp / uuid.uuid4().hex[:6]
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            remove_tree(folder)
+
+    def marker(self, folder: Path) -> dict[str, str]:
+        return {MARKER: str(self.scratch.folder / folder.name)}
+
+
+@contextmanager
+def open_session(run: RunFolder, manifest: Manifest, claude: Claude, progress: Progress) -> Iterator[Session]:
+    """The caller holds the run's lock."""
+    remove_dead(run.path)
+    run.stop_request.unlink(missing_ok=True)
+    space = scratch_space(Path(manifest.repository), run.path, manifest.settings.keep)
+    with space as scratch, TimedMatcher() as matcher:
+        budget = Budget(manifest.settings.max_cost, manifest.settings.jobs, run.calls())
+        yield Session(run, manifest, budget, scratch, matcher, progress, claude)

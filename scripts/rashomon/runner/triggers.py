@@ -1,0 +1,62 @@
+"""Sending the suite's trigger requests with the skill installed among its neighbours."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from rashomon.runner.claude_call import ask, paid
+from rashomon.runner.parallel import side_by_side
+from rashomon.runner.session import Session
+from rashomon.runner.trial_environment import trial_environment
+from rashomon.runner.usage import find_loading, other_skills
+from rashomon.scoring.triggers import REPEATS, Observation, TriggerCheck
+from rashomon.store.run import RunFolder
+from rashomon.store.task import Task, Triggers
+
+# An agent often looks around before it picks a skill, but one that has not by now is doing the work.
+MOST_TURNS = 10
+
+
+def requests(triggers: Triggers) -> dict[str, Observation]:
+    """Each run to make, by the name of its record, with nothing observed yet."""
+    return {
+        f"{'should' if should else 'should-not'}-{number:03}-{repeat}": Observation(request, should, None)
+        for should, group in ((True, triggers.should), (False, triggers.should_not))
+        for number, request in enumerate(group, 1)
+        for repeat in range(1, REPEATS + 1)
+    }
+
+
+def load_triggers(run: RunFolder, triggers: Triggers) -> TriggerCheck | None:
+    """None until every request has been sent."""
+    saved = [run.observation(name) for name in requests(triggers)]
+    return TriggerCheck(tuple(filter(None, saved))) if saved and all(saved) else None
+
+
+def run_triggers(session: Session) -> None:
+    jobs = []
+    for name, blank in requests(session.manifest.suite.triggers).items():
+        earlier = session.run.observation(name)
+        if earlier is None or earlier.fired is None:
+            jobs.append(partial(paid, session, partial(_observe, session, name, blank)))
+    side_by_side(session, jobs, session.manifest.settings.jobs)
+
+
+def _observe(session: Session, name: str, blank: Observation, allowance: float | None) -> None:
+    arm = replace(session.manifest.candidate, prefix="")
+    task = Task(name, blank.request, max_turns=MOST_TURNS)
+    with session.showing(f"trigger {name}") as say, trial_environment(session, arm, task) as place:
+        place.prepare(with_setup=False)
+        request = replace(place.request("trigger"), enough=lambda s: bool(find_loading(place, s).loaded))
+        response = ask(session, request, allowance)
+        loading = find_loading(place, response.stream)
+        if loading.loaded:
+            observation = replace(blank, fired=True)
+        elif loading.wrong_copy or response.ending.is_fault:
+            observation = replace(blank, detail=response.detail or "another copy of the skill loaded")
+        else:
+            others = other_skills(response.stream, session.manifest.subject)
+            observation = replace(blank, fired=False, other_skills=others)
+        session.run.write_observation(name, observation)
+        say(observation.detail or ("loaded" if observation.fired else "did not load"))

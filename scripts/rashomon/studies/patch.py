@@ -1,0 +1,41 @@
+"""Blame's finding as a patch that `git apply` takes."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from pathlib import Path
+
+from rashomon.scoring.pair import Span
+from rashomon.store.manifest import Manifest
+from rashomon.studies.paragraphs import lines_of, skill_files, without
+
+PATCH = "blame.patch"
+
+
+def unified_diff(before: str, after: str, old_name: str, new_name: str) -> str:
+    # The tab tells git where a name with spaces ends.
+    lines = difflib.unified_diff(lines_of(before), lines_of(after), f"{old_name}\t", f"{new_name}\t")
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def span_text(manifest: Manifest, span: Span) -> str:
+    return "".join(
+        lines_of(skill_files(manifest)[span.file].text)[span.start_line - 1 : span.end_line]
+    ).rstrip()
+
+
+def patch_place(manifest: Manifest, span: Span) -> tuple[Path, str]:
+    """Where to apply the patch, and the file's path from there. Git patches no file through a link."""
+    real = Path(os.path.realpath(Path(manifest.source, span.file)))
+    homes = (Path(manifest.repository), Path(os.path.realpath(manifest.source)), real.parent)
+    home = next(home for home in homes if real.is_relative_to(home))
+    return home, real.relative_to(home).as_posix()
+
+
+def removal_patch(manifest: Manifest, span: Span) -> bytes:
+    text, (_, name) = skill_files(manifest)[span.file].text, patch_place(manifest, span)
+    patch = unified_diff(text, without(span.file, text, [span]), f"a/{name}", f"b/{name}")
+    return patch.encode("utf-8", "surrogateescape")

@@ -1,0 +1,1 @@
+"""Every suite format, and mining tasks from history."""

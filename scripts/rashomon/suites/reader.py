@@ -1,0 +1,121 @@
+"""Finding a suite, telling its format, and reading it into the one model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rashomon.authoring.documents import read_document
+from rashomon.errors import UserError
+from rashomon.store.task import Suite, Triggers
+from rashomon.suites.case_folders import CASE_FILES, find_cases
+from rashomon.suites.fields import Ids, Notices, child, refuse_too_many
+from rashomon.suites.native import SUITE_KEYS, parse_native
+from rashomon.suites.plugin_eval import read_cases
+from rashomon.suites.skill_creator import LIST_KEYS, entries_of, is_trigger_set, parse_evals
+
+_NATIVE_FILES = ("suite.yaml", "suite.yml", "suite.json")
+MOST_CHECKS = 50_000  # a shared check counts once for each task, as it does in the run folder
+
+
+def find_suite(skill: Path) -> Path | None:
+    """The skill's own suite file, or else its `evals` folder if that holds another tool's suite."""
+    folder = child(skill, "evals")
+    if folder is None or not folder.is_dir():
+        return None
+    if native := child(folder, *_NATIVE_FILES):
+        return native
+    return folder if any(_creator_files(folder)) or any(find_cases(folder)) else None
+
+
+def read_suite(path: Path, *, scaffold: bool = False, skill: Path | None = None) -> Suite:
+    """Read a suite file, a folder of suites, or the suite of a skill's or plugin's folder."""
+    files, cases = _locate(path)
+    refuse_too_many(len(cases), str(path))
+    ids, notices = Ids(), Notices()
+    parts = [_read_file(file, skill, ids, notices) for file in files]
+    parts.append(read_cases(cases, scaffold, skill, ids, notices))
+    sources = [*map(str, files), *parts[-1].sources]
+    suite = replace(
+        parts[0],  # only a native suite has set-up and shared checks, and it is read alone
+        tasks=tuple(task for part in parts for task in part.tasks),
+        triggers=_join_triggers([part.triggers for part in parts], path),
+        # A link and what it points to both give the answers away.
+        sources=tuple(
+            {form(source): 0 for source in sources for form in (os.path.abspath, os.path.realpath)}
+        ),
+        notices=notices.lines(),
+    )
+    refuse_too_many(len(suite.tasks), str(path))
+    if sum(len(task.checks) for task in suite.tasks) > MOST_CHECKS:
+        raise UserError(f"{path}: over the limit of {MOST_CHECKS:,} checks in all tasks. Split the suite.")
+    if not (suite.tasks or suite.triggers or suite.checks or suite.setup or suite.history):
+        raise UserError(
+            " ".join([f"{path} holds no task, check or trigger request. Add one.", *suite.notices])
+        )
+    return suite
+
+
+def _locate(path: Path) -> tuple[list[Path], list[Path]]:
+    """The suite files and the case folders that the path stands for."""
+    if not path.is_dir():
+        return ([], [path.parent]) if path.name.lower() in CASE_FILES and path.exists() else ([path], [])
+    for folder in filter(None, (path, child(path, "evals"))):
+        if native := child(folder, *_NATIVE_FILES):
+            return [native], []
+    folder = child(path, "evals") or path
+    files, cases = list(_creator_files(folder)), list(find_cases(folder))
+    if not (files or cases):
+        raise UserError(
+            f"No suite in {folder}. Looked for {', '.join(_NATIVE_FILES)}, evals.json, a trigger set, "
+            f"and folders with {' or '.join(CASE_FILES)}."
+        )
+    return files, cases
+
+
+def _creator_files(folder: Path) -> Iterator[Path]:
+    """Trigger sets go by many names, and lie among JSON files that are only the tasks' inputs."""
+    for path in sorted(folder.glob("[!.]*")):
+        name = path.name.lower()
+        if name.endswith(".json") and path.is_file():
+            try:
+                wanted = name == "evals.json" or is_trigger_set(read_document(path))
+            except UserError:
+                wanted = "trigger" in name or "eval" in name  # reading it will say what is wrong
+            if wanted:
+                yield path
+
+
+def _read_file(path: Path, skill: Path | None, ids: Ids, notices: Notices) -> Suite:
+    document = read_document(path)
+    if _is_native(document, path):
+        return parse_native(document, str(path))
+    if entries_of(document) is None:
+        raise UserError(
+            f"{path} is not a suite. Looked for {', '.join(SUITE_KEYS)} (Rashomon's format), "
+            f"and for a list, bare or under {' or '.join(LIST_KEYS)} (skill-creator's)."
+        )
+    return parse_evals(document, path, skill, ids, notices)
+
+
+def _is_native(document: Any, path: Path) -> bool:
+    """By its name where that says, so that a mistake gets the message of the format that was meant."""
+    name = path.name.lower()
+    if name in ("suite.yaml", "suite.yml"):
+        return True
+    if not isinstance(document, dict) or entries_of(document) is not None:
+        return False
+    return name in _NATIVE_FILES or any(str(key).strip().lower() in SUITE_KEYS for key in document)
+
+
+def _join_triggers(parts: Sequence[Triggers], path: Path) -> Triggers:
+    should = dict.fromkeys(request for part in parts for request in part.should)
+    should_not = dict.fromkeys(request for part in parts for request in part.should_not)
+    refuse_too_many(len(should) + len(should_not), f"{path}: triggers")
+    for request in should:
+        if request in should_not:
+            raise UserError(f"{path}: {request[:80]!r} both should and should not trigger. Keep one.")
+    return Triggers(tuple(should), tuple(should_not))

@@ -1,0 +1,131 @@
+from contextlib import contextmanager
+
+import pytest
+
+from devtools.browser import CHROMIUM, chromium
+from made_runs import EVERY_KIND, HOSTILE, hostile_run, make_run, realistic_run
+from outside_tools import required
+from rashomon.report.html import render_html
+from rashomon.studies.summary import summarise
+from rashomon.terminal_text import plain
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report_browser")]
+PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1280, "height": 720}
+UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+# A box that clips its content would hide an overflow from the page's own width.
+TOO_WIDE = """[document.documentElement, ...document.querySelectorAll('.hero, .hero > *, .card, pre')]
+    .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.tagName + '.' + box.className)"""
+LEAST_CONTRAST = """() => {
+    const light = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(c => c / 255)
+        .map(c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
+        .reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);
+    const behind = box => {
+        const colour = getComputedStyle(box).backgroundColor;
+        return colour.startsWith('rgb(') ? colour : behind(box.parentElement);
+    };
+    return Math.min(...[...document.querySelectorAll('body *')]
+        .filter(box => [...box.childNodes].some(node => node.nodeType == Node.TEXT_NODE))
+        .map(box => light(getComputedStyle(box).color) / light(behind(box)))
+        .map(ratio => Math.max(ratio, 1 / ratio)));
+}"""
+
+
+@pytest.fixture(scope="module")
+def tab():
+    required(CHROMIUM, "chromium")
+    with chromium() as browser:
+        yield browser.new_page(offline=True)
+
+
+@contextmanager
+def opened(tab, run, size=DESKTOP, scheme="light"):
+    """The run's page, which must log nothing and ask for nothing but itself."""
+    path, seen = run.path / "report.html", []
+    path.write_bytes(render_html(summarise(run)).encode())
+    listeners = {
+        "request": lambda request: seen.append(request.url),
+        "console": lambda message: seen.append(message.text),
+        "pageerror": lambda error: seen.append(error.message),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size(size)
+    tab.emulate_media(color_scheme=scheme)
+    tab.goto(path.as_uri())
+    yield
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert seen == [path.as_uri()]
+
+
+def test_every_layout_fits_a_phone(tab, tmp_path):
+    runs = {name: EVERY_KIND[name] for name in ("ship", "mixed", "prompt", "blame")}
+    runs["unbroken words"] = lambda path: hostile_run(path, "W" * 300, "WI")
+    for name, make in runs.items():
+        with opened(tab, make(tmp_path / name), PHONE):
+            tab.evaluate(UNFOLD)
+            assert tab.evaluate(TOO_WIDE) == [], name
+
+
+def test_thirty_pairs_open_with_the_verdict_and_the_tasks_on_the_first_screen(tab, tmp_path):
+    with opened(tab, realistic_run(tmp_path)):
+        assert tab.evaluate("document.querySelectorAll('.pair').length") == 30
+        assert tab.evaluate("document.querySelector('.hero').getBoundingClientRect().bottom") < 720
+        left, right = tab.evaluate(
+            "[...document.querySelectorAll('.pair[open] .diff')].map(d => d.getBoundingClientRect().toJSON())"
+        )
+        assert left["top"] == right["top"] and left["right"] < right["left"]
+
+
+def test_text_is_legible_in_light_and_dark(tab, tmp_path):
+    run, brightness = EVERY_KIND["mixed"](tmp_path), {}
+    for scheme in ("light", "dark"):
+        with opened(tab, run, scheme=scheme):
+            assert tab.evaluate(LEAST_CONTRAST) >= 4.5  # WCAG AA
+            brightness[scheme] = tab.evaluate(
+                "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)"
+            )
+    assert brightness["dark"] < 60 and brightness["light"] > 200
+
+
+def test_the_keyboard_reaches_a_pair_unfolds_it_and_scrolls_its_diff(tab, tmp_path):
+    def tab_to(selector):
+        for _ in range(15):
+            tab.keyboard.press("Tab")
+            if tab.evaluate("selector => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab never reached {selector}")
+
+    with opened(tab, make_run(tmp_path, work=lambda *_: {"diff": "+line\n" * 200})):
+        tab_to("a[href='#test-002-1']")
+        tab.keyboard.press("Enter")
+        tab_to("#test-002-1:not([open]) > summary")
+        assert tab.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+        tab.keyboard.press("Enter")
+        tab_to("#test-002-1 .diff")
+        tab.keyboard.press("End")
+        tab.wait_for_function("() => document.activeElement.scrollTop > 0")
+        tab_to("#test-002-1 .steps > summary")
+        tab.keyboard.press("Space")
+        assert tab.is_visible("#test-002-1 .steps[open] li")
+
+
+def test_hostile_text_stays_text(tab, tmp_path):
+    with opened(tab, hostile_run(tmp_path)):
+        assert (
+            tab.evaluate(
+                "document.querySelectorAll('script, img, i, [onfocus], a:not([href^=\"#\"])').length"
+            )
+            == 0
+        )
+        assert tab.title().startswith("Inconclusive: </pre></title>")
+        assert f"{plain(HOSTILE)}candidate" in tab.locator(".trial .words").all_text_contents()
+        assert not set("\x1b\u202e") & set(tab.content())
+
+
+def test_the_pages_policy_would_stop_a_script_that_got_in(tab, tmp_path):
+    markup = render_html(summarise(make_run(tmp_path)))
+    path = tmp_path / "tampered.html"
+    path.write_bytes(markup.replace("<main>", "<main><script>document.title = 'ran'</script>").encode())
+    tab.goto(path.as_uri())
+    assert tab.title() == "Ship: tide-table · Rashomon"
