@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from in_process import run, run_json
-from rashomon.authoring.knowledge import Entry, Kind, Knowledge, with_entry
+from rashomon.authoring.knowledge import Knowledge, KnowledgeEntry, KnowledgeSection, with_entry
 from rashomon.authoring.knowledge_file import BACKUP_FILE, KNOWLEDGE_FILE, load, save
 
 
@@ -90,11 +90,14 @@ def test_a_limit_that_the_team_set_is_kept(base):
 
 def test_position_in_the_file_never_decides_who_leaves():
     chance = random.Random(2)
-    entries = [Entry(Kind.PATTERN, entry(f"e{n}", confidence=chance.choice([0.2, 0.4]))) for n in range(20)]
+    entries = [
+        KnowledgeEntry(KnowledgeSection.PATTERN, entry(f"e{n}", confidence=chance.choice([0.2, 0.4])))
+        for n in range(20)
+    ]
     left = set()
     for _ in range(20):
         chance.shuffle(entries)
-        new = Entry(Kind.PATTERN, entry("new", confidence=0.9))
+        new = KnowledgeEntry(KnowledgeSection.PATTERN, entry("new", confidence=0.9))
         left.update(gone.name for gone in with_entry(Knowledge(tuple(entries), {}, {}), new)[1])
     assert len(left) == 1
 
@@ -126,7 +129,10 @@ def test_any_text_comes_back_as_it_was_stored(tmp_path):
     chance = random.Random(3)
     pieces = [*" \n\t\r\x85\u2028\ufeff\x1b\0'\"#潮🌊\\", ": ", "- ", "---", "no", "1e3", "word " * 30]
     texts = ["".join(chance.choices(pieces, k=chance.randrange(7))) for _ in range(1000)]
-    save(tmp_path, Knowledge((Entry(Kind.PATTERN, entry("a", confidence=1, texts=texts)),), {}, {}))
+    save(
+        tmp_path,
+        Knowledge((KnowledgeEntry(KnowledgeSection.PATTERN, entry("a", confidence=1, texts=texts)),), {}, {}),
+    )
     assert load(tmp_path).entries[0].fields["texts"] == texts
 
 

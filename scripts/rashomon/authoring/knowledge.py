@@ -18,7 +18,7 @@ MOST_ENTRIES = 20
 FIRST_CONFIDENCE = 0.5
 
 
-class Kind(str, Enum):
+class KnowledgeSection(str, Enum):
     """The value is the key under which the file lists such entries."""
 
     PATTERN = "patterns"
@@ -26,7 +26,7 @@ class Kind(str, Enum):
 
     @property
     def advice_field(self) -> str:
-        return "improvement" if self is Kind.PATTERN else "why_bad"
+        return "improvement" if self is KnowledgeSection.PATTERN else "why_bad"
 
 
 class Feedback(Enum):
@@ -47,14 +47,14 @@ _ENTRIES = {
 }
 _METADATA = {"total_comparisons": _COUNT, "max_entries": {"type": "integer", "minimum": 1}}
 _SECTIONS = {
-    **{kind.value: _ENTRIES for kind in Kind},
+    **{kind.value: _ENTRIES for kind in KnowledgeSection},
     "metadata": {"type": ["object", "null"], "properties": _METADATA},
 }
 
 
 @dataclass(frozen=True)
-class Entry:
-    kind: Kind
+class KnowledgeEntry:
+    kind: KnowledgeSection
     fields: dict[str, Any]
 
     @property
@@ -72,7 +72,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Knowledge:
-    entries: tuple[Entry, ...]
+    entries: tuple[KnowledgeEntry, ...]
     metadata: dict[str, Any]
     document: dict[str, Any]  # as it was read
 
@@ -80,19 +80,19 @@ class Knowledge:
     def capacity(self) -> int:
         return int(self.metadata.get("max_entries", MOST_ENTRIES))
 
-    def matches(self, name: str) -> list[Entry]:
+    def matches(self, name: str) -> list[KnowledgeEntry]:
         """Letter case and spacing don't make another name, but an exact spelling comes first."""
         alike = [entry for entry in self.entries if entry.name.casefold().split() == name.casefold().split()]
         return sorted(alike, key=lambda entry: entry.name != name)
 
-    def entry(self, name: str) -> Entry:
+    def entry(self, name: str) -> KnowledgeEntry:
         for entry in self.matches(name):
             return entry
         close = difflib.get_close_matches(name, [entry.name for entry in self.entries], 1)
         remedy = f"Did you mean {close[0]!r}?" if close else "See `rashomon knowledge list`."
         raise UserError(f"The knowledge base has no entry named {name!r}. {remedy}")
 
-    def without(self, leaving: list[Entry]) -> Knowledge:
+    def without(self, leaving: list[KnowledgeEntry]) -> Knowledge:
         return replace(self, entries=tuple(e for e in self.entries if all(e is not gone for gone in leaving)))
 
 
@@ -105,14 +105,16 @@ def parse_knowledge(document: Any, source: str) -> Knowledge:
             raise UserError(f"{source}: the key {key!r} should be {section!r}.")
     if document and _SECTIONS.keys().isdisjoint(document):
         raise UserError(f"{source} has none of the keys {', '.join(_SECTIONS)}.")
-    entries = [_entry(kind, fields, source) for kind in Kind for fields in document.get(kind.value) or ()]
+    entries = [
+        _entry(kind, fields, source) for kind in KnowledgeSection for fields in document.get(kind.value) or ()
+    ]
     return Knowledge(tuple(entries), document.get("metadata") or {}, document)
 
 
-def parse_entry(fields: Any, source: str) -> Entry:
+def parse_entry(fields: Any, source: str) -> KnowledgeEntry:
     """A new entry, which must be complete."""
     validate(fields, {"type": "object"}, source)
-    kinds = [kind for kind in Kind if kind.advice_field in fields]
+    kinds = [kind for kind in KnowledgeSection if kind.advice_field in fields]
     if len(kinds) != 1:
         raise UserError(
             f"{source}: give one entry, with either `improvement` or, for an anti-pattern, `why_bad`."
@@ -124,14 +126,17 @@ def parse_entry(fields: Any, source: str) -> Entry:
     return _entry(kinds[0], {**fields, "name": " ".join(fields["name"].split()), **missing}, source)
 
 
-def _entry(kind: Kind, fields: dict[str, Any], source: str) -> Entry:
+def _entry(kind: KnowledgeSection, fields: dict[str, Any], source: str) -> KnowledgeEntry:
     if math.isnan(fields["confidence"]):  # NaN passes any minimum and maximum
         raise UserError(f"{source}: the confidence of {fields['name']!r} is not a number from 0 to 1.")
-    return Entry(kind, fields)
+    return KnowledgeEntry(kind, fields)
 
 
 def to_document(knowledge: Knowledge, now: str) -> dict[str, Any]:
-    lists = {kind.value: [entry.fields for entry in knowledge.entries if entry.kind is kind] for kind in Kind}
+    lists = {
+        kind.value: [entry.fields for entry in knowledge.entries if entry.kind is kind]
+        for kind in KnowledgeSection
+    }
     metadata = {
         **knowledge.metadata,
         "last_updated": now,
@@ -142,7 +147,7 @@ def to_document(knowledge: Knowledge, now: str) -> dict[str, Any]:
     return {**knowledge.document, **lists, "metadata": metadata}
 
 
-def with_entry(knowledge: Knowledge, new: Entry) -> tuple[Knowledge, list[Entry]]:
+def with_entry(knowledge: Knowledge, new: KnowledgeEntry) -> tuple[Knowledge, list[KnowledgeEntry]]:
     """Also returns the entries that had to leave, which may include the new one."""
     for twin in knowledge.matches(new.name):
         raise UserError(
@@ -158,7 +163,9 @@ def with_entry(knowledge: Knowledge, new: Entry) -> tuple[Knowledge, list[Entry]
 def with_feedback(knowledge: Knowledge, name: str, feedback: Feedback) -> Knowledge:
     old = knowledge.entry(name)
     confidence = round(min(1.0, max(0.0, old.confidence + feedback.value)), 6)
-    new = Entry(old.kind, {**old.fields, "confidence": confidence, "times_applied": old.times_applied + 1})
+    new = KnowledgeEntry(
+        old.kind, {**old.fields, "confidence": confidence, "times_applied": old.times_applied + 1}
+    )
     return replace(knowledge, entries=tuple(new if entry is old else entry for entry in knowledge.entries))
 
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from rashomon.authoring.documents import read_document
 from rashomon.authoring.knowledge import (
-    Entry,
     Feedback,
-    Kind,
+    KnowledgeEntry,
+    KnowledgeSection,
     parse_entry,
     with_comparison,
     with_entry,
@@ -79,7 +79,9 @@ def _init(root: Path, _: argparse.Namespace) -> _Answer:
 def _list(root: Path, _: argparse.Namespace) -> _Answer:
     knowledge = load(root)
     entries = knowledge.entries if knowledge else ()
-    lists = {kind.value: [entry.fields for entry in entries if entry.kind is kind] for kind in Kind}
+    lists = {
+        kind.value: [entry.fields for entry in entries if entry.kind is kind] for kind in KnowledgeSection
+    }
     fields = {"enabled": bool(knowledge), **lists, "metadata": knowledge.metadata if knowledge else {}}
     if not knowledge:
         return _Answer(["This project has no knowledge base. `rashomon knowledge init` starts one."], fields)
@@ -125,8 +127,8 @@ def _remove(root: Path, args: argparse.Namespace) -> _Answer:
     return _Answer([f"Removed {_title(entry)}."], {"removed": entry.fields})
 
 
-def _title(entry: Entry) -> str:
-    kind = "pattern" if entry.kind is Kind.PATTERN else "anti-pattern"
+def _title(entry: KnowledgeEntry) -> str:
+    kind = "pattern" if entry.kind is KnowledgeSection.PATTERN else "anti-pattern"
     return f'{kind} "{one_line(entry.name)}" (confidence {entry.confidence:g}, applied {entry.times_applied})'
 
 
