@@ -13,7 +13,7 @@ from devtools.world import ROOT
 from in_process import run_json
 from plugin_support import MARKDOWN, SCRIPT_LINE
 from rashomon import __version__
-from rashomon.authoring.documents import parse_yaml
+from rashomon.authoring.yaml_reader import parse_yaml
 from rashomon.cli.main import build_parser
 from rashomon.lab.cli import build_parser as build_lab_parser
 from rashomon.suites.native import parse_native

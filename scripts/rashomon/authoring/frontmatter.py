@@ -1,7 +1,7 @@
 """A Markdown file's front matter, read as Claude Code reads it.
 
 Claude Code parses YAML 1.2, and on failure quotes the values that look troublesome and tries once
-more. If that fails too it carries on with no fields. So does this module: it never raises.
+more. If that fails too it carries on with no fields. So does `parse_front_matter`: it never raises.
 """
 
 from __future__ import annotations
@@ -15,11 +15,13 @@ from typing import Any
 
 import yaml
 
-from rashomon.authoring.documents import Loader, refuse_excess
+from rashomon.authoring.yaml_reader import compose, key_text, parse_yaml_12, value_12
 from rashomon.errors import UserError
 
-# The block ends at the next three dashes, even in the middle of a line.
+# In a skill, the block ends at the next three dashes, even in the middle of a line.
 _BLOCK = re.compile(r"---[^\S\n]*\n(.*?)---[^\S\n]*\n?", re.DOTALL)
+# In a test case, blank lines may come first, and only a whole line ends it: a pattern may hold dashes.
+_WHOLE_LINE_BLOCK = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _SIMPLE_FIELD = re.compile(r"^([A-Za-z_-]+):[ \t]+(\S.*)$", re.MULTILINE)
 _TROUBLESOME = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
@@ -27,9 +29,6 @@ _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # JSON writers escape an emoji as two halves, which PyYAML refuses.
 _ESCAPED_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
-_CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
-_DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -65,13 +64,32 @@ def clean_text(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def parse_front_matter(text: str) -> FrontMatter:
+def _split(text: str, rule: re.Pattern[str]) -> tuple[str | None, str, int]:
+    """The block, or None if there is none; the body; and the line on which the body starts."""
     text = clean_text(text)
-    found = _BLOCK.match(text)
+    found = rule.match(text)
     if not found:
-        return FrontMatter(text)
-    body, body_line = text[found.end() :], found.group().count("\n") + 1
-    block = _UNPRINTABLE.sub(" ", found.group(1))
+        return None, text, 1
+    return found[1], text[found.end() :], found[0].count("\n") + 1
+
+
+def parse_strict_front_matter(text: str, source: str) -> tuple[Any, str]:
+    """The fields and the body of a test case's file, where a lost field would change what is tested."""
+    block, body, body_line = _split(text, _WHOLE_LINE_BLOCK)
+    if block is None:
+        # Read as the body, the expected outcome in it would reach the agent.
+        if re.match(r"\s*---[ \t]*\n", body):
+            raise UserError(f"{source}: the front matter is never closed. End it with a line of ---.")
+        return {}, body
+    lines_above = "\n" * (body_line - 1 - block.count("\n"))  # keeps line numbers true in errors
+    return parse_yaml_12(lines_above + block, source) or {}, body
+
+
+def parse_front_matter(text: str) -> FrontMatter:
+    block, body, body_line = _split(text, _BLOCK)
+    if block is None:
+        return FrontMatter(body)
+    block = _UNPRINTABLE.sub(" ", block)
     block = _ESCAPED_PAIR.sub(lambda pair: str(json.loads(f'"{pair.group().lower()}"')), block)
     try:
         return FrontMatter(body, body_line, *_load(block))
@@ -99,8 +117,7 @@ def _repaired(block: str) -> str:
 
 def _load(block: str) -> tuple[dict[str, Any], tuple[tuple[str, int], ...]]:
     try:
-        refuse_excess(block, "the front matter", unique_keys=False)
-        root = yaml.compose(block, Loader)
+        root = compose(block, "the front matter", unique_keys=False)
     except yaml.MarkedYAMLError as error:
         # A line with no key is noticed only at the next one; the context marks the culprit.
         mark = error.context_mark if "simple key" in str(error.context) else error.problem_mark
@@ -115,7 +132,10 @@ def _load(block: str) -> tuple[dict[str, Any], tuple[tuple[str, int], ...]]:
     if not root.flow_style:
         _refuse_unindented(root, block.split("\n"))
     try:
-        return _value(root), tuple((_key(key), key.start_mark.line + 2) for key, _ in root.value)
+        keys = tuple((key_text(key), key.start_mark.line + 2) for key, _ in root.value)
+        return value_12(root), keys
+    except yaml.MarkedYAMLError as error:  # `<<` names something that cannot be merged
+        raise _Invalid(str(error.problem)) from error
     except RecursionError as error:
         raise _Invalid("its aliases nest too deeply") from error
 
@@ -128,21 +148,3 @@ def _refuse_unindented(root: Any, lines: list[str]) -> None:
             for index in range(node.start_mark.line + 1, node.end_mark.line + 1):
                 if lines[index][:1].strip(" \t" if is_quoted else " \t]}#"):
                     raise _Invalid("a value continues on a line that is not indented", index + 2)
-
-
-def _key(node: Any) -> str:
-    return str(node.value if isinstance(node, yaml.ScalarNode) else _value(node))
-
-
-def _value(node: Any) -> Any:
-    """By YAML 1.2, where `no`, `1:30` and dates are text. Tags are ignored, and a repeated key wins."""
-    if isinstance(node, yaml.MappingNode):
-        return {_key(key): _value(value) for key, value in node.value}
-    if isinstance(node, yaml.SequenceNode):
-        return [_value(item) for item in node.value]
-    text = node.value
-    if node.style:
-        return text
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    return float(text) if _DECIMAL.fullmatch(text) else _CONSTANTS.get(text.lower(), text)

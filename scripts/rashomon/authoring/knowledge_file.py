@@ -10,8 +10,9 @@ from pathlib import Path
 
 import yaml
 
-from rashomon.authoring.documents import DOCUMENT_LIMIT, parse_yaml, read_document
+from rashomon.authoring.documents import DOCUMENT_LIMIT, read_document
 from rashomon.authoring.knowledge import Knowledge, parse_knowledge, to_document
+from rashomon.authoring.yaml_reader import parse_yaml
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, write_atomic
 from rashomon.store.home import HOME, home_lock

@@ -6,9 +6,9 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from rashomon.authoring.documents import space_remedy
 from rashomon.authoring.frontmatter import FrontMatter
 from rashomon.authoring.skill import SKILL_FILE
+from rashomon.authoring.yaml_reader import space_remedy
 from rashomon.scoring.grade import Finding, Severity
 
 LENGTH_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}  # characters

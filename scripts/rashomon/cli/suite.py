@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -27,7 +28,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     skill = next((folder for folder in (path, *path.parents) if _is_skill(folder, path)), None)
     suite = read_suite(args.path, scaffold=args.scaffold, skill=skill)
     if args.json:
-        print_json({"format": 1, **asdict(suite), "tasks": [_task_json(task) for task in suite.tasks]})
+        tasks = [_task_json(task) for task in suite.tasks]
+        print_json({"format": 1, **asdict(suite), "tasks": tasks, "defaults": _task_json(suite.defaults)})
     else:
         show("\n".join(_lines(suite)))
     return ExitCode.OK
@@ -48,11 +50,14 @@ def _lines(suite: Suite) -> Iterator[str]:
         yield f"Set-up: {one_line(suite.setup)}"
     if suite.history:
         yield "Trials see the repository's history."
+    if shared := list(_need_lines(suite.defaults, Task("", ""))):
+        yield "\n".join(["\nFor every task", *shared])
     if suite.checks:
         yield "\nChecks for every task"
         yield from map(_check_line, suite.checks)
     for task in suite.tasks:
         yield f"\n{task.id}: {one_line(task.prompt)}"
+        yield from _need_lines(task, suite.defaults)
         yield from (f"  file: {one_line(file.path)}" for file in task.files)
         yield from (_check_line(check) for check in task.checks[len(suite.checks) :])
     for title, lines in (
@@ -62,6 +67,27 @@ def _lines(suite: Suite) -> Iterator[str]:
     ):
         if listed := [f"  {line}" for line in lines]:
             yield "\n".join([f"\n{title}", *listed])
+
+
+def _need_lines(task: Task, defaults: Task) -> Iterator[str]:
+    """What the task is given, where that differs from the defaults."""
+    usual = _needs(defaults)
+    for name, value in _needs(task).items():
+        if value != usual[name]:
+            yield "  " + one_line(f"{name}: {value or 'none'}")
+
+
+def _needs(task: Task) -> dict[str, str]:
+    hidden = task.hidden_tests
+    return {
+        "starts at": task.start,
+        "hidden tests": f"{', '.join(hidden.paths)} from {hidden.commit}" if hidden else "",
+        "starts in": task.cwd,
+        "replies": ", then ".join(f'"{reply}"' for reply in task.replies),
+        "played user": task.user,
+        **{f"allowed {kind}": ", ".join(values) for kind, values in vars(task.allow).items()},
+        "MCP servers": ", ".join(json.loads(task.mcp_servers or "{}")),
+    }
 
 
 def _check_line(check: Check) -> str:
@@ -76,6 +102,8 @@ def _check_line(check: Check) -> str:
         terms.append(f"at least {check.at_least} times")
     if check.type in (CheckType.CONTAINS, CheckType.REGEX):
         terms.append(f"in {check.path if check.target is Target.FILE else 'the ' + check.target.value}")
+    if check.runs_hidden_tests:
+        terms.append("runs the hidden tests")
     if check.weight != 1:
         terms.append(f"weight {check.weight:g}")
     subject = check.description or check.run or ", ".join(check.needles or check.patterns) or check.path

@@ -87,7 +87,7 @@ def _parse_check(written: Any, where: str, types: Sequence[CheckType]) -> Check:
         )
     if not isinstance(entry.get("absent", False), bool) or (entry.get("absent") and not listed):
         raise UserError(f'{where}: "absent" is true or false, on a contains or regex check.')
-    targets = ["answer", "diff"] if CheckType.COMMAND in types else ["answer"]
+    targets = ["answer", "messages", "diff"] if CheckType.COMMAND in types else ["answer"]
     return Check(
         id=name,
         type=kind,

@@ -1,11 +1,12 @@
-"""What the suite readers share: typed fields, usable ids, limits and notices."""
+"""What the suite readers share: typed fields, usable ids, paths, limits and notices."""
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rashomon.errors import UserError
@@ -49,6 +50,17 @@ def child(folder: Path, *names: str) -> Path | None:
     """The first of these lower-case names that the folder holds, in any letter case."""
     entries = {path.name.lower(): path for path in sorted(folder.iterdir())} if folder.is_dir() else {}
     return next((entries[name] for name in names if name in entries), None)
+
+
+def relative_path(written: str) -> str | None:
+    """The path with forward slashes and no `.` parts; None if it is absolute or climbs out."""
+    path = PurePosixPath(written.strip().replace("\\", "/"))
+    outside = path.is_absolute() or ".." in path.parts or ":" in str(path)[:2]
+    return None if outside else str(path)
+
+
+def inside(path: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def mapping(value: Any, where: str) -> dict[str, Any]:

@@ -4,30 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Callable
 
 from rashomon.errors import UserError
 from rashomon.files import MEGABYTE, read_bytes
 from rashomon.store.task import File
-from rashomon.suites.fields import Notices
+from rashomon.suites.fields import Notices, inside, relative_path
 
 TOTAL_LIMIT = 50 * MEGABYTE  # a file counts once for each task, as it does in the run folder
 MOST_FILES = 20_000
 
 # Why a file must stay out of the trials, or "" if it may go in.
 Objection = Callable[[Path], str]
-
-
-def relative_path(written: str) -> str | None:
-    """The path with forward slashes and no `.` parts; None if it is absolute or climbs out."""
-    path = PurePosixPath(written.strip().replace("\\", "/"))
-    outside = path.is_absolute() or ".." in path.parts or ":" in str(path)[:2]
-    return None if outside else str(path)
-
-
-def inside(path: Path, folder: Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 class Fixtures:

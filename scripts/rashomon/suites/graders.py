@@ -8,8 +8,7 @@ from typing import Any
 
 from rashomon.errors import UserError
 from rashomon.scoring.checks import Check, CheckType, Target, ToolMatch
-from rashomon.suites.fields import boolean, only_keys, positive, text, whole
-from rashomon.suites.fixtures import relative_path
+from rashomon.suites.fields import boolean, only_keys, positive, relative_path, text, whole
 from rashomon.suites.js_patterns import Untranslatable, translate
 
 _COMMON_KEYS = ("type", "name", "weight", "arm")

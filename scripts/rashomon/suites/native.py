@@ -2,66 +2,113 @@
 
 from __future__ import annotations
 
+import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rashomon.errors import UserError
 from rashomon.scoring.checks import Check, CheckType, pattern_problem
 from rashomon.scoring.criteria import SUITE_TYPES, parse_checks, parse_id, refuse_duplicates
-from rashomon.store.task import Suite, Task, Triggers
-from rashomon.suites.fields import boolean, items, only_keys, text, texts
+from rashomon.store.task import Allow, HiddenTests, Suite, Task, Triggers
+from rashomon.suites.fields import Notices, only_keys, relative_path, text
+from rashomon.suites.mcp_file import read_mcp_servers
+from rashomon.suites.schema import known_keys, validated
 
-SUITE_KEYS = ("tasks", "triggers", "checks", "setup", "history")
-
-_CHECK_KEYS = {
-    CheckType.CONTAINS: ("needles", "target", "absent"),
-    CheckType.REGEX: ("patterns", "target", "absent"),
-    CheckType.COMMAND: ("run", "timeout"),
-    CheckType.MANUAL: (),
-}
+# YAML would make a number of the hash 0123456, and `true` of the reply "yes".
+TEXT_KEYS = ("start", "commit", "replies", "cwd", "paths")
 
 
 def parse_native(document: Any, source: str) -> Suite:
-    top = only_keys(document, SUITE_KEYS, source)
-    shared = _checks(top.get("checks"), f"{source}: checks")
-    entries = items(top.get("tasks"), f"{source}: tasks")
-    tasks = tuple(_task(entry, index, shared, source) for index, entry in enumerate(entries))
+    """`source` is the suite file's path."""
+    top = validated(document, source)
+    folder = Path(source).resolve().parent
+    triggers = top.get("triggers", {})
+    suite = Suite(
+        triggers=Triggers(tuple(triggers.get("should", ())), tuple(triggers.get("should_not", ()))),
+        setup=top.get("setup", ""),
+        history=top.get("history", False),
+        checks=_checks(top, source),
+        defaults=_with_needs(Task("", ""), top, folder, source),
+    )
+    tasks = tuple(
+        _task(entry, index, suite, folder, source) for index, entry in enumerate(top.get("tasks", ()))
+    )
     refuse_duplicates((task.id for task in tasks), f"{source}: tasks")
-    return Suite(
-        tasks=tasks,
-        triggers=_triggers(top.get("triggers"), f"{source}: triggers"),
-        setup="" if top.get("setup") in (None, "") else text(top["setup"], f'{source}: "setup"'),
-        history=boolean(top.get("history", False), f'{source}: "history"'),
-        checks=shared,
+    notices = Notices()
+    for task in tasks:
+        if task.hidden_tests and not any(check.run for check in task.checks):
+            notices.add(task.id, "nothing runs the hidden tests. Add a command check that does.")
+    return replace(suite, tasks=tasks, notices=notices.lines())
+
+
+def _task(entry: dict[str, Any], index: int, suite: Suite, folder: Path, source: str) -> Task:
+    where = f"{source}: tasks[{index}]"
+    name = parse_id(entry.get("id", f"task-{index + 1}"), where)
+    where = f"{where} ({name})"
+    hidden = _hidden_tests(entry["hidden_tests"], where) if "hidden_tests" in entry else None
+    own = (
+        replace(check, runs_hidden_tests=True) if hidden and check.type is CheckType.COMMAND else check
+        for check in _checks(entry, where)
+    )
+    checks = (*suite.checks, *own)
+    refuse_duplicates((check.id for check in checks), f"{where}: its checks and the shared ones")
+    task = _with_needs(suite.new_task(name, entry["prompt"]), entry, folder, where)
+    return replace(task, checks=checks, start=entry.get("start", "").strip(), hidden_tests=hidden)
+
+
+def _with_needs(task: Task, entry: dict[str, Any], folder: Path, where: str) -> Task:
+    """Apply the keys that both the suite and a task may have. `allow` adds, and the others replace."""
+    added = entry.get("allow", {})
+    allow = {
+        key: tuple(dict.fromkeys([*values, *map(str.strip, added.get(key, ()))]))
+        for key, values in vars(task.allow).items()
+    }
+    return replace(
+        task,
+        replies=tuple(entry.get("replies", task.replies)),
+        user=entry.get("user", task.user).strip(),
+        allow=Allow(**allow),
+        mcp_servers=_mcp_servers(entry["mcp"].strip(), folder, where) if "mcp" in entry else task.mcp_servers,
+        cwd=_project_path(entry["cwd"], f"{where}: cwd") if "cwd" in entry else task.cwd,
     )
 
 
-def _task(written: Any, index: int, shared: tuple[Check, ...], source: str) -> Task:
-    where = f"{source}: tasks[{index}]"
-    entry = only_keys(written, ("id", "prompt", "checks"), where)
-    name = parse_id(entry.get("id", f"task-{index + 1}"), where)
-    where = f"{where} ({name})"
-    checks = (*shared, *_checks(entry.get("checks"), f"{where}: checks"))
-    refuse_duplicates((check.id for check in checks), f"{where}: its checks and the shared ones")
-    return Task(name, text(entry.get("prompt"), f'{where}: "prompt"'), checks)
+def _mcp_servers(name: str, folder: Path, where: str) -> str:
+    try:
+        return read_mcp_servers(folder / os.path.expanduser(name)) if name else ""
+    except UserError as error:
+        raise UserError(f"{where}: mcp: {error}") from error
 
 
-def _checks(written: Any, where: str) -> tuple[Check, ...]:
-    entries = items(written, where)
+def _hidden_tests(entry: dict[str, Any], where: str) -> HiddenTests:
+    where = f"{where}: hidden_tests: paths"
+    paths = dict.fromkeys(_project_path(path, where) for path in entry["paths"])
+    if "" in paths:
+        raise UserError(f"{where}: the whole project would replace the agent's work. Name the test files.")
+    return HiddenTests(entry["commit"].strip(), tuple(paths))
+
+
+def _project_path(written: str, where: str) -> str:
+    """The path from the project's root, which is itself ""."""
+    path = relative_path(written)
+    if path is None or path.split("/")[0] == "~" or ".git" in path.lower().split("/"):
+        raise UserError(
+            f"{where}: {written[:120]!r} is not among the project's files. "
+            "Give a path from the project's root, without `..` or `.git`."
+        )
+    return "" if path == "." else path
+
+
+def _checks(owner: dict[str, Any], where: str) -> tuple[Check, ...]:
+    entries, where = owner.get("checks", []), f"{where}: checks"
     checks = parse_checks(entries, where, SUITE_TYPES)
     for index, (entry, check) in enumerate(zip(entries, checks)):
         place = f"{where}[{index}] ({check.id})"
-        only_keys(entry, ("id", "type", "weight", "description", *_CHECK_KEYS[check.type]), place)
+        only_keys(entry, known_keys(check.type.value), place)
         if check.run:
             text(check.run, f'{place}: "run"')
         for pattern in check.patterns:
             if problem := pattern_problem(pattern, check.flags):
                 raise UserError(f"{place}: {problem}. Patterns are Python's.")
     return checks
-
-
-def _triggers(written: Any, where: str) -> Triggers:
-    entry = only_keys({} if written is None else written, ("should", "should_not"), where)
-    return Triggers(
-        should=texts(entry.get("should"), f"{where}.should"),
-        should_not=texts(entry.get("should_not"), f"{where}.should_not"),
-    )

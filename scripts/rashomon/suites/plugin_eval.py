@@ -14,8 +14,18 @@ from rashomon.files import read_text
 from rashomon.scoring.checks import Check
 from rashomon.store.task import File, Suite, Task, Triggers
 from rashomon.suites.case_folders import CASE_FILES, Case, load_case
-from rashomon.suites.fields import SHOULD_NOT_NOTICE, Ids, Notices, child, positive, text, texts, whole
-from rashomon.suites.fixtures import Fixtures, inside
+from rashomon.suites.fields import (
+    SHOULD_NOT_NOTICE,
+    Ids,
+    Notices,
+    child,
+    inside,
+    positive,
+    text,
+    texts,
+    whole,
+)
+from rashomon.suites.fixtures import Fixtures
 from rashomon.suites.graders import Unsupported, parse_grader
 
 _USED = (

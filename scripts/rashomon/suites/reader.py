@@ -13,8 +13,9 @@ from rashomon.errors import UserError
 from rashomon.store.task import Suite, Triggers
 from rashomon.suites.case_folders import CASE_FILES, find_cases
 from rashomon.suites.fields import Ids, Notices, child, refuse_too_many
-from rashomon.suites.native import SUITE_KEYS, parse_native
+from rashomon.suites.native import TEXT_KEYS, parse_native
 from rashomon.suites.plugin_eval import read_cases
+from rashomon.suites.schema import known_keys
 from rashomon.suites.skill_creator import LIST_KEYS, entries_of, is_trigger_set, parse_evals
 
 _NATIVE_FILES = ("suite.yaml", "suite.yml", "suite.json")
@@ -47,12 +48,12 @@ def read_suite(path: Path, *, scaffold: bool = False, skill: Path | None = None)
         sources=tuple(
             {form(source): 0 for source in sources for form in (os.path.abspath, os.path.realpath)}
         ),
-        notices=notices.lines(),
+        notices=(*parts[0].notices, *notices.lines()),
     )
     refuse_too_many(len(suite.tasks), str(path))
     if sum(len(task.checks) for task in suite.tasks) > MOST_CHECKS:
         raise UserError(f"{path}: over the limit of {MOST_CHECKS:,} checks in all tasks. Split the suite.")
-    if not (suite.tasks or suite.triggers or suite.checks or suite.setup or suite.history):
+    if replace(suite, sources=(), notices=()) == Suite():
         raise UserError(
             " ".join([f"{path} holds no task, check or trigger request. Add one.", *suite.notices])
         )
@@ -90,12 +91,12 @@ def _creator_files(folder: Path) -> Iterator[Path]:
 
 
 def _read_file(path: Path, skill: Path | None, ids: Ids, notices: Notices) -> Suite:
-    document = read_document(path)
+    document = read_document(path, TEXT_KEYS)
     if _is_native(document, path):
         return parse_native(document, str(path))
     if entries_of(document) is None:
         raise UserError(
-            f"{path} is not a suite. Looked for {', '.join(SUITE_KEYS)} (Rashomon's format), "
+            f"{path} is not a suite. Looked for tasks, triggers or checks (Rashomon's format), "
             f"and for a list, bare or under {' or '.join(LIST_KEYS)} (skill-creator's)."
         )
     return parse_evals(document, path, skill, ids, notices)
@@ -108,7 +109,8 @@ def _is_native(document: Any, path: Path) -> bool:
         return True
     if not isinstance(document, dict) or entries_of(document) is not None:
         return False
-    return name in _NATIVE_FILES or any(str(key).strip().lower() in SUITE_KEYS for key in document)
+    keys = {str(key).strip().lower() for key in document} - {"$schema"}
+    return name in _NATIVE_FILES or not keys.isdisjoint(known_keys())
 
 
 def _join_triggers(parts: Sequence[Triggers], path: Path) -> Triggers:

@@ -18,11 +18,12 @@ from rashomon.suites.fields import (
     boolean,
     child,
     first_key,
+    inside,
     items,
     mapping,
     text,
 )
-from rashomon.suites.fixtures import Fixtures, inside
+from rashomon.suites.fixtures import Fixtures
 
 LIST_KEYS = ("evals", "cases")
 _HEADER_KEYS = ("skill_name", "name", "description", "version", "$schema")
