@@ -60,7 +60,6 @@ def test_cases_are_found_at_any_depth_and_earlier_results_are_hidden(tmp_path):
     [
         ({"type": "regex", "pattern": "(?<=a+)b"}, "Python cannot compile"),
         ({"type": "regex", "pattern": "a", "target": "mock_calls"}, "MCP"),
-        ({"type": "tool_used", "tool": "mcp__tides__get", "min": 0, "max": 0}, "MCP"),
         ({"type": "tool_order", "before": "Read", "after": {"tool": "Bash", "input_match": "("}}, "pattern"),
         ({"type": "tool_used", "tool": "Skill"}, "one arm only"),
         ({"type": "file_exists", "path": "a", "arm": "with-only"}, "one arm only"),
@@ -96,6 +95,27 @@ def test_settings_that_cannot_be_honoured_are_named_once_for_all_cases(tmp_path)
         assert words in "\n".join(suite.notices)
 
 
+@pytest.mark.parametrize("written", [list, ", ".join])
+def test_a_case_can_grant_the_web_tools_and_nothing_that_reaches_files(tmp_path, written):
+    web = ("WebSearch", "WebFetch(domain:tides.example)")
+    others = ("Write", "Read(//etc/**)", "Bash(echo WebFetch)", "mcp__files", "WebFetcher")
+    for tools, notices in ((web, 0), ((*others, *web), 1)):
+        suite = read(tmp_path, {"allowed_tools": written(tools)})
+        assert (suite.tasks[0].allow.tools, len(suite.notices)) == (web, notices)
+
+
+def test_a_case_is_yaml_1_2_with_merges_and_tags(tmp_path):
+    case = """name: 007
+execution: {prompt: no}
+graders:
+  - &first {type: regex, pattern: 2024-13-45, weight: 2}
+  - {<<: *first, pattern: !!str 429}
+"""
+    (task,) = read(tmp_path, files={"evals/tide/case.yaml": case}).tasks
+    assert (task.id, task.prompt) == ("007", "no")
+    assert [(check.description, check.weight) for check in task.checks] == [("/2024-13-45/", 2), ("/429/", 2)]
+
+
 def test_a_scaffold_script_is_passed_on_only_when_asked_for(tmp_path):
     case, files = {"context": {"scaffold_script": "make.sh"}}, {"evals/tide/make.sh": "touch a\r\n"}
     suite = read(tmp_path, case, files)
@@ -126,7 +146,11 @@ def test_a_case_that_forbids_the_skill_is_a_request_that_should_not_trigger(tmp_
 
 @pytest.mark.parametrize(
     ("grader", "words"),
-    [({"tool": "Edit", "max": 0}, "can never pass"), ({"tool": "Skill", "arm": "both"}, "without the skill")],
+    [
+        ({"tool": "Edit", "max": 0}, "can never pass"),
+        ({"tool": "Skill", "arm": "both"}, "without the skill"),
+        ({"tool": "mcp__tides__get"}, "without its server"),
+    ],
 )
 def test_a_grader_that_an_arm_cannot_pass_is_kept_with_a_warning(tmp_path, grader, words):
     suite = read(tmp_path, {"graders": [{"type": "tool_used", **grader}]})

@@ -5,7 +5,7 @@ import pytest
 from devtools.world import write_files
 from rashomon.errors import UserError
 from rashomon.store.task import Triggers
-from rashomon.suites import fixtures
+from rashomon.suites import input_files
 from rashomon.suites.reader import read_suite
 
 SKILL = "---\nname: tides\n---\nUse the harbour's table."
@@ -99,7 +99,7 @@ def test_a_file_that_must_not_or_cannot_be_placed_is_named(tmp_path, listed, rea
 
 
 def test_the_files_of_all_tasks_together_are_limited(tmp_path, monkeypatch):
-    monkeypatch.setattr(fixtures, "TOTAL_LIMIT", 5)
+    monkeypatch.setattr(input_files, "TOTAL_LIMIT", 5)
     with pytest.raises(UserError, match="a.txt for task-2.*exceed the limit"):
         read(tmp_path, [{"prompt": "p", "files": ["a.txt"]}] * 2, {"a.txt": "abc"})
 

@@ -3,25 +3,55 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rashomon.errors import UserError
 from rashomon.scoring.checks import Check, CheckType, Target, ToolMatch
-from rashomon.suites.fields import boolean, only_keys, positive, relative_path, text, whole
+from rashomon.suites.fields import Ids, Notices, boolean, only_keys, positive, relative_path, text, whole
 from rashomon.suites.js_patterns import Untranslatable, translate
 
 _COMMON_KEYS = ("type", "name", "weight", "arm")
 _TARGETS = {"last_message": Target.ANSWER, "trace": Target.TRACE, "files": Target.FILES}
-_NO_MCP = "it needs MCP servers or their mocks, and trials have neither"
 
 
 class Unsupported(Exception):
     """A valid grader that must count as neither a pass nor a fail. The message says why."""
 
 
-def parse_grader(entry: dict[str, Any], body: str, name: str, where: str) -> Check:
-    """`body` is the text under the front matter, where the grader has a file of its own."""
+@dataclass(frozen=True)
+class Grader:
+    name: object
+    fields: dict[str, Any]
+    body: str  # the text under the front matter, where the grader has a file of its own
+    where: str
+
+
+def checks_of(graders: Sequence[Grader], task: str, notices: Notices) -> Iterator[Check]:
+    ids = Ids()
+    for index, grader in enumerate(graders):
+        name = ids.claim(grader.name, f"grader-{index + 1}")
+        subject = f"{task}/{name}"
+        if not grader.fields:
+            notices.add(subject, "not scored: the file has no front matter, so it is not a grader.")
+            continue
+        try:
+            check = _check(grader, name)
+        except Unsupported as reason:
+            notices.add(subject, f"not scored: {reason}.")
+            continue
+        if check.at_most is not None and check.at_most < check.at_least:
+            notices.add(subject, "can never pass: max is below min, which is 1 unless you set it.")
+        elif check.at_least and "Skill" in (t.tool for t in check.tools):
+            notices.add(subject, "needs a Skill call, so an arm without the skill fails it whatever it does.")
+        elif check.at_least and any(t.tool.startswith("mcp__") for t in check.tools):
+            notices.add(subject, "needs an MCP tool, so an arm without its server fails it whatever it does.")
+        yield check
+
+
+def _check(grader: Grader, name: str) -> Check:
+    entry, body, where = grader.fields, grader.body, grader.where
     kind = str(entry.get("type")).strip().lower()
     if kind == "baseline":
         raise Unsupported("it compares with a stored transcript, and the judge compares the two arms")
@@ -97,8 +127,6 @@ def _llm(entry: dict[str, Any], where: str) -> Check:
 
 def _tool(entry: dict[str, Any], where: str) -> tuple[ToolMatch, str]:
     tool = text(entry.get("tool"), f'{where}: "tool"')
-    if tool.startswith("mcp__"):
-        raise Unsupported(_NO_MCP)
     if entry.get("input_match") in (None, ""):
         return ToolMatch(tool), tool
     pattern = text(entry["input_match"], f'{where}: "input_match"')
@@ -107,7 +135,7 @@ def _tool(entry: dict[str, Any], where: str) -> tuple[ToolMatch, str]:
 
 def _target(value: Any, where: str) -> tuple[Target, str]:
     if value == "mock_calls":
-        raise Unsupported(_NO_MCP)
+        raise Unsupported("it looks at calls to MCP mocks, which are not served")
     if isinstance(value, str) and value in _TARGETS:
         return _TARGETS[value], ""
     spec = only_keys(value, ("source", "path"), where) if isinstance(value, dict) else {}

@@ -11,10 +11,9 @@ from typing import Any
 from rashomon.authoring.documents import read_document
 from rashomon.errors import UserError
 from rashomon.store.task import Suite, Triggers
-from rashomon.suites.case_folders import CASE_FILES, find_cases
 from rashomon.suites.fields import Ids, Notices, child, refuse_too_many
 from rashomon.suites.native import TEXT_KEYS, parse_native
-from rashomon.suites.plugin_eval import read_cases
+from rashomon.suites.plugin_eval import CASE_FILES, find_cases, read_cases
 from rashomon.suites.schema import known_keys
 from rashomon.suites.skill_creator import LIST_KEYS, entries_of, is_trigger_set, parse_evals
 

@@ -23,7 +23,7 @@ from rashomon.suites.fields import (
     mapping,
     text,
 )
-from rashomon.suites.fixtures import Fixtures
+from rashomon.suites.input_files import InputFiles
 
 LIST_KEYS = ("evals", "cases")
 _HEADER_KEYS = ("skill_name", "name", "description", "version", "$schema")
@@ -51,7 +51,7 @@ def is_trigger_set(document: Any) -> bool:
 
 def parse_evals(document: Any, path: Path, skill: Path | None, ids: Ids, notices: Notices) -> Suite:
     tasks, should, should_not = [], [], []
-    fixtures = Fixtures(notices)
+    inputs = InputFiles(notices)
     if isinstance(document, dict):
         entries = entries_of(document)
         rest = {key: value for key, value in mapping(document, str(path)).items() if value is not entries}
@@ -81,7 +81,7 @@ def parse_evals(document: Any, path: Path, skill: Path | None, ids: Ids, notices
         if label is not None and name != str(label):
             notices.add(name, f"renamed from {label!r:.120}, which is repeated or cannot be a file name.")
         _notice_unused(entry, _KNOWN_KEYS, name, notices)
-        files = {file.path: file for file in _files(entry, where, name, path, skill, fixtures)}
+        files = {file.path: file for file in _files(entry, where, name, path, skill, inputs)}
         tasks.append(Task(name, prompt, checks, tuple(files.values())))
     return Suite(tuple(tasks), Triggers(tuple(should), tuple(should_not)))
 
@@ -128,7 +128,7 @@ def _one_or_many(value: Any, where: str) -> list[Any]:
 
 
 def _files(
-    entry: dict[str, Any], where: str, task: str, path: Path, skill: Path | None, fixtures: Fixtures
+    entry: dict[str, Any], where: str, task: str, path: Path, skill: Path | None, inputs: InputFiles
 ) -> Iterator[File]:
     folder = path.absolute().parent
     # The suite may have been written for a copy of the skill other than the one under test.
@@ -140,9 +140,9 @@ def _files(
         spec = mapping(written, place) if isinstance(written, dict) else {"path": written}
         name = text(spec.get("path"), f'{place}: "path"')
         if isinstance(spec.get("content"), str):
-            yield from fixtures.make(task, name, spec["content"].encode("utf-8", "replace"))
+            yield from inputs.make(task, name, spec["content"].encode("utf-8", "replace"))
         else:
-            yield from fixtures.find(task, name, bases, objection)
+            yield from inputs.find(task, name, bases, objection)
 
 
 def _objection(file: Path, suite: Path, skills: Sequence[Path]) -> str:

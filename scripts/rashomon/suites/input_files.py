@@ -19,7 +19,7 @@ MOST_FILES = 20_000
 Objection = Callable[[Path], str]
 
 
-class Fixtures:
+class InputFiles:
     """Collects the files of one suite, within the limits."""
 
     def __init__(self, notices: Notices) -> None:
