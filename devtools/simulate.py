@@ -18,7 +18,7 @@ from rashomon.scoring.pair import Pair, PairPlan, Span, decide_pair
 from rashomon.scoring.power import power
 from rashomon.scoring.schedule import Goal, next_pairs
 from rashomon.scoring.trial import Ending, ScoredTrial, Trial
-from rashomon.studies.blame import hunt
+from rashomon.studies.blame_search import blame_state
 from rashomon.studies.paragraphs import split
 
 _CHECKS = (Check("solved", CheckType.CONTAINS),)
@@ -69,8 +69,8 @@ def simulate_blame(runs: int, planted: bool = True) -> tuple[Counter[str], float
         dice = random.Random(seed)
         culprit = dice.choice([p.span for p in paragraphs if not p.heading]) if planted else None
         play = partial(_play_blame, dice, culprit, {})
-        played = run_pairs(lambda pairs: hunt(paragraphs, goal, pairs).next, play)
-        found = hunt(paragraphs, goal, played).culprit
+        played = run_pairs(lambda pairs: blame_state(paragraphs, goal, pairs).next, play)
+        found = blame_state(paragraphs, goal, played).culprit
         named["none" if found is None else "right" if found == culprit else "wrong"] += 1
         trials += sum(1 if pair.plan.baseline_from else 2 for pair in played)
     return named, trials / runs

@@ -11,11 +11,12 @@ from rashomon.scoring.grade import Finding, Review, Severity
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Classification, Ending, Judgment, Side, Trial
 from rashomon.scoring.work import Step
-from rashomon.store.manifest import Arm, Kind, Manifest, Settings
+from rashomon.store.arm import Arm, Part, PartKind
+from rashomon.store.manifest import Manifest, Settings
 from rashomon.store.pairs import load_pair, load_pairs, work_digest
 from rashomon.store.run import Call, Pause, PauseCause, RunFolder
 from rashomon.store.task import File, Suite, Task, Triggers
-from rashomon.studies.summary import planner
+from rashomon.studies.summary import study_of
 
 SKILL = """---
 name: tide-table
@@ -55,13 +56,16 @@ HOSTILE = (
 
 
 def skill_arm(label, files):
-    return Arm(label, tuple(File(f".claude/skills/tide-table/{name}", text) for name, text in files.items()))
+    folder = ".claude/skills/tide-table"
+    placed = tuple(File(f"{folder}/{name}", text) for name, text in files.items())
+    return Arm(label, placed, folder=folder, parts=(Part(PartKind.SKILL, "tide-table", folder),))
 
 
 def manifest(**changes):
     candidate = skill_arm("skills/tide-table", {"SKILL.md": SKILL})
-    made = Manifest(Kind.SKILL, "tide-table", Arm("no skill"), candidate, Suite(TASKS))
-    return replace(made, **{"created": "2026-01-05T09:00:00+00:00", **changes})
+    made = Manifest("skill", "tide-table", Arm("no skill"), candidate, Suite(TASKS))
+    made = replace(made, **{"created": "2026-01-05T09:00:00+00:00", **changes})
+    return replace(made, revision=bool(made.baseline.files) and not made.compares_prompts)
 
 
 def make_run(path, outcomes="WWW", *, work=None, words="", **changes):
@@ -117,10 +121,12 @@ def blame_run(path, line=8, skill=SKILL):
     arm = skill_arm("the skill as it is", {"SKILL.md": skill})
     places = {"source": str(path), "repository": str(path)}
     suite, settings = Suite(TASKS[:1]), Settings(confirm=True)
-    made = manifest(kind=Kind.BLAME, baseline=arm, candidate=arm, suite=suite, settings=settings, **places)
+    made = manifest(
+        kind="blame", study="blame", baseline=arm, candidate=arm, suite=suite, settings=settings, **places
+    )
     run = RunFolder(path)
     run.write_manifest(made)
-    while wave := planner(made)(load_pairs(run, made)):
+    while wave := study_of(made).next_pairs(load_pairs(run, made)):
         for plan in wave:
             mended = any(span.start_line <= line <= span.end_line for span in plan.removed)
             write_pair(run, made, plan, "W" if mended else "F")
@@ -145,7 +151,7 @@ def write_pair(run, made, plan, letter, work=None, words=""):
 
 
 def _write_trial(run, made, plan, side, letter, given):
-    loads = bool(made.arm(side).files) and made.kind is not Kind.PROMPT
+    loads = bool(made.arm(side).files) and not made.compares_prompts
     usual = (_step("Read", file_path="tides.py"), _step("Bash", command="python3 -m unittest"))
     steps = given.pop("steps", usual[:1] + (_step("Skill", skill=made.subject),) * loads + usual[1:])
     diff = given.pop("diff", _diff(f"-height = 0\n+height = {len(side.value)}\n")).encode("utf-8", "replace")
@@ -220,12 +226,12 @@ def prompt_run(path, original="Fix it.", optimized="Fix parse_height, and keep i
         "baseline": Arm("the original", (), original),
         "candidate": Arm("the optimized prompt", (), optimized),
     }
-    return make_run(path, kind=Kind.PROMPT, subject="prompt", suite=Suite(TASKS[:1]), **arms)
+    return make_run(path, kind="prompt", noun="prompt", subject="prompt", suite=Suite(TASKS[:1]), **arms)
 
 
 def file_run(path):
     arms = {"baseline": Arm("no file"), "candidate": Arm("CLAUDE.md", (File("CLAUDE.md", "Use metres.\n"),))}
-    return make_run(path, kind=Kind.FILE, subject="CLAUDE.md", **arms)
+    return make_run(path, kind="file", noun="file", subject="CLAUDE.md", **arms)
 
 
 EVERY_KIND = {
@@ -240,7 +246,7 @@ EVERY_KIND = {
     "file": file_run,
     "blame": blame_run,
     "no culprit": lambda path: blame_run(path, line=0),
-    "triggers": lambda path: make_run(path, "", kind=Kind.TRIGGERS, suite=Suite((), TRIGGERS)),
+    "triggers": lambda path: make_run(path, "", kind="triggers", study="triggers", suite=Suite((), TRIGGERS)),
 }
 
 

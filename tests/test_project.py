@@ -39,8 +39,7 @@ def test_imports_point_only_down():
             layer, LAYERS[LAYERS.index(layer) :] if layer in LAYERS else []
         )
         layers = {name.split(".")[1] for name in imported if name.startswith("rashomon.")} & {*LAYERS, "lab"}
-        peers = {"studies", "subjects"} if layer == "runner" else set()
-        assert layers - peers <= set(below), path
+        assert layers <= set(below), path
 
 
 def test_only_host_starts_processes_and_only_front_ends_print():

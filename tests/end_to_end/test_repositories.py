@@ -9,14 +9,14 @@ import pytest
 from devtools.scripted import bash
 from devtools.world import ROOT, write_files
 from rashomon.authoring.skill import read_skill
+from rashomon.host.checkout import read_checkout
 from rashomon.host.git import repository_root
 from rashomon.host.snapshot import take_snapshot
 from rashomon.host.worktree import Worktree
-from rashomon.runner.start import make_plan
-from rashomon.scoring.grade import Review
-from rashomon.store.manifest import Kind, Settings
+from rashomon.store.manifest import Settings
 from rashomon.store.task import Suite, Task
-from rashomon.subjects.skill import skill_arms
+from rashomon.studies.plan import make_plan
+from rashomon.subjects.skill import skill_subject
 from support import FAST, RULE, SKILL, add_skill, agent, skill_text
 
 
@@ -28,9 +28,11 @@ def trial(world, monkeypatch):
 
     def make(start=None, skill=None, history=False):
         root, folder = repository_root(start or world.repo), skill or world.folder / "tide-table"
-        arms = skill_arms(root, folder, read_skill(folder), "none", False)
+        checkout = read_checkout(root)
         suite = Suite((Task("t", "x"),), history=history)
-        plan = make_plan(root, Kind.SKILL, arms, suite, Settings(sandbox=False), Review())
+        plan = make_plan(
+            checkout, "skill", "compare", skill_subject(checkout, folder), suite, Settings(sandbox=False)
+        )
         objects = world.tmp / "objects"
         worktree = Worktree(world.tmp / "trial", take_snapshot(plan.checkout, objects, history))
         worktree.check_out(objects, [])

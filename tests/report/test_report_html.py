@@ -16,11 +16,11 @@ from made_runs import (
     prompt_run,
     skill_arm,
 )
-from rashomon.report.facts import facts, notes
 from rashomon.report.html import render_html
 from rashomon.report.html.blocks import diff_block
 from rashomon.report.html.markup import tag
-from rashomon.report.verdict import statement
+from rashomon.report.rows import notes
+from rashomon.report.sections import section_of
 from rashomon.scoring.trial import Side
 from rashomon.scoring.triggers import Observation
 from rashomon.scoring.work import Step
@@ -48,10 +48,10 @@ def pair(markup, name):
 @pytest.mark.parametrize("kind", EVERY_KIND)
 def test_every_kind_of_run_opens_with_the_shared_wording(kind, tmp_path):
     summary = summarise(EVERY_KIND[kind](tmp_path))
-    markup, said = render_html(summary), statement(summary)
+    markup, said = render_html(summary), section_of(summary).statement()
     top = words(part(markup, "<main>", "<section")).replace("`", "")
     expected = [said.headline, said.reason, said.next_step, *notes(summary), *summary.manifest.notices]
-    for sentence in (*expected, *(text for _, text in facts(summary))):
+    for sentence in (*expected, *(text for _, text in section_of(summary).facts())):
         assert sentence.replace("`", "") in top
     assert set(re.findall(r'href="#([^"]*)"', markup)) <= set(re.findall(r' id="([^"]*)"', markup))
 

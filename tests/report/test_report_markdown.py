@@ -6,9 +6,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from made_runs import EVERY_KIND, HOSTILE, REVIEW, blame_run, hostile_run, make_run, prompt_run, skill_arm
-from rashomon.report.facts import facts, notes
 from rashomon.report.markdown import render_markdown
-from rashomon.report.verdict import statement
+from rashomon.report.rows import notes
+from rashomon.report.sections import section_of
 from rashomon.scoring.grade import Review
 from rashomon.studies.summary import summarise
 
@@ -35,10 +35,10 @@ def elements(markdown):
 @pytest.mark.parametrize("kind", EVERY_KIND)
 def test_every_kind_of_run_reads_in_the_shared_wording(kind, tmp_path):
     summary = summarise(EVERY_KIND[kind](tmp_path))
-    shown, said = read(render_markdown(summary)).replace("`", ""), statement(summary)
+    shown, said = read(render_markdown(summary)).replace("`", ""), section_of(summary).statement()
     assert shown.startswith(f"{said.headline}: ") and CUT not in shown
     expected = [said.reason, said.next_step, *notes(summary), *summary.manifest.notices]
-    for sentence in (*expected, *(text for _, text in facts(summary))):
+    for sentence in (*expected, *(text for _, text in section_of(summary).facts())):
         assert sentence.replace("`", "") in shown
 
 

@@ -5,7 +5,7 @@ from rashomon.scoring.effect import EffectFound, find_effect
 from rashomon.scoring.evidence import Effect
 from rashomon.scoring.recommendation import Gates, recommend
 from rashomon.scoring.triggers import Observation, Rate, TriggerCheck
-from rashomon.subjects.prompt import for_prompt
+from rashomon.studies.compare import for_prompt
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Callable
 
 from rashomon.authoring.frontmatter import FrontMatter, parse_front_matter
 from rashomon.errors import UserError
@@ -95,15 +96,21 @@ def read_skill(folder: Path) -> Skill:
 
 
 def read_folder(folder: Path, with_evals: bool) -> tuple[File, ...]:
+    return read_files(
+        folder, (lambda path: LITTER.isdisjoint(path.split("/"))) if with_evals else is_skill_content
+    )
+
+
+def read_files(folder: Path, wanted: Callable[[str], bool]) -> tuple[File, ...]:
     files: list[File] = []
     size = 0
-    for count, (relative, status) in enumerate(_walk(folder, "", with_evals, _ancestors(folder)), 1):
+    for count, (relative, status) in enumerate(_walk(folder, "", wanted, _ancestors(folder)), 1):
         size += status.st_size if stat.S_ISREG(status.st_mode) else 0
         if size > SIZE_LIMIT or count > MOST_FILES:
             limit = f"{SIZE_LIMIT // MEGABYTE} MB" if size > SIZE_LIMIT else f"{MOST_FILES:,} files"
             raise UserError(
                 f"{folder} holds over {limit}, reached at {relative}. "
-                "Move data and installed dependencies out of the skill."
+                "Move data and installed dependencies out of it."
             )
         if stat.S_ISREG(status.st_mode):
             executable = bool(status.st_mode & stat.S_IXUSR)
@@ -117,15 +124,14 @@ def _ancestors(folder: Path) -> frozenset[Path]:
 
 
 def _walk(
-    folder: Path, prefix: str, with_evals: bool, above: frozenset[Path]
+    folder: Path, prefix: str, wanted: Callable[[str], bool], above: frozenset[Path]
 ) -> Iterator[tuple[str, os.stat_result]]:
     """Every file and folder, through symlinks, except links that are broken or lead back up."""
     for name in sorted(os.listdir(folder)):
         path, relative = folder / name, prefix + name
-        wanted = name not in LITTER if with_evals else is_skill_content(relative)
-        if not wanted or not path.exists():
+        if not wanted(relative) or not path.exists():
             continue
         status = path.stat()
         yield relative, status
         if stat.S_ISDIR(status.st_mode) and path.resolve() not in above:
-            yield from _walk(path, f"{relative}/", with_evals, above | {path.resolve()})
+            yield from _walk(path, f"{relative}/", wanted, above | {path.resolve()})

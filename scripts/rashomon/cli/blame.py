@@ -6,18 +6,17 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.skill import read_skill, skill_folder
-from rashomon.cli.evaluation import evaluate
+from rashomon.authoring.skill import skill_folder
+from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
-from rashomon.host.git import repository_root
 from rashomon.scoring.evidence import Tally
 from rashomon.store.history import find_run
-from rashomon.store.manifest import Kind, Settings
+from rashomon.store.manifest import Settings
 from rashomon.store.task import Triggers
 from rashomon.studies.summary import summarise
-from rashomon.subjects.skill import skill_arms
+from rashomon.subjects.skill import skill_subject
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,11 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--run", metavar="RUN", help="start from the tasks that this run lost, with its settings"
     )
-    add_options_except(parser, "--pairs", "--confirm")
+    add_options_except(parser, "--pairs", "--confirm", "--baseline-model")
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    root = repository_root(Path.cwd())
+    checkout = chosen_checkout(args)
     folder = skill_folder(args.folder)
     base, force_load = Settings(), args.force_load
     if args.run:
@@ -38,7 +37,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         earlier = summarise(find_run(args.run))
         manifest = earlier.manifest
         lost = tuple(task for task in manifest.suite.tasks if earlier.records.get(task.id, Tally()).losses)
-        if manifest.kind is not Kind.SKILL or not lost:
+        if manifest.kind != "skill" or not lost:
             raise UserError(
                 f"{earlier.run.path} is not a skill's run with a lost task. Give --suite or --task."
             )
@@ -47,7 +46,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         force_load = force_load or bool(manifest.candidate.prefix)
     else:
         suite = chosen_suite(args, folder)
-    arms = skill_arms(root, folder, read_skill(folder), "none", force_load)
-    arms = replace(arms, baseline=replace(arms.candidate, label="the skill as it is"))
+    subject = skill_subject(checkout, folder, force_load=force_load, answers=suite.sources)
+    subject = replace(subject, baseline=replace(subject.candidate, label="the skill as it is"))
     settings = chosen_settings(args, len(suite.tasks), replace(base, confirm=True))
-    return evaluate(args, root, Kind.BLAME, arms, replace(suite, triggers=Triggers()), settings)
+    return evaluate(args, checkout, subject, replace(suite, triggers=Triggers()), settings, "blame")

@@ -12,43 +12,45 @@ from pathlib import Path
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
 from rashomon.errors import UserError
+from rashomon.host.checkout import Checkout, read_checkout
 from rashomon.host.claude import LOGIN_REMEDY, Claude, find_claude
+from rashomon.host.git import repository_root
 from rashomon.host.process import detach
-from rashomon.report.data import as_json
 from rashomon.report.plan import plan_json, render_plan
 from rashomon.report.publish import publish
+from rashomon.report.result import as_json
+from rashomon.report.sections import section_of
 from rashomon.report.text import render_text
 from rashomon.runner.engine import advance
 from rashomon.runner.session import open_session
-from rashomon.runner.start import create_run, make_plan
-from rashomon.scoring.grade import Review
-from rashomon.scoring.recommendation import Recommendation
-from rashomon.store.manifest import Kind, Settings
+from rashomon.runner.start import create_run
+from rashomon.store.manifest import Settings
 from rashomon.store.run import RunFolder
 from rashomon.store.task import Suite
-from rashomon.studies.summary import Summary
-from rashomon.subjects.skill import Arms
+from rashomon.studies.plan import make_plan
+from rashomon.studies.summary import Summary, study_of
+from rashomon.subjects.subject import Subject
 
-_EXIT_CODES = {
-    Recommendation.SHIP: ExitCode.OK,
-    Recommendation.USE_OPTIMIZED: ExitCode.OK,
-    Recommendation.INCONCLUSIVE: ExitCode.INCONCLUSIVE,
-    Recommendation.COLLECT_MORE_EVIDENCE: ExitCode.INCONCLUSIVE,
-}
+_EXIT_CODES = {True: ExitCode.OK, False: ExitCode.NEGATIVE, None: ExitCode.INCONCLUSIVE}
+
+
+def chosen_checkout(args: argparse.Namespace) -> Checkout:
+    return read_checkout(repository_root(Path.cwd()))
 
 
 def evaluate(
     args: argparse.Namespace,
-    root: Path,
-    kind: Kind,
-    arms: Arms,
+    checkout: Checkout,
+    subject: Subject,
     suite: Suite,
     settings: Settings,
-    review: Review | None = None,
+    study: str = "compare",
 ) -> ExitCode:
+    root = checkout.root
     claude = find_claude(settings.claude, root)
     settings = replace(settings, model=settings.model or claude.chosen_model)
-    plan = make_plan(root, kind, arms, suite, settings, review or Review())
+    subject = subject.with_baseline_model(getattr(args, "baseline_model", None))
+    plan = make_plan(checkout, args.command, study, subject, suite, settings)
     logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}" if claude.logged_out(root) else ""
     if args.dry_run:
         if logged_out:
@@ -58,7 +60,7 @@ def evaluate(
     if logged_out:
         raise UserError(logged_out)
     say(claude.secrets.redact(render_plan(plan)) + "\n")
-    run = create_run(plan, claude)
+    run = create_run(plan.manifest, plan.checkout, claude)
     if args.detach:
         return in_background(args, run)
     with run.exclusive():
@@ -69,7 +71,7 @@ def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials:
     """The caller holds the run's lock."""
     try:
         with progress_display() as progress, open_session(run, run.manifest(), claude, progress) as session:
-            advance(session, trials=trials)
+            advance(session, study_of(session.manifest), trials=trials)
     except BaseException:
         with suppress(OSError):  # the disk may be what failed
             publish(run)
@@ -95,9 +97,4 @@ def in_background(args: argparse.Namespace, run: RunFolder) -> ExitCode:
 
 def conclude(args: argparse.Namespace, summary: Summary) -> ExitCode:
     print_json(as_json(summary)) if args.json else show(render_text(summary))
-    if summary.hunt:
-        return ExitCode.OK if summary.hunt.culprit else ExitCode.INCONCLUSIVE
-    if summary.manifest.kind is Kind.TRIGGERS:
-        passed = summary.triggers.passed if summary.triggers else None
-        return {True: ExitCode.OK, False: ExitCode.NEGATIVE, None: ExitCode.INCONCLUSIVE}[passed]
-    return _EXIT_CODES.get(summary.verdict.recommendation, ExitCode.NEGATIVE)
+    return _EXIT_CODES[section_of(summary).success()]

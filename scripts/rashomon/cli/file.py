@@ -1,4 +1,4 @@
-"""`rashomon file`: an instruction file that Claude Code loads by itself."""
+"""`rashomon file`: one file that configures the agent."""
 
 from __future__ import annotations
 
@@ -6,26 +6,25 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.cli.evaluation import evaluate
+from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
-from rashomon.host.git import repository_root
-from rashomon.store.manifest import Kind
 from rashomon.store.task import Triggers
-from rashomon.subjects.skill import file_arms
+from rashomon.subjects.file import file_subject
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", type=Path, help="CLAUDE.md, AGENTS.md or a rules file")
+    parser.add_argument("path", metavar="PATH", type=Path, help="the file, in the project or as a draft")
     parser.add_argument(
         "--against", metavar="none|GIT_REF|FILE", default="none", help="the baseline (default: none, no file)"
     )
     parser.add_argument("--as", dest="place", metavar="PATH", help="where in the project a draft belongs")
-    add_options_except(parser, "--force-load")
+    add_options_except(parser)
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    root = repository_root(Path.cwd())
-    arms = file_arms(root, args.path, args.against, args.place)
+    checkout = chosen_checkout(args)
     suite = replace(chosen_suite(args, None), triggers=Triggers())
-    return evaluate(args, root, Kind.FILE, arms, suite, chosen_settings(args, len(suite.tasks)))
+    prompts = [task.prompt for task in suite.tasks]
+    subject = file_subject(checkout, args.path, args.against, args.place, args.force_load, prompts)
+    return evaluate(args, checkout, subject, suite, chosen_settings(args, len(suite.tasks)))

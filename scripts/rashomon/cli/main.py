@@ -17,8 +17,9 @@ from rashomon.errors import UserError
 # Each is a module here with `configure(parser)` and `run(args)`. Only the chosen one is imported.
 COMMANDS = {
     "skill": "evaluate a skill against no skill, or against another version",
+    "plugin": "evaluate a plugin against no plugin, or against another release",
     "prompt": "evaluate an optimized prompt against the original",
-    "file": "evaluate CLAUDE.md, AGENTS.md or a rules file",
+    "file": "evaluate CLAUDE.md, a rule, subagent, command, output style, hooks or .mcp.json",
     "blame": "find the paragraph of a skill that does the harm",
     "triggers": "check that a skill loads when it should, and only then",
     "lint": "check skills without a model, and grade a review",

@@ -57,6 +57,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": number(int, 1, MOST_PAIRS),
         "help": "the most pairs for confirming (default: 30)",
     },
+    "--margin": {
+        "metavar": "RATE",
+        "type": number(float, 0.01, 0.5),
+        "help": "the net win rate within which two arms are the same (default: 0.2)",
+    },
     "--max-cost": {
         "metavar": "USD",
         "type": number(float, 0.000001),
@@ -69,12 +74,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "for one trial (default: 600; prompts: 300)",
     },
     "--model": {"help": "the model of both arms (default: your Claude Code setting)"},
+    "--baseline-model": {"metavar": "MODEL", "help": "another model for the baseline alone"},
     "--judge-model": {"metavar": "MODEL", "help": "the judge's model (default: the same)"},
     "--no-judge": {"action": "store_true", "help": "decide by the objective checks alone"},
     "--no-sandbox": {"action": "store_true", "help": "let trials run shell commands with your rights"},
     "--force-load": {
         "action": "store_true",
-        "help": "invoke the skill by name instead of by its description",
+        "help": "invoke it by name instead of by its description",
     },
     "--keep": {"action": "store_true", "help": "leave the worktrees in place"},
     "--seed": {"metavar": "N", "type": int, "help": "fixes the order of the tasks"},
@@ -98,14 +104,19 @@ def add_run_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run folder, or `latest`")
 
 
+def new_settings() -> Settings:
+    return Settings(seed=random.randrange(1_000_000))
+
+
 def chosen_settings(args: argparse.Namespace, tasks: int, base: Settings | None = None) -> Settings:
     """`base` with the options that were given."""
-    base = base or Settings(seed=random.randrange(1_000_000))
+    base = base or new_settings()
     given = {name: value for name, value in vars(args).items() if value is not None and value is not False}
     names = (
         "pairs",
         "confirm",
         "max_pairs",
+        "margin",
         "max_cost",
         "jobs",
         "timeout",
@@ -115,7 +126,14 @@ def chosen_settings(args: argparse.Namespace, tasks: int, base: Settings | None 
         "seed",
     )
     changes = {name: given[name] for name in names if name in given}
+    if "timeout" in given:
+        changes["run_on"] = False
     if changes.get("pairs") == "all":
+        if tasks > MOST_PAIRS:
+            raise UserError(
+                f"--pairs all would be {tasks} pairs, over the limit of {MOST_PAIRS}. "
+                "Give a number, or --confirm."
+            )
         changes["pairs"] = max(tasks, 2)  # one pair could never decide anything
     changes.update({name: False for name in ("judge", "sandbox") if f"no_{name}" in given})
     if "claude" in given:

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
-from rashomon.cli.evaluation import evaluate
-from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
+from rashomon.cli.evaluation import chosen_checkout, evaluate
+from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, new_settings
 from rashomon.cli.output import ExitCode
-from rashomon.host.git import repository_root
-from rashomon.store.manifest import Kind
-from rashomon.store.task import Task, Triggers
-from rashomon.subjects.skill import all_checks, prompt_arms
+from rashomon.store.task import Triggers
+from rashomon.subjects.prompt import prompt_subject
 
 _DEFAULT_SECONDS = 300.0
 
@@ -29,14 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the optimized side finds DRAFT's text at PATH, a file that the prompt refers to",
     )
     add_options_except(parser, "--task", "--scaffold", "--force-load")
-    parser.set_defaults(timeout=_DEFAULT_SECONDS)
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    root = repository_root(Path.cwd())
-    arms = prompt_arms(root, args.original, args.optimized, args.replace)
+    checkout = chosen_checkout(args)
+    subject = prompt_subject(checkout.root, args.original, args.optimized, args.replace)
     suite = chosen_suite(args, None)
     # The judge holds both sides to the original request.
-    task = Task("prompt", arms.baseline.prompt or "", all_checks(suite))
+    task = replace(suite.new_task("prompt", subject.baseline.prompt or ""), checks=suite.every_check())
     suite = replace(suite, tasks=(task,), triggers=Triggers())
-    return evaluate(args, root, Kind.PROMPT, arms, suite, chosen_settings(args, 1))
+    base = replace(new_settings(), timeout=_DEFAULT_SECONDS, sides_together=True)
+    return evaluate(args, checkout, subject, suite, chosen_settings(args, 1, base))

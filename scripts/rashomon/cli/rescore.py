@@ -12,11 +12,11 @@ from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
 from rashomon.host.claude import configured_claude, find_claude
 from rashomon.report.publish import publish
-from rashomon.runner.redaction import without_secrets
 from rashomon.runner.rescore import rescore, rescored_manifest
 from rashomon.runner.session import Progress, open_session
-from rashomon.runner.start import refuse_pointless
+from rashomon.runner.start import without_secrets
 from rashomon.store.history import find_run
+from rashomon.studies.summary import study_of
 from rashomon.suites.reader import read_suite
 
 
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> ExitCode:
     folder = find_run(args.run)
     with folder.exclusive():
         manifest = folder.manifest()
-        root, skill = Path(manifest.repository), Path(manifest.source) if manifest.skill else None
+        root, skill = Path(manifest.repository), Path(manifest.source) if manifest.noun == "skill" else None
         suite = read_suite(args.suite, skill=skill) if args.suite else None
         manifest = replace(manifest, settings=chosen_settings(args, 0, manifest.settings))
         # Without --rejudge no binary is needed, only the settings that say what is secret.
@@ -41,10 +41,11 @@ def run(args: argparse.Namespace) -> ExitCode:
         if suite:  # in its stored form, or a prompt that holds a secret would look changed
             suite = without_secrets(suite, claude.secrets)
         manifest = rescored_manifest(manifest, suite, args.rejudge)
-        refuse_pointless(manifest)
+        study = study_of(manifest)
+        study.refuse_pointless()
         quiet = replace(manifest, settings=replace(manifest.settings, keep=False))
         with open_session(folder, quiet, claude, Progress()) as session:
-            rescore(session)
+            rescore(session, study)
         return (
             work_on(args, folder, claude, trials=False) if args.rejudge else conclude(args, publish(folder))
         )

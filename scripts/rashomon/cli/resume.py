@@ -9,9 +9,9 @@ from rashomon.cli.evaluation import in_background, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
 from rashomon.host.claude import find_claude
-from rashomon.runner.start import refuse_pointless, resumed_manifest
 from rashomon.store.history import find_run
-from rashomon.studies.summary import summarise
+from rashomon.studies.plan import resumed_manifest
+from rashomon.studies.summary import study_of, summarise
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         summary = summarise(folder)
         settings = chosen_settings(args, len(summary.manifest.suite.tasks), summary.manifest.settings)
         manifest = resumed_manifest(summary, settings)
-        refuse_pointless(manifest)
+        study_of(manifest).refuse_pointless()
         claude = find_claude(manifest.settings.claude, Path(manifest.repository))
         folder.write_manifest(manifest)
         if not args.detach:

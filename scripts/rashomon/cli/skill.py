@@ -8,13 +8,12 @@ from pathlib import Path
 
 from rashomon.authoring.review import review_skill
 from rashomon.authoring.skill import read_skill, skill_folder
-from rashomon.cli.evaluation import evaluate
+from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
-from rashomon.host.git import repository_root
-from rashomon.store.manifest import Kind
 from rashomon.store.task import Triggers
-from rashomon.subjects.skill import skill_arms
+from rashomon.subjects.skill import skill_subject
+from rashomon.subjects.subject import excluding
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,15 +26,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    root = repository_root(Path.cwd())
-    folder = skill_folder(args.folder)
-    skill = read_skill(folder)
-    arms = skill_arms(root, folder, skill, args.against, args.force_load)
-    if args.findings:  # they quote the skill
-        arms = replace(arms, hidden=(*arms.hidden, args.findings))
+    checkout, folder = chosen_checkout(args), skill_folder(args.folder)
     suite = chosen_suite(args, folder)
-    if skill.user_only and suite.triggers:
+    subject = skill_subject(checkout, folder, args.against, args.force_load, suite.sources)
+    if args.findings:  # they quote the skill
+        subject = replace(subject, candidate=excluding(subject.candidate, [args.findings]))
+    if suite.triggers and read_skill(folder).user_only:
         notice = "Only a user can invoke this skill, so the trigger check is not run."
         suite = replace(suite, triggers=Triggers(), notices=(*suite.notices, notice))
     settings = chosen_settings(args, len(suite.tasks))
-    return evaluate(args, root, Kind.SKILL, arms, suite, settings, review_skill(folder, args.findings))
+    return evaluate(
+        args, checkout, replace(subject, review=review_skill(folder, args.findings)), suite, settings
+    )

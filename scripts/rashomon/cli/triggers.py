@@ -7,13 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.authoring.skill import read_skill, skill_folder
-from rashomon.cli.evaluation import evaluate
+from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
-from rashomon.host.git import repository_root
-from rashomon.store.manifest import Kind
-from rashomon.subjects.skill import skill_arms
+from rashomon.subjects.skill import skill_subject
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,17 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    root = repository_root(Path.cwd())
-    folder = skill_folder(args.folder)
-    skill = read_skill(folder)
-    if skill.user_only:
+    checkout, folder = chosen_checkout(args), skill_folder(args.folder)
+    if read_skill(folder).user_only:
         raise UserError(
             "Only a user can invoke this skill (disable-model-invocation), so it has no triggers."
         )
     suite = replace(chosen_suite(args, folder), tasks=())
-    if not suite.triggers:
-        raise UserError(
-            "There is no trigger request. Give the suite `triggers:` with `should` and `should_not`."
-        )
-    arms = skill_arms(root, folder, skill, "none", force_load=False)
-    return evaluate(args, root, Kind.TRIGGERS, arms, suite, chosen_settings(args, 0))
+    subject = skill_subject(checkout, folder, answers=suite.sources)
+    return evaluate(args, checkout, subject, suite, chosen_settings(args, 0), "triggers")

@@ -10,7 +10,7 @@ from rashomon.cli.evaluation import conclude
 from rashomon.cli.options import add_options, add_run_argument, number
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.errors import UserError
-from rashomon.report.verdict import record
+from rashomon.report.wording import record
 from rashomon.store.history import find_run
 from rashomon.store.run import RunFolder
 from rashomon.studies.summary import summarise

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -87,7 +87,7 @@ def find_claude(path: str | None, repository: Path) -> Claude:
 def configured_claude(binary: str, repository: Path) -> Claude:
     files = [config_folder() / "settings.json"]
     files += [repository / ".claude" / name for name in ("settings.json", "settings.local.json")]
-    layers = [_read_settings(file) for file in files]
+    layers = [read_settings(file) for file in files]
     variables = {
         **os.environ,
         **{k: _as_text(v) for layer in layers for k, v in layer.get("env", {}).items()},
@@ -110,16 +110,7 @@ def config_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def trial_flags(denied_tools: Sequence[str], max_turns: int | None) -> list[str]:
-    # ListAgents and SendMessage reach other running trials.
-    denied = ",".join(["ListAgents", "SendMessage", *denied_tools])
-    return [
-        *("--permission-mode", "acceptEdits", "--allowedTools=Bash,Skill", f"--disallowedTools={denied}"),
-        *([f"--max-turns={max_turns}"] if max_turns else []),
-    ]
-
-
-def _read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
     data = read_bytes(path) if path.is_file() else b""
     try:
         settings = json.loads(data) if data.strip() else {}  # as Claude Code does, this lets a key repeat

@@ -12,7 +12,7 @@ _INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
 _NOT_CONTENT = (".git", ".rashomon", ".venv", "node_modules", "__pycache__")
 
 
-def confine_links(checkout: Checkout, is_hidden: Callable[[Path], bool]) -> list[str]:
+def confine_links(checkout: Checkout, is_excluded: Callable[[Path], bool]) -> list[str]:
     """Point each link at the snapshot's own copy, or drop it. Returns the names of those dropped.
 
     Links to instructions become copies instead: neighbouring skills often live elsewhere, and an arm
@@ -25,12 +25,12 @@ def confine_links(checkout: Checkout, is_hidden: Callable[[Path], bool]) -> list
         inside = target.is_relative_to(checkout.root)
         parts = PurePosixPath(name).parts
         del checkout.entries[name]
-        if is_hidden(link):
+        if is_excluded(link):
             continue
         if (parts[0] == ".claude" and (os.path.isdir(target) or not inside)) or (
             parts[-1] in _INSTRUCTION_FILES and not inside
         ):
-            _copy(checkout, link, name, is_hidden, ())
+            _copy(checkout, link, name, is_excluded, ())
         elif inside:
             checkout.entries[name] = TreeEntry(SYMLINK, link_to=os.path.relpath(target, link.parent))
         else:
@@ -39,13 +39,13 @@ def confine_links(checkout: Checkout, is_hidden: Callable[[Path], bool]) -> list
 
 
 def _copy(
-    checkout: Checkout, path: Path, name: str, is_hidden: Callable[[Path], bool], above: tuple[str, ...]
+    checkout: Checkout, path: Path, name: str, is_excluded: Callable[[Path], bool], above: tuple[str, ...]
 ) -> None:
     real = os.path.realpath(path)
-    if real in above or path.name in _NOT_CONTENT or is_hidden(path):
+    if real in above or path.name in _NOT_CONTENT or is_excluded(path):
         return
     if os.path.isfile(real):
         checkout.entries[name] = disk_entry(Path(real))
     elif os.path.isdir(real):
         for child in sorted(path.iterdir()):
-            _copy(checkout, child, f"{name}/{child.name}", is_hidden, (*above, real))
+            _copy(checkout, child, f"{name}/{child.name}", is_excluded, (*above, real))

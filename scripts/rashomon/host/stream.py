@@ -28,6 +28,7 @@ class Stream:
     result: dict[str, Any] = field(default_factory=dict)  # the last, since background work emits several
     steps: list[Step] = field(default_factory=list)
     loads: list[Load] = field(default_factory=list)
+    subagents: list[tuple[str, int | None]] = field(default_factory=list)  # each one's type and step
     last_text: str = ""
     api_error: str = ""  # the kind of the error being retried, or of the one that ended the run
     failed_logins: int = 0
@@ -110,6 +111,8 @@ class Stream:
             self._retry_seconds += (event.get("retry_delay_ms") or 0) / 1000
         elif event.get("subtype") == "task_started" and event.get("task_type") != "local_bash":
             self._running_agents.add(event.get("task_id"))
+            step = self._open_calls.get(str(event.get("tool_use_id")))
+            self.subagents.append((str(event.get("subagent_type")), step))
         elif event.get("subtype") == "task_notification" and event.get("task_id") in self._running_agents:
             self._subagent_ended(event)
         elif event.get("subtype") == "model_fallback":

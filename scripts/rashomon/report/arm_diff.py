@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rashomon.authoring.skill import SKILL_FILE
-from rashomon.report.verdict import place
-from rashomon.scoring.trial import Side
-from rashomon.store.manifest import Arm, Kind
+from rashomon.report.sections import section_of
 from rashomon.store.run import MANIFEST
 from rashomon.store.task import File
-from rashomon.studies.paragraphs import arm_of
 from rashomon.studies.patch import unified_diff
 from rashomon.studies.summary import Summary
 
@@ -43,22 +40,11 @@ class Change:
         return (hunks[0], "") if hunks else ("", "The text is the same." if texts[0] else "An empty file.")
 
 
-def arms(summary: Summary) -> tuple[Arm, Arm]:
-    """The baseline and the candidate. Blame's candidate is the skill without the suspect."""
-    manifest = summary.manifest
-    if manifest.kind is not Kind.BLAME:
-        return manifest.baseline, manifest.candidate
-    if not summary.pairs:
-        return manifest.baseline, replace(manifest.candidate, label="the skill with lines taken out")
-    plan = summary.pairs[0].plan
-    label = f"the skill without {place(plan.removed[0])}"
-    return manifest.baseline, replace(arm_of(manifest, plan, Side.CANDIDATE), label=label)
-
-
 def changes(summary: Summary) -> Iterator[Change]:
     """SKILL.md first, since a long list is cut."""
-    before, after = ({file.path: file for file in arm.files} for arm in arms(summary))
-    folder = f"{summary.manifest.skill_path}/"
-    for path in sorted({*before, *after}, key=lambda path: (path != folder + SKILL_FILE, path)):
+    arms = section_of(summary).arms()
+    before, after = ({file.path: file for file in arm.files} for arm in arms)
+    folder = f"{arms[1].folder}/"
+    for path in sorted({*before, *after}, key=lambda path: (not path.endswith(SKILL_FILE), path)):
         if before.get(path) != after.get(path):
             yield Change(path.removeprefix(folder), before.get(path), after.get(path))

@@ -1,45 +1,26 @@
-"""The report as JSON. Its fields are a contract: add to them, but keep them."""
+"""Pairs and trigger requests as JSON. The fields are a contract: add to them, but keep them."""
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import Any
 
 from rashomon.report import facts
-from rashomon.report.verdict import statement
 from rashomon.scoring.costs import MEASURES, compare, stops
 from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.trial import Side
 from rashomon.scoring.triggers import Rate, TriggerCheck
-from rashomon.store.manifest import FORMAT, Kind
-from rashomon.store.run import REPORT
-from rashomon.studies.patch import PATCH, span_text
 from rashomon.studies.summary import Summary
 
+JSON_FORMAT = 1  # of what commands print, which only gains fields
 
-def as_json(summary: Summary) -> dict[str, Any]:
-    manifest, said, total = summary.manifest, statement(summary), summary.tally
-    judgment = facts.key_judgment(summary)
-    head = {"format": FORMAT, "run": str(summary.run.path), "kind": manifest.kind.value}
-    tail = {
-        "reason": said.reason,
-        "next_step": said.next_step,
-        "subject": manifest.subject,
-        "finished": summary.finished,
-        "cost_usd": summary.spend.total,
-        "known_cost_usd": summary.spend.known,
-        "report": str(summary.run.path / REPORT),
-    }
-    if manifest.kind is Kind.TRIGGERS:
-        check = summary.triggers or TriggerCheck(())
-        return {**head, **_triggers(check), **tail}
-    document = {
-        **head,
+
+def pairs_json(summary: Summary) -> dict[str, Any]:
+    manifest, total, judgment = summary.manifest, summary.tally, facts.key_judgment(summary)
+    return {
         "effect": summary.finding.effect.value,
         "strength": summary.strength,
         "recommendation": summary.verdict.recommendation.value,
         "cause": summary.verdict.cause.value,
-        **tail,
         "pairs": {
             "attempted": len(summary.pairs) - summary.count(Outcome.PENDING),
             "valid": total.pairs,
@@ -50,7 +31,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "trials": summary.trials,
         "models": facts.models(summary),
         "grade": manifest.review.grade,
-        "triggers": _triggers(summary.triggers) if summary.triggers else None,
+        "triggers": triggers_json(summary.triggers) if summary.triggers else None,
         "classification": facts.classification(summary),
         "key_difference": facts.judge_reason(judgment) if judgment else None,
         "facts_to_verify": facts.facts_to_verify(summary),
@@ -58,18 +39,12 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "ratios": {measure: compare(summary.pairs, measure).ratio for measure in MEASURES},
         "stopped": {side.value: stops(summary.pairs, side) for side in Side},
         "outcomes": [_pair(pair) for pair in summary.pairs],
-        "notes": facts.notes(summary),
+        "parts_used": facts.parts_used(summary),
         "notices": manifest.notices,
         "earlier_runs": manifest.earlier_runs,
         "rescored": bool(manifest.rescored),
         "series": manifest.series,
     }
-    if summary.hunt:
-        span = summary.hunt.culprit
-        document["status"] = summary.hunt.status.value
-        document["culprit"] = {**asdict(span), "text": span_text(manifest, span)} if span else None
-        document["patch"] = str(summary.run.path / PATCH) if span else None
-    return document
 
 
 def _pair(pair: Pair) -> dict[str, Any]:
@@ -87,7 +62,7 @@ def _pair(pair: Pair) -> dict[str, Any]:
     }
 
 
-def _triggers(check: TriggerCheck) -> dict[str, Any]:
+def triggers_json(check: TriggerCheck) -> dict[str, Any]:
     def counts(rate: Rate) -> dict[str, int]:
         return {"fired": rate.fired, "valid": rate.valid}
 

@@ -1,35 +1,63 @@
-"""The supporting facts and caveats of a run, as plain text that every form of report shares."""
+"""The supporting facts of a run, as plain text that every form of report shares."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from rashomon.report.verdict import record, trigger_rates
+from rashomon.report.wording import record, trigger_rates
 from rashomon.runner.budget import Spend
-from rashomon.runner.rescore import STALE_JUDGE
 from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.costs import MEASURES, compare, stops
-from rashomon.scoring.evidence import Effect, luck
+from rashomon.scoring.evidence import Effect
 from rashomon.scoring.grade import GRADE_MEANINGS
 from rashomon.scoring.pair import Outcome, Pair
-from rashomon.scoring.recommendation import load_count
 from rashomon.scoring.trial import Classification, Judgment, Side, Trial
-from rashomon.store.manifest import Kind
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
 _WINNERS = {Effect.BETTER: "candidate", Effect.WORSE: "baseline", Effect.TRADE_OFF: "depends on the task"}
 
 
-def facts(summary: Summary) -> list[tuple[str, str]]:
-    """Label and text, in the order that they are read."""
-    kind, rows = summary.manifest.kind, []
-    if kind is Kind.SKILL:
-        rows += [("Skill quality", _quality(summary)), ("Trigger check", _trigger_check(summary))]
-    if summary.hunt and summary.tally.pairs:
-        rows.append(("Compared", "the baseline is the skill as it is; the candidate lacks the suspect lines"))
+def review_facts(summary: Summary) -> list[tuple[str, str]]:
+    return [("Skill quality", _quality(summary)), ("Trigger check", _trigger_check(summary))]
+
+
+def arm_facts(summary: Summary) -> list[tuple[str, str]]:
+    """The models, where an arm has its own, and which of several parts were used."""
+    manifest, rows = summary.manifest, []
+    if any(arm.model or arm.declared_model for arm in manifest.arms):
+        rows.append(("Models", "; ".join(_models_of(summary, side) for side in Side)))
+    if len(uses := parts_used(summary)) > 1 and (trials := len(_sound_trials(summary, Side.CANDIDATE))):
+        used = [f"{label} ({count} of {trials})" for label, count in uses.items() if count]
+        unused = [label for label, count in uses.items() if not count]
+        rows += [("Parts used", ", ".join(used) or "none"), ("Never used", ", ".join(unused) or "none")]
+    return rows
+
+
+def parts_used(summary: Summary) -> dict[str, int]:
+    """In how many of its trials each of the candidate's parts was used."""
+    trials = _sound_trials(summary, Side.CANDIDATE)
+    return {p.label: sum(p.label in trial.used for trial in trials) for p in summary.manifest.candidate.parts}
+
+
+def _sound_trials(summary: Summary, side: Side) -> list[Trial]:
+    sides = (pair.side(side) for pair in summary.pairs)
+    return [scored.trial for scored in sides if scored and not scored.trial.ending.is_fault]
+
+
+def _models_of(summary: Summary, side: Side) -> str:
+    arm = summary.manifest.arm(side)
+    ran = ", ".join(sorted({trial.model for trial in _sound_trials(summary, side)})) or "no model yet"
+    declared = (
+        f" (its `model: {arm.declared_model}` is part of what was tested)" if arm.declared_model else ""
+    )
+    return f"the {side.value} ran on {ran}{declared}"
+
+
+def pair_facts(summary: Summary) -> list[tuple[str, str]]:
+    rows = []
     if summary.tally.pairs:
         tried = sum(bool(own.pairs) for own in summary.records.values())
         tasks = f"{tried} of {counted(len(summary.records), 'task')} tried"
@@ -135,55 +163,6 @@ def facts_to_verify(summary: Summary) -> list[str]:
     ]
     claims = (claim for judgment in added for claim in judgment.facts_to_verify or [judge_reason(judgment)])
     return list(dict.fromkeys(claims))
-
-
-def notes(summary: Summary) -> list[str]:
-    """What limits the claim. The plan's notices are in the manifest."""
-    manifest = summary.manifest
-    lines = (
-        list(_on_evidence(summary)) if summary.finished and summary.tally.pairs and not summary.hunt else []
-    )
-    lines += [f"Verify this added context: {one_line(claim, 400)}" for claim in facts_to_verify(summary)[:10]]
-    if unchecked := sum(pair.valid and pair.awaits_judge for pair in summary.pairs):
-        lines.append(
-            f"The judge failed on {counted(unchecked, 'counted pair')}, so a cheated check would not show."
-        )
-    if len(used := models(summary)) > 1:
-        lines.append(f"The trials ran on more than one model: {', '.join(used)}.")
-    if manifest.rescored:
-        lines.append(
-            f"Rescored on {manifest.rescored[-1]}; earlier/{len(manifest.rescored)} has the earlier result. "
-            "Checks chosen after seeing the trials carry no known error rate."
-        )
-    lines += [STALE_JUDGE] * (STALE_JUDGE in manifest.notices)
-    if damaged := sorted(map(summary.run.name_of, summary.run.damaged)):
-        lines.append(f"Damaged, and left out until `rashomon resume` redoes them: {', '.join(damaged)}.")
-    return lines
-
-
-def _on_evidence(summary: Summary) -> Iterator[str]:
-    total, effect, records = summary.tally, summary.finding.effect, summary.records
-    if summary.finding.confirmed:
-        scope = "a net win rate beyond ±0.3 is ruled out" if effect is Effect.SAME else effect.value
-        yield f"Confirmed on this suite's tasks, by a test that errs at most 5% of the time: {scope}."
-    elif not summary.manifest.settings.confirm:
-        chance = luck(total.mirrored if total.losses > total.wins else total)
-        odds = f" Luck alone gives such a record up to {max(chance, 0.001):.1%} of the time."
-        yield (
-            f"A first look, not proof.{odds if total.wins != total.losses else ''} "
-            "`rashomon resume latest --confirm` goes on from these pairs."
-        )
-    if earlier := summary.manifest.earlier_runs:
-        yield f"{counted(earlier, 'earlier run')} on these tasks: each try is a new chance to be lucky."
-    if len(records) < 3 and summary.manifest.kind is not Kind.PROMPT:
-        yield f"There are fewer than three tasks, so this says little beyond {' and '.join(records)}."
-    if len(winners := [task for task, own in records.items() if own.wins]) == 1 and len(records) > 1:
-        yield f"One task supplies all the wins: {winners[0]}."
-    if lost := [task for task, own in records.items() if own.losses]:
-        yield f"Lost on: {', '.join(lost)}."
-    loaded, sound = load_count(summary.pairs)
-    if 0 < loaded < sound:
-        yield f"The candidate loaded in {loaded} of {sound} trials; only those count as pairs."
 
 
 def _key_pairs(summary: Summary) -> list[Pair]:

@@ -8,12 +8,11 @@ from typing import Any, Callable
 
 from rashomon.markdown import fenced, inline, table
 from rashomon.report import rows
-from rashomon.report.arm_diff import arms, changes
+from rashomon.report.arm_diff import changes
 from rashomon.report.commands import split_commands
-from rashomon.report.facts import cost_rows, facts
-from rashomon.report.verdict import place, statement
+from rashomon.report.facts import cost_rows
+from rashomon.report.sections import section_of
 from rashomon.scoring.trial import Side
-from rashomon.studies.patch import span_text
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 
@@ -25,14 +24,14 @@ _CELL = 400
 
 
 @dataclass(frozen=True)
-class _Section:
+class _Block:
     items: Sequence[Any]
     render: Callable[[Sequence[Any]], str]
     title: str = ""  # with one, the section is folded; it is markup, so never foreign text
 
 
 def render_markdown(summary: Summary) -> str:
-    said, strength = statement(summary), rows.strength(summary)
+    said, strength = section_of(summary).statement(), rows.strength(summary)
     subject = inline(one_line(summary.manifest.subject, 100))
     blocks = [
         f"## {said.headline}: {subject}" + (f" ({strength})" if strength else ""),
@@ -40,26 +39,25 @@ def render_markdown(summary: Summary) -> str:
         f"**Next step:** {_sentence(said.next_step)}",
     ]
     footer = _sentence(f"Rashomon: {rows.spent(summary)}. Run {summary.run.path.name}.")
-    for section in _sections(summary):
+    for section in _blocks(summary):
         if section.items:
             # Half of what is left, so that no section crowds out the later ones.
             blocks.append(_fitted(section, (_ROOM - sum(map(_size, [*blocks, footer]))) // 2))
     return "\n\n".join([*blocks, f"<sub>{footer}</sub>"]) + "\n"
 
 
-def _sections(summary: Summary) -> Iterator[_Section]:
-    manifest = summary.manifest
-    if summary.hunt and (span := summary.hunt.culprit):
-        yield _code(f"The culprit: {place(span)}", span_text(manifest, span))
+def _blocks(summary: Summary) -> Iterator[_Block]:
+    manifest, study = summary.manifest, section_of(summary)
+    yield from (_code(caption, text) for caption, text in study.excerpts())
     records = [(task, *map(str, own)) for task, own in summary.records.items() if own.pairs]
     yield _table(("Task", "Wins", "Ties", "Losses"), records)
-    baseline, candidate = arms(summary)
+    baseline, candidate = study.arms()
     compared = [("Compared", f"{candidate.label} against {baseline.label}")] if manifest.suite.tasks else []
-    yield _Section(
-        [*compared, *facts(summary)],
+    yield _Block(
+        [*compared, *study.facts()],
         lambda some: "\n".join(f"- **{label}:** {_sentence(text)}" for label, text in some),
     )
-    yield _Section(
+    yield _Block(
         rows.caveats(summary),
         lambda lines: "\n".join(["**Keep in mind**\n", *(f"- {_sentence(line)}" for line in lines)]),
     )
@@ -86,17 +84,17 @@ def _instruction_diff(summary: Summary) -> Iterator[str]:
         yield f"# {one_line(change.name)} ({change.state})\n" + (diff[:_ROOM] or f"# {why_not}\n")
 
 
-def _table(header: Sequence[str], cells: Sequence[Sequence[str]], title: str = "") -> _Section:
-    return _Section(cells, lambda some: table(header, ([one_line(c, _CELL) for c in r] for r in some)), title)
+def _table(header: Sequence[str], cells: Sequence[Sequence[str]], title: str = "") -> _Block:
+    return _Block(cells, lambda some: table(header, ([one_line(c, _CELL) for c in r] for r in some)), title)
 
 
-def _code(caption: str, text: str, language: str = "text", title: str = "") -> _Section:
+def _code(caption: str, text: str, language: str = "text", title: str = "") -> _Block:
     """Its items are characters. There are more than can fit, or all, so a cut is never silent."""
     lead = f"**{inline(one_line(caption))}**\n\n" if caption else ""
-    return _Section(text[:_ROOM], lambda some: lead + fenced(str(some), language), title)
+    return _Block(text[:_ROOM], lambda some: lead + fenced(str(some), language), title)
 
 
-def _fitted(section: _Section, room: int) -> str:
+def _fitted(section: _Block, room: int) -> str:
     """Items are dropped before they are rendered, so that a cut never leaves a fence or a table open."""
     count = len(section.items)
     while count and _size(body := section.render(section.items[:count])) > room:

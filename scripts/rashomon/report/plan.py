@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
+from itertools import chain, repeat
 from typing import Any
 
+from rashomon.report.data import JSON_FORMAT
 from rashomon.report.text import table
-from rashomon.runner.start import Plan
 from rashomon.runner.triggers import requests
-from rashomon.scoring.schedule import next_pairs
-from rashomon.store.manifest import FORMAT, Arm, Kind, Manifest
-from rashomon.studies.blame import MOST_INVALID, MOST_STEPS, most_reproductions
+from rashomon.store.arm import Arm
+from rashomon.store.manifest import Manifest
+from rashomon.studies.plan import Plan
+from rashomon.studies.summary import study_of
 from rashomon.terminal_text import counted, one_line
 
 _LISTED_TASKS = 12
-
-
-def trial_range(manifest: Manifest) -> tuple[int, int]:
-    goal = manifest.goal
-    if not goal.tasks:
-        return 0, 0
-    if manifest.kind is Kind.BLAME:
-        hunting = 2 * most_reproductions(len(goal.tasks)) + MOST_STEPS + MOST_INVALID
-        return 2 * len(goal.tasks), hunting + 2 * (goal.pairs + goal.spare_attempts)
-    return 2 * len(next_pairs(goal, [])), 2 * (goal.most_pairs + goal.spare_attempts)
 
 
 def warnings(plan: Plan) -> list[str]:
@@ -36,7 +28,7 @@ def render_plan(plan: Plan) -> str:
     manifest, settings = plan.manifest, plan.manifest.settings
     tasks = manifest.suite.tasks
     rows = []
-    if manifest.kind not in (Kind.BLAME, Kind.TRIGGERS):
+    if manifest.study == "compare":
         rows += [("Baseline", _arm(manifest.baseline)), ("Candidate", _arm(manifest.candidate))]
     for index, task in enumerate(tasks[:_LISTED_TASKS]):
         checks = counted(len(task.checks), "check")
@@ -49,23 +41,25 @@ def render_plan(plan: Plan) -> str:
         rows.append(("Set-up", manifest.suite.setup or "none"))
     if runs := len(requests(manifest.suite.triggers)):
         rows.append(("Triggers", f"{runs} short runs, three for each request"))
-    reach = "no MCP servers" if plan.no_sandbox_because else "no MCP servers or network"
     rows += [
         ("Model", settings.model or "Claude Code's default"),
         ("Sandbox", f"off ({plan.no_sandbox_because})" if plan.no_sandbox_because else "on"),
-        ("Isolation", f"trials have {reach}; an instruction that needs them will not find them"),
+        *(
+            (label, line)
+            for label, line in zip(chain(["Outside the sandbox"], repeat("")), plan.outside_sandbox)
+        ),
         ("Cost", _cost(plan)),
     ]
-    lines = [f"Plan: {manifest.kind.value} {one_line(manifest.subject)}", table(rows)]
+    lines = [f"Plan: {manifest.kind} {one_line(manifest.subject)}", table(rows)]
     return "\n".join([*lines, *(f"Warning: {one_line(warning, 1000)}" for warning in warnings(plan))])
 
 
 def plan_json(plan: Plan) -> dict[str, Any]:
     manifest = plan.manifest
-    least, most = trial_range(manifest)
+    least, most = study_of(manifest).trial_range()
     return {
-        "format": FORMAT,
-        "kind": manifest.kind.value,
+        "format": JSON_FORMAT,
+        "kind": manifest.kind,
         "dry_run": True,
         "baseline": manifest.baseline.label,
         "candidate": manifest.candidate.label,
@@ -75,6 +69,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "model": manifest.settings.model,
         "sandbox": manifest.settings.sandbox,
         "estimated_cost_per_trial_usd": plan.history.cost_per_trial,
+        "outside_sandbox": plan.outside_sandbox,
         "warnings": warnings(plan),
     }
 
@@ -85,21 +80,14 @@ def _arm(arm: Arm) -> str:
 
 
 def _trials(manifest: Manifest) -> str:
-    goal, settings = manifest.goal, manifest.settings
-    least, most = trial_range(manifest)
-    aim = (
-        f"until settled, within {goal.most_pairs} pairs"
-        if goal.confirm
-        else f"for {counted(goal.pairs, 'valid pair')}"
-    )
-    if manifest.kind is Kind.BLAME:
-        aim = "to reproduce the harm, search by removal and confirm the suspect"
-    return f"{least} to {most}, {aim}; {settings.jobs} at a time, {settings.timeout:g} s each at most"
+    study, settings = study_of(manifest), manifest.settings
+    least, most = study.trial_range()
+    return f"{least} to {most}, {study.aim()}; {settings.jobs} at a time, {settings.timeout:g} s each at most"
 
 
 def _cost(plan: Plan) -> str:
     cap, each = plan.manifest.settings.max_cost, plan.history.cost_per_trial
-    least, most = trial_range(plan.manifest)
+    least, most = study_of(plan.manifest).trial_range()
     estimate = "no estimate, since no earlier run here has a cost"
     if each is not None and most:
         runs = counted(plan.history.costed_runs, "earlier run")

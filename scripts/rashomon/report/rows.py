@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rashomon.report.facts import models, money, notes, pair_remarks
+from rashomon.report.caveats import run_caveats
+from rashomon.report.facts import models, money, pair_remarks
+from rashomon.report.sections import section_of
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.studies.summary import Summary
@@ -26,6 +28,10 @@ class TriggerRow(NamedTuple):
 def strength(summary: Summary) -> str | None:
     """A run with no verdict from pairs has no strength."""
     return summary.strength if summary.tally.pairs and summary.finished else None
+
+
+def notes(summary: Summary) -> list[str]:
+    return [*section_of(summary).caveats(), *run_caveats(summary)]
 
 
 def caveats(summary: Summary) -> list[str]:

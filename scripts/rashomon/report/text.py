@@ -5,37 +5,36 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 
-from rashomon.report.facts import cost_rows, facts, notes
+from rashomon.report.facts import cost_rows
 from rashomon.report.rows import (
     COST_HEADER,
     PAIR_HEADER,
     TRIGGER_HEADER,
+    notes,
     pair_rows,
     spent,
     strength,
     trigger_rows,
 )
-from rashomon.report.verdict import place, record, statement
-from rashomon.store.manifest import Kind
+from rashomon.report.sections import section_of
+from rashomon.report.wording import record
 from rashomon.store.run import REPORT
-from rashomon.studies.patch import span_text
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 
 
 def render_text(summary: Summary) -> str:
-    manifest, said = summary.manifest, statement(summary)
+    manifest, section = summary.manifest, section_of(summary)
+    said = section.statement()
     how_sure = f" ({label})" if (label := strength(summary)) else ""
     blocks = [
         f"{said.headline.upper()}: {one_line(manifest.subject)}{how_sure}\n"
         + table([("Why", said.reason), ("Next", said.next_step)])
     ]
-    if summary.hunt and (culprit := summary.hunt.culprit):
-        blocks.append(
-            f"{place(culprit)}\n" + textwrap.indent(span_text(manifest, culprit), "  | ", lambda _: True)
-        )
-    blocks.append(table(facts(summary)))
-    if summary.triggers and (manifest.kind is Kind.TRIGGERS or not summary.triggers.passed):
+    for caption, text in section.excerpts():
+        blocks.append(f"{one_line(caption)}\n" + textwrap.indent(text, "  | ", lambda _: True))
+    blocks.append(table(section.facts()))
+    if summary.triggers and (not summary.pairs or not summary.triggers.passed):
         rows = [(one_line(row.request, 60), *row[1:4]) for row in trigger_rows(summary.triggers)]
         blocks.append(table([TRIGGER_HEADER, *rows]))
     if summary.pairs:

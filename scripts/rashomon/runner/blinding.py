@@ -6,10 +6,9 @@ import re
 
 from rashomon.files import MEGABYTE
 from rashomon.markdown import fenced
-from rashomon.runner.exclusions import skill_names
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Side, Trial
-from rashomon.store.manifest import Kind, Manifest
+from rashomon.store.manifest import Manifest
 from rashomon.store.run import RunFolder
 
 DIFF_CHARACTERS = 80_000
@@ -47,9 +46,9 @@ def _remarks(trial: Trial) -> list[str]:
 
 def _name_pattern(manifest: Manifest) -> re.Pattern[str] | None:
     """Agents announce what they follow, as `tide-table`, "Tide Table" or a path."""
-    if manifest.kind is Kind.PROMPT:
+    names = {name for arm in manifest.arms for name in arm.blind_names}
+    if not names:
         return None
-    names = skill_names(manifest) or {file.path.rpartition("/")[2] for file in manifest.candidate.files}
     forms = sorted(("[-_ ]".join(map(re.escape, re.split("[-_ ]", name))) for name in names), key=len)
     # Only ASCII letters end a word here, since Chinese and Japanese put no space around a name.
     named = rf"(?<![A-Za-z0-9])(?:{'|'.join(reversed(forms))})(?![A-Za-z0-9])"
@@ -58,10 +57,7 @@ def _name_pattern(manifest: Manifest) -> re.Pattern[str] | None:
 
 def _without_instruction(manifest: Manifest, diff: str) -> list[str]:
     """The diff file by file. An agent that edits or deletes its instruction would quote it."""
-    before = {file.path: file for file in manifest.baseline.files}
-    # A file that a prompt merely names is the project's own, and may be what the task is to change.
-    tested = [f for f in manifest.candidate.files if manifest.kind is Kind.FILE or before.get(f.path, f) != f]
-    hidden = [f"{manifest.skill_path}/"] if manifest.skill else [f"{file.path} " for file in tested]
+    hidden = [f"{path}{end}" for arm in manifest.arms for path in arm.blind_paths for end in "/ "]
     sections = re.split(r"(?m)^(?=diff --git )", diff)
     return [part for part in sections if not any(f"a/{path}" in part.partition("\n")[0] for path in hidden)]
 

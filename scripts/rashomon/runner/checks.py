@@ -36,9 +36,10 @@ def score_checks(
         lambda name: place.worktree.read(name, DIFF_LIMIT) if place else None,
     )
     results = {}
-    if place and session.manifest.skill and place.arm.files and any(check.run for check in checks):
+    if place and any(check.run for check in checks):
         # A check such as `ruff check .` must judge the agent's work, not the skill's own scripts.
-        place.worktree.withdraw(session.manifest.skill_path)
+        for name in place.arm.withdrawn:
+            place.worktree.withdraw(name)
     # Commands go last, since they may change the files that other checks read.
     for check in sorted(checks, key=lambda check: check.type is CheckType.COMMAND):
         if check.needs_worktree and place is None:

@@ -8,47 +8,45 @@ from functools import partial
 
 from rashomon.runner.budget import Paused
 from rashomon.runner.judge import judge
-from rashomon.runner.loop import run_pairs
+from rashomon.runner.loop import PairSource, run_pairs
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
 from rashomon.runner.trial import rescore_trial, run_trial
 from rashomon.runner.triggers import run_triggers
 from rashomon.scoring.pair import Pair, PairPlan
 from rashomon.scoring.trial import Side
-from rashomon.store.manifest import Kind
 from rashomon.store.pairs import load_pair, load_pairs, unscored_checks
-from rashomon.studies.summary import planner
 
 
-def advance(session: Session, *, trials: bool = True) -> None:
+def advance(session: Session, study: PairSource, *, trials: bool = True) -> None:
     """With `trials` off, only the judge is asked, about the pairs that are there."""
     run, manifest = session.run, session.manifest
     run.write_pause(None)
     try:
         pairs = load_pairs(run, manifest)
         if trials:
-            run_pairs(planner(manifest), partial(_play, session), pairs)
+            run_pairs(study.next_pairs, partial(_play, session, study), pairs)
             run_triggers(session)
         else:
-            _play(session, [pair.plan for pair in pairs if pair.awaits_judge])
+            _play(session, study, [pair.plan for pair in pairs if pair.awaits_judge])
     except Paused as paused:
         run.write_pause(paused.pause)
 
 
-def _play(session: Session, wave: Sequence[PairPlan]) -> list[Pair]:
+def _play(session: Session, study: PairSource, wave: Sequence[PairPlan]) -> list[Pair]:
     for plan in wave:
         session.run.write_plan(plan)
     jobs = session.manifest.settings.jobs
     slots = threading.Semaphore(jobs)
     # Spare pairs keep the slots busy while others wait for the judge. Under a budget they would
-    # only leave more pairs half done, and a prompt's pair needs two slots together.
+    # only leave more pairs half done, and a pair whose sides run together needs two slots.
     at_once = jobs if session.manifest.settings.max_cost else 2 * jobs
-    if session.manifest.kind is Kind.PROMPT:
+    if session.manifest.settings.sides_together:
         at_once = jobs // 2
-    return side_by_side(session, [partial(_play_pair, session, slots, plan) for plan in wave], at_once)
+    return side_by_side(session, [partial(_play_pair, session, study, slots, plan) for plan in wave], at_once)
 
 
-def _play_pair(session: Session, slots: threading.Semaphore, plan: PairPlan) -> Pair:
+def _play_pair(session: Session, study: PairSource, slots: threading.Semaphore, plan: PairPlan) -> Pair:
     run, manifest = session.run, session.manifest
 
     def finish(side: Side) -> None:
@@ -56,15 +54,17 @@ def _play_pair(session: Session, slots: threading.Semaphore, plan: PairPlan) -> 
         trial = folder.trial()
         with slots:
             if trial is None:
-                run_trial(session, plan, side)
+                run_trial(session, plan, side, study.arm(plan, side))
             elif not trial.ending.is_fault and (
                 checks := unscored_checks(folder, manifest.suite.task(plan.task).checks)
             ):
-                rescore_trial(session, plan, side, checks)
+                rescore_trial(session, plan, side, study.arm(plan, side), checks)
 
     # The side that goes second finds the prompt cache warm, so the sides take turns.
     sides = list(Side)[:: -1 if (plan.slot + plan.attempt) % 2 else 1]
-    side_by_side(session, [partial(finish, side) for side in sides], 2 if manifest.kind is Kind.PROMPT else 1)
+    side_by_side(
+        session, [partial(finish, side) for side in sides], 2 if manifest.settings.sides_together else 1
+    )
     pair = load_pair(run, manifest, plan)
     if pair.awaits_judge:
         answered = {judgment.shown_first for judgment in pair.judgments if judgment.usable}

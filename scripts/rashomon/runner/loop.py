@@ -3,9 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Callable
+from typing import Callable, Protocol
 
 from rashomon.scoring.pair import Outcome, Pair, PairPlan
+from rashomon.scoring.trial import Side
+from rashomon.store.arm import Arm
+
+
+class PairSource(Protocol):
+    """All that the runner asks of a study."""
+
+    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
+        """The next wave, going by the pairs so far alone. Empty when there is no more to run."""
+
+    def arm(self, plan: PairPlan, side: Side) -> Arm:
+        """The arm that the plan names for this side."""
+
 
 Planner = Callable[[Sequence[Pair]], list[PairPlan]]
 Player = Callable[[Sequence[PairPlan]], Iterable[Pair]]

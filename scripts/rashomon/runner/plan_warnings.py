@@ -11,7 +11,7 @@ from rashomon.host.checkout import Checkout, filtered_paths, ignored_paths
 from rashomon.scoring.effect import FEWEST_VALID
 from rashomon.scoring.evidence import Tally, can_settle
 from rashomon.scoring.pair import scored_checks
-from rashomon.store.manifest import Kind, Manifest
+from rashomon.store.manifest import Manifest
 
 _DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", "vendor", "Pods", ".bundle")
 
@@ -20,7 +20,7 @@ def dependency_folders(root: Path) -> list[str]:
     return [name for name in ignored_paths(root) if name.rpartition("/")[2] in _DEPENDENCY_FOLDERS]
 
 
-def cautions(
+def plan_warnings(
     manifest: Manifest, checkout: Checkout, dependencies: Sequence[str], dropped_links: Sequence[str]
 ) -> Iterator[str]:
     suite, goal = manifest.suite, manifest.goal
@@ -52,12 +52,8 @@ def cautions(
         yield f"No result can be confirmed within {goal.most_pairs} pairs. Raise --max-pairs."
     if suite.tasks and not goal.confirm and goal.pairs < FEWEST_VALID:
         yield f"Fewer than {FEWEST_VALID} valid pairs are always inconclusive. Raise --pairs."
-    if manifest.subject == "CLAUDE.md" and not manifest.baseline.files and "AGENTS.md" in checkout.entries:
-        yield "With no CLAUDE.md, the baseline reads AGENTS.md instead, so that is what it is compared with."
     if not manifest.settings.judge and (blind := [t.id for t in suite.tasks if not scored_checks(t.checks)]):
         yield f"With no judge and no objective check, these tasks can only tie: {_some(blind)}."
-    if _shadowed(manifest, checkout):
-        yield "Claude Code reads AGENTS.md only where there is no CLAUDE.md. Import it there with @AGENTS.md."
 
 
 def _some(names: Sequence[str]) -> str:
@@ -71,13 +67,3 @@ def _points_home(root: Path, environment: str) -> bool:
         path for folder in folders for name in ("*.pth", "__editable__*.py") for path in folder.glob(name)
     )
     return any(home.search(path.read_bytes()) for path in hooks if path.is_file())
-
-
-def _shadowed(manifest: Manifest, checkout: Checkout) -> bool:
-    if (
-        manifest.kind is not Kind.FILE
-        or manifest.subject != "AGENTS.md"
-        or "CLAUDE.md" not in checkout.entries
-    ):
-        return False
-    return not re.search(rb"@(\./)?AGENTS\.md", (checkout.root / "CLAUDE.md").read_bytes())

@@ -6,19 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 from rashomon.errors import UserError
+from rashomon.runner.loop import PairSource
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
 from rashomon.runner.trial import rescore_trial
 from rashomon.scoring.checks import Check, CheckStatus, Target, scoring_key
 from rashomon.scoring.trial import Side
 from rashomon.store.history import now
-from rashomon.store.manifest import Kind, Manifest
+from rashomon.store.manifest import Manifest
 from rashomon.store.pairs import unscored_checks
 from rashomon.store.run import TrialFolder
 from rashomon.store.task import Suite, Task
-from rashomon.subjects.skill import all_checks
-
-STALE_JUDGE = "The manual criteria changed after the judge answered. `rashomon rescore --rejudge` asks again."
 
 
 def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) -> Manifest:
@@ -30,25 +28,24 @@ def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) ->
     )
     if (
         suite
-        and manifest.kind is not Kind.PROMPT
+        and not manifest.compares_prompts
         and not suite.checks
         and not any(_match(t, suite) for t in tasks)
     ):
         names = ", ".join(task.id for task in tasks)
         raise UserError(f"The suite has none of this run's tasks ({names}). Keep their ids or prompts.")
-    stale = STALE_JUDGE in manifest.notices or _manual(tasks) != _manual(manifest.suite.tasks)
-    notices = tuple(notice for notice in manifest.notices if notice != STALE_JUDGE)
+    stale = manifest.stale_judgments or _manual(tasks) != _manual(manifest.suite.tasks)
     return replace(
         manifest,
         suite=replace(manifest.suite, tasks=tasks),
         settings=replace(manifest.settings, judge=manifest.settings.judge or rejudge),
-        notices=(*notices, STALE_JUDGE) if stale and manifest.settings.judge and not rejudge else notices,
+        stale_judgments=stale and manifest.settings.judge and not rejudge,
         judging=manifest.judging + rejudge,
         rescored=(*manifest.rescored, now()),
     )
 
 
-def rescore(session: Session) -> None:
+def rescore(session: Session, study: PairSource) -> None:
     """The session holds the new manifest. It is stored last, so a failure leaves the run as it was."""
     run, manifest = session.run, session.manifest
     jobs = []
@@ -58,7 +55,11 @@ def rescore(session: Session) -> None:
             trial = folder.trial()
             if trial and not trial.ending.is_fault:
                 checks = _to_score(folder, manifest.suite.task(plan.task))
-                jobs += [partial(rescore_trial, session, plan, side, checks)] if checks else []
+                jobs += (
+                    [partial(rescore_trial, session, plan, side, study.arm(plan, side), checks)]
+                    if checks
+                    else []
+                )
     side_by_side(session, jobs, manifest.settings.jobs)
     run.keep_earlier(len(manifest.rescored))
     run.write_manifest(manifest)
@@ -89,8 +90,8 @@ def _match(task: Task, suite: Suite) -> Task | None:
 
 
 def _with_checks(manifest: Manifest, task: Task, suite: Suite) -> Task:
-    if manifest.kind is Kind.PROMPT:
-        return replace(task, checks=all_checks(suite))
+    if manifest.compares_prompts:
+        return replace(task, checks=suite.every_check())
     match = _match(task, suite)
     return replace(task, checks=match.checks if match else suite.checks or task.checks)
 

@@ -11,25 +11,26 @@ from dataclasses import replace
 from rashomon.errors import UserError
 from rashomon.host.changes import MOST_NAMES, Changes, apply_patch, read_changes
 from rashomon.host.git import GitError
+from rashomon.runner.agent_request import agent_request
 from rashomon.runner.checks import score_checks
 from rashomon.runner.claude_call import Response, ask, paid
 from rashomon.runner.session import Session
 from rashomon.runner.trial_environment import SetupFailed, TrialEnvironment, trial_environment
-from rashomon.runner.usage import find_loading, watch_settings
+from rashomon.runner.usage import find_usage
 from rashomon.scoring.checks import Check, CheckType, Target
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Ending, Side, Trial
+from rashomon.store.arm import Arm
 from rashomon.store.run import TrialFolder
-from rashomon.studies.paragraphs import arm_of
 from rashomon.terminal_text import counted
 
 
-def run_trial(session: Session, plan: PairPlan, side: Side) -> None:
+def run_trial(session: Session, plan: PairPlan, side: Side, arm: Arm) -> None:
     folder, task = session.run.side(plan, side), session.manifest.suite.task(plan.task)
     folder.path.mkdir(parents=True, exist_ok=True)
 
     def attempt(allowance: float | None) -> None:
-        place = trial_environment(session, arm_of(session.manifest, plan, side), task)
+        place = trial_environment(session, arm, task)
         with session.showing(f"{plan.id} {task.id}: {side.value}") as say, place as prepared:
             try:
                 trial = _work(prepared, folder, allowance)
@@ -44,13 +45,13 @@ def run_trial(session: Session, plan: PairPlan, side: Side) -> None:
     paid(session, attempt)
 
 
-def rescore_trial(session: Session, plan: PairPlan, side: Side, checks: Sequence[Check]) -> None:
+def rescore_trial(session: Session, plan: PairPlan, side: Side, arm: Arm, checks: Sequence[Check]) -> None:
     """Score `checks` on a finished trial, rebuilding its worktree if one of them needs it."""
     folder = session.run.side(plan, side)
     trial = folder.trial()
     assert trial
     task, patch = session.manifest.suite.task(plan.task), folder.patch()
-    with trial_environment(session, arm_of(session.manifest, plan, side), task) as place:
+    with trial_environment(session, arm, task) as place:
         rebuilt = None
         if any(check.needs_worktree for check in checks) and patch is not None and not trial.diff_cut:
             try:
@@ -74,7 +75,7 @@ def _work(place: TrialEnvironment, folder: TrialFolder, allowance: float | None)
     # Checks on new files see ignored ones too. Listing those can be slow, so it is done only for them.
     watching = any(c.type is CheckType.FILE_EXISTS or c.target is Target.FILES for c in place.task.checks)
     ignored = place.worktree.ignored_files() if watching else set()
-    request = replace(place.request("trial", **watch_settings(place)), transcript=folder.transcript)
+    request = replace(agent_request(place, "trial"), transcript=folder.transcript)
     response = ask(session, request, allowance)
     trial = _record(place, response)
     try:
@@ -107,16 +108,18 @@ def _work(place: TrialEnvironment, folder: TrialFolder, allowance: float | None)
 
 def _record(place: TrialEnvironment, response: Response) -> Trial:
     stream, ending, detail = response.stream, response.ending, response.detail
-    loading = find_loading(place, stream)
-    if loading.wrong_copy and not ending.is_fault:
-        ending, detail = Ending.WRONG_COPY, f"another copy of the skill loaded, from {loading.wrong_copy}"
+    usage = find_usage(place, stream)
+    if usage.wrong_copy and not ending.is_fault:
+        ending, detail = Ending.WRONG_COPY, f"another copy of the skill loaded, from {usage.wrong_copy}"
     denied = (str(denial.get("tool_name")) for denial in stream.result.get("permission_denials") or ())
     return Trial(
         ending,
         detail,
         answer="" if ending.is_fault else _neutral(place, stream.answer),
-        loaded=loading.loaded,
-        loaded_at=loading.step,
+        loaded=usage.loaded,
+        loaded_at=usage.step,
+        used=usage.used,
+        own_model=bool(place.arm.model or place.arm.declared_model),
         model=str(stream.init.get("model", "")),
         models_used=tuple(sorted(stream.result.get("modelUsage") or ())),
         claude_version=str(stream.init.get("claude_code_version", "")),

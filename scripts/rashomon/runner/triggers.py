@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from rashomon.runner.agent_request import agent_request
 from rashomon.runner.claude_call import ask, paid
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
 from rashomon.runner.trial_environment import trial_environment
-from rashomon.runner.usage import find_loading, other_skills
+from rashomon.runner.usage import find_usage, other_skills
 from rashomon.scoring.triggers import REPEATS, Observation, TriggerCheck
 from rashomon.store.run import RunFolder
 from rashomon.store.task import Task, Triggers
@@ -45,18 +46,19 @@ def run_triggers(session: Session) -> None:
 
 def _observe(session: Session, name: str, blank: Observation, allowance: float | None) -> None:
     arm = replace(session.manifest.candidate, prefix="")
-    task = Task(name, blank.request, max_turns=MOST_TURNS)
+    shared = session.manifest.suite.defaults
+    task = Task(name, blank.request, max_turns=MOST_TURNS, cwd=shared.cwd, mcp_servers=shared.mcp_servers)
     with session.showing(f"trigger {name}") as say, trial_environment(session, arm, task) as place:
         place.prepare(with_setup=False)
-        request = replace(place.request("trigger"), enough=lambda s: bool(find_loading(place, s).loaded))
+        request = replace(agent_request(place, "trigger"), enough=lambda s: bool(find_usage(place, s).loaded))
         response = ask(session, request, allowance)
-        loading = find_loading(place, response.stream)
-        if loading.loaded:
+        usage = find_usage(place, response.stream)
+        if usage.loaded:
             observation = replace(blank, fired=True)
-        elif loading.wrong_copy or response.ending.is_fault:
+        elif usage.wrong_copy or response.ending.is_fault:
             observation = replace(blank, detail=response.detail or "another copy of the skill loaded")
         else:
-            others = other_skills(response.stream, session.manifest.subject)
+            others = other_skills(place, response.stream)
             observation = replace(blank, fired=False, other_skills=others)
         session.run.write_observation(name, observation)
         say(observation.detail or ("loaded" if observation.fired else "did not load"))

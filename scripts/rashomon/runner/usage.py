@@ -1,4 +1,4 @@
-"""Whether the instruction under test reached the agent. An attempt to load it is not enough."""
+"""Which of an arm's parts reached the agent. An attempt to load one is not enough."""
 
 from __future__ import annotations
 
@@ -6,79 +6,145 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from rashomon.host.stream import Stream
 from rashomon.runner.trial_environment import TrialEnvironment
-from rashomon.store.manifest import Kind
+from rashomon.store.arm import Part, PartKind
 
 _ALWAYS_LOADED = ("CLAUDE.md", ".claude/CLAUDE.md")
 _PRINTS_A_FILE = re.compile(r"\b(cat|head|sed|less|more|bat)\s")
+# The steps at which a part was used. None stands for a use that is no step of the agent's.
+Uses = Iterator["int | None"]
 
 
 @dataclass(frozen=True)
-class Loading:
-    loaded: bool | None = None
+class Usage:
+    loaded: bool | None = None  # None where the arm has nothing to load
     step: int | None = None
+    used: tuple[str, ...] = ()
     wrong_copy: str = ""
 
 
-def _log(place: TrialEnvironment) -> Path:
-    return place.worktree.folder / "instructions.log"
+def watching_hooks(place: TrialEnvironment) -> dict[str, list[Any]]:
+    """No event says which instruction file loaded or whose hook ran, so hooks of ours take note."""
+    hooks: dict[str, list[Any]] = {}
+    for part in place.arm.parts:
+        note = {"type": "command", "command": f"cat >> {shlex.quote(_log(place, part).as_posix())}"}
+        if part.kind is PartKind.HOOK:
+            twin = {**note, "if": part.condition} if part.condition else note
+            hooks.setdefault(part.name, []).append({"matcher": part.matcher, "hooks": [twin]})
+        elif part.kind is PartKind.INSTRUCTIONS and part.path not in _ALWAYS_LOADED:
+            hooks.setdefault("InstructionsLoaded", []).append({"hooks": [note]})
+    return hooks
 
 
-def watch_settings(place: TrialEnvironment) -> dict[str, Any]:
-    """No event tells that a rules file or AGENTS.md was loaded, but a hook does."""
-    manifest = place.session.manifest
-    if manifest.kind is not Kind.FILE or manifest.subject in _ALWAYS_LOADED:
-        return {}
-    hook = {"type": "command", "command": f"cat >> {shlex.quote(_log(place).as_posix())}"}
-    return {"hooks": {"InstructionsLoaded": [{"hooks": [hook]}]}}
+def find_usage(place: TrialEnvironment, stream: Stream) -> Usage:
+    if wrong_copy := _wrong_copy(place, stream):
+        return Usage(False, wrong_copy=wrong_copy)
+    uses = {part: list(_USES[part.kind](place, part, stream)) for part in place.arm.parts}
+    used = tuple(dict.fromkeys(part.label for part, steps in uses.items() if steps))
+    firsts = [steps[0] for steps in uses.values() if steps and steps[0] is not None]
+    return Usage(bool(used) if uses else None, min(firsts, default=None), used)
 
 
-def find_loading(place: TrialEnvironment, stream: Stream) -> Loading:
-    manifest = place.session.manifest
-    if manifest.skill:
-        return _skill_loading(place, stream)
-    if manifest.kind is not Kind.FILE or not place.arm.files:
-        return Loading()
-    log = _log(place).read_bytes().decode("utf-8", "replace") if _log(place).exists() else ""
-    reported = {json.loads(path) for path in re.findall(r'"file_path":\s*("(?:[^"\\]|\\.)*")', log)}
-    step = _step_that_read(stream, manifest.subject)
-    ours = {str(place.worktree.path / file.path) for file in place.arm.files}
-    return Loading(manifest.subject in _ALWAYS_LOADED or bool(ours & reported) or step is not None, step)
-
-
-def other_skills(stream: Stream, skill: str) -> tuple[str, ...]:
+def other_skills(place: TrialEnvironment, stream: Stream) -> tuple[str, ...]:
     """Built-in skills have no folder to announce, so this goes by the calls that succeeded."""
-    calls = (
-        re.search(r'"skill":"([^"]*)"', s.input) for _, s in stream.succeeded_steps() if s.tool == "Skill"
-    )
-    return tuple(dict.fromkeys(call[1] for call in calls if call and call[1] != skill))
+    own = {name for part in place.arm.parts for name in part.names}
+    return tuple(dict.fromkeys(name for _, name in _skill_calls(stream) if name not in own))
 
 
-def _skill_loading(place: TrialEnvironment, stream: Stream) -> Loading:
-    manifest = place.session.manifest
-    expected = os.path.realpath(place.worktree.path / manifest.skill_path)
-    namesakes = [load for load in stream.loads if Path(load.folder).name == manifest.subject]
-    for load in namesakes:
-        if os.path.realpath(load.folder) != expected:
-            return Loading(False, wrong_copy=load.folder)
-    if not place.arm.files:
-        return Loading()
-    if place.arm.prefix.startswith("/") and manifest.subject in stream.init.get("slash_commands", ()):
-        return Loading(True)
-    if namesakes:
-        return Loading(True, namesakes[0].step)
-    step = _step_that_read(stream, f"{manifest.skill_path}/SKILL.md")
-    return Loading(step is not None, step)
+def _wrong_copy(place: TrialEnvironment, stream: Stream) -> str:
+    """A skill under test that loaded from outside the trial, as one that an organisation manages would."""
+    arms = place.session.manifest.arms
+    # A plugin's skill has a name of its own, so another of the same folder name is not a copy of it.
+    tested = {part.name for arm in arms for part in arm.parts if part.kind is PartKind.SKILL}
+    for load in stream.loads:
+        inside = Path(os.path.realpath(load.folder)).is_relative_to(place.worktree.folder)
+        if Path(load.folder).name in tested and not inside and "/plugins/" not in load.folder:
+            return load.folder
+    return ""
 
 
-def _step_that_read(stream: Stream, path: str) -> int | None:
+def _skill(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    yield from _typed(place, part, stream)
+    expected = os.path.realpath(place.worktree.path / part.path)
+    yield from (load.step for load in stream.loads if os.path.realpath(load.folder) == expected)
+    yield from _reads(stream, f"{part.path.removeprefix('../')}/SKILL.md")
+
+
+def _command(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    yield from _typed(place, part, stream)
+    yield from (index for index, name in _skill_calls(stream) if name in part.names)
+
+
+def _agent(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    return (step for name, step in stream.subagents if name == part.name)
+
+
+def _hook(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    return iter([None] * _log(place, part).exists())
+
+
+def _server(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    """A tool that answers with an error was still put to the test."""
+    start = f"{tool_prefix(part.name)}__"
+    statuses = {server.get("name"): server.get("status") for server in stream.init.get("mcp_servers", ())}
+    connected = statuses.get(part.name) != "failed"
+    return (index for index, step in enumerate(stream.steps) if connected and step.tool.startswith(start))
+
+
+def _instructions(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    yield from _reads(stream, part.path)
+    log = _log(place, part).read_bytes().decode("utf-8", "replace") if _log(place, part).exists() else ""
+    reported = {json.loads(path) for path in re.findall(r'"file_path":\s*("(?:[^"\\]|\\.)*")', log)}
+    if part.path in _ALWAYS_LOADED or reported & {str(place.worktree.path / name) for name in part.names}:
+        yield None
+
+
+def _output_style(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    return iter([None] * (stream.init.get("output_style") == part.name))
+
+
+_USES: dict[PartKind, Callable[[TrialEnvironment, Part, Stream], Uses]] = {
+    PartKind.SKILL: _skill,
+    PartKind.COMMAND: _command,
+    PartKind.AGENT: _agent,
+    PartKind.HOOK: _hook,
+    PartKind.MCP_SERVER: _server,
+    PartKind.INSTRUCTIONS: _instructions,
+    PartKind.OUTPUT_STYLE: _output_style,
+}
+
+
+def tool_prefix(server: str) -> str:
+    """How the names of an MCP server's tools start, which is also the rule that permits them."""
+    return f"mcp__{re.sub('[^A-Za-z0-9_-]', '_', server)}"
+
+
+def _log(place: TrialEnvironment, part: Part) -> Path:
+    return place.worktree.folder / f"use-{place.arm.parts.index(part)}.log"
+
+
+def _typed(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
+    """A message that starts with a command's name loads it with no event."""
+    messages = (place.arm.prefix, place.arm.prompt or place.task.prompt)
+    typed = {words[0] for message in messages if (words := message.split(maxsplit=1))}
+    if part.name in stream.init.get("slash_commands", ()) and typed & {f"/{name}" for name in part.names}:
+        yield None
+
+
+def _skill_calls(stream: Stream) -> Iterator[tuple[int, str]]:
+    for index, step in stream.succeeded_steps():
+        if step.tool == "Skill" and (name := re.search(r'"skill":"/?([^"]*)"', step.input)):
+            yield index, name[1]
+
+
+def _reads(stream: Stream, path: str) -> Uses:
     for index, step in stream.succeeded_steps():
         reads = step.tool == "Read" or (step.tool == "Bash" and _PRINTS_A_FILE.search(step.input))
         if reads and path in step.input:
-            return index
-    return None
+            yield index

@@ -2,6 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
+_STALE_JUDGE = "The manual criteria changed after the judge answered."
+
+
+def upgraded_manifest(old: dict[str, Any], played: Sequence[str]) -> dict[str, Any]:
+    """Format 1 left to `kind` what arms and settings now say. `played` holds the ids of its pairs."""
+    kind, notices = old["kind"], old.get("notices", [])
+    baseline, candidate = old["baseline"], old["candidate"]
+    current = [notice for notice in notices if not notice.startswith(_STALE_JUDGE)]
+    settings = {"margin": 0.3, "run_on": False, "sides_together": kind == "prompt"}
+    return {
+        **old,
+        "format": 2,
+        "study": kind if kind in ("blame", "triggers") else "compare",
+        "noun": kind if kind in ("prompt", "file") else "skill",
+        "revision": kind != "prompt" and bool(baseline.get("files")),
+        "baseline": {**baseline, **_arm_fields(old, baseline, candidate)},
+        "candidate": {**candidate, **_arm_fields(old, candidate, baseline)},
+        "settings": {**old.get("settings", {}), **settings},
+        "notices": current,
+        "stale_judgments": current != notices,
+        "format_1_pairs": list(played),
+    }
+
+
+def _arm_fields(old: dict[str, Any], arm: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    name, files = old["subject"], arm.get("files", [])
+    paths = [file["path"] for file in files]
+    if old["kind"] == "prompt":
+        theirs = {file["path"]: file for file in other.get("files", [])}
+        return {"blind_paths": [file["path"] for file in files if theirs.get(file["path"], file) != file]}
+    if not files:
+        return {}
+    if old["kind"] == "file":
+        return {
+            "parts": [{"kind": "file", "name": name, "path": name, "aliases": paths}],
+            "blind_paths": paths,
+            "blind_names": [path.rpartition("/")[2] for path in paths],
+        }
+    folder = f".claude/skills/{name}"
+    return {
+        "folder": folder,
+        "parts": [{"kind": "skill", "name": name, "path": folder}],
+        "blind_paths": [folder],
+        "blind_names": [name],
+        "withdrawn": [folder],
+    }
+
 
 def pause_cause(reason: str) -> str:
     """Format 1 stored only the sentence, which was one of three."""

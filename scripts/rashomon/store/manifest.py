@@ -4,33 +4,16 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass
-from enum import Enum
 from typing import Optional
 
 from rashomon.host.snapshot import Snapshot
 from rashomon.scoring.grade import Review
 from rashomon.scoring.schedule import DEFAULT_MAX_PAIRS, DEFAULT_PAIRS, Goal
 from rashomon.scoring.trial import Side
+from rashomon.store.arm import Arm
 from rashomon.store.task import File, Suite
 
-FORMAT = 1
-SKILLS = ".claude/skills"
-
-
-class Kind(str, Enum):
-    SKILL = "skill"
-    PROMPT = "prompt"
-    FILE = "file"
-    BLAME = "blame"
-    TRIGGERS = "triggers"
-
-
-@dataclass(frozen=True)
-class Arm:
-    label: str
-    files: tuple[File, ...] = ()  # laid over the snapshot
-    prompt: Optional[str] = None  # sent instead of the task's prompt
-    prefix: str = ""  # put before the prompt to invoke a skill by name
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -40,6 +23,9 @@ class Settings:
     max_pairs: int = DEFAULT_MAX_PAIRS
     jobs: int = 4
     timeout: float = 600.0
+    run_on: bool = True  # a trial that is still working at `timeout` may take three times as long
+    sides_together: bool = False  # a pair's two trials run at once, not in turn
+    margin: float = 0.2  # `same` rules out a net win rate beyond this
     max_cost: Optional[float] = None
     model: Optional[str] = None
     judge_model: Optional[str] = None
@@ -52,41 +38,43 @@ class Settings:
 
 @dataclass(frozen=True)
 class Manifest:
-    kind: Kind
-    subject: str  # the skill's name, the file's path in the project, or "prompt"
+    kind: str  # only a label: the command that started the run
+    subject: str  # a skill's or plugin's name, a file's path in the project, or "prompt"
     baseline: Arm
     candidate: Arm
     suite: Suite
     settings: Settings = Settings()
+    study: str = "compare"
+    noun: str = "skill"  # what reports call the subject
+    revision: bool = False  # the baseline has another version of it
     source: str = ""  # where the candidate was read from
     repository: str = ""
     created: str = ""
     snapshot: Snapshot = Snapshot()
     shared_files: tuple[File, ...] = ()  # laid over the snapshot in both arms
-    unreadable: tuple[str, ...] = ()  # what the sandbox denies
+    unreadable: tuple[str, ...] = ()  # what trials must not read
     readable: tuple[str, ...] = ()  # and the exceptions to that
     review: Review = Review()
     notices: tuple[str, ...] = ()
     earlier_runs: int = 0
     judging: int = 1  # goes up with each --rejudge
+    stale_judgments: bool = False  # the manual criteria changed after the judge answered
     rescored: tuple[str, ...] = ()  # when
     forgiven: tuple[str, ...] = ()  # pairs lost to an outage, whose attempts `resume` gave back
+    format_1_pairs: tuple[str, ...] = ()  # those that were played while the run was in format 1
     format: int = FORMAT
 
     def arm(self, side: Side) -> Arm:
         return self.baseline if side is Side.BASELINE else self.candidate
 
     @property
-    def skill(self) -> str | None:
-        return None if self.kind in (Kind.PROMPT, Kind.FILE) else self.subject
+    def arms(self) -> tuple[Arm, Arm]:
+        return self.baseline, self.candidate
 
     @property
-    def skill_path(self) -> str:
-        return f"{SKILLS}/{self.subject}"
-
-    @property
-    def revision(self) -> bool:
-        return self.kind is not Kind.PROMPT and bool(self.baseline.files)
+    def compares_prompts(self) -> bool:
+        """The arms bring the request themselves, so there is one task."""
+        return self.candidate.prompt is not None
 
     @property
     def goal(self) -> Goal:
@@ -100,4 +88,4 @@ class Manifest:
     def series(self) -> str:
         """Equal for the runs of one instruction, in any version, on the same tasks."""
         prompts = sorted(task.prompt for task in self.suite.tasks)
-        return hashlib.sha256(ascii((self.kind.value, self.subject, prompts)).encode()).hexdigest()[:16]
+        return hashlib.sha256(ascii((self.kind, self.subject, prompts)).encode()).hexdigest()[:16]

@@ -138,8 +138,13 @@ class RunFolder(Records):
             document = json.loads((self.path / MANIFEST).read_bytes())
             if document["format"] > FORMAT:
                 raise UserError(f"{self.path} was written by a newer Rashomon. Upgrade to open it.")
+            if document["format"] == 1:
+                played = sorted(
+                    path.parents[1].name for path in self.path.glob("pairs/*/candidate/trial.json")
+                )
+                document = format_1.upgraded_manifest(document, played)
             return decode(Manifest, document)
-        except (ValueError, TypeError, KeyError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise UserError(
                 f"{self.path / MANIFEST} is damaged, so the run cannot be opened. "
                 "Restore the file or start a new run; the trials are still in pairs/."

@@ -88,5 +88,15 @@ class Suite:
     def new_task(self, task_id: str, prompt: str) -> Task:
         return replace(self.defaults, id=task_id, prompt=prompt, checks=self.checks)
 
+    def every_check(self) -> tuple[Check, ...]:
+        """For a prompt, which is its own task."""
+        checks = {check.id: check for check in self.checks}
+        for task in self.tasks:
+            for check in task.checks:
+                if check not in checks.values():
+                    name = f"{task.id}.{check.id}" if check.id in checks else check.id
+                    checks[name] = replace(check, id=name)
+        return tuple(checks.values())
+
     def task(self, task_id: str) -> Task:
         return next(task for task in self.tasks if task.id == task_id)

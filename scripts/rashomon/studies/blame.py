@@ -1,161 +1,70 @@
-"""Blame's planner: reproduce the harm, search for a suspect, then test it on fresh pairs.
-
-The baseline is always the skill as it is, and the candidate the skill with lines taken out. Where
-the hunt stands is a function of the pairs so far, which is all that resuming needs.
-"""
+"""Blame: the one paragraph of an instruction that does the harm."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum
+from dataclasses import dataclass
+from functools import cached_property
 
-from rashomon.scoring.checks import CheckStatus
-from rashomon.scoring.effect import confirmed_effect, tally
+from rashomon.errors import UserError
+from rashomon.scoring.effect import EffectFound
 from rashomon.scoring.evidence import Effect
-from rashomon.scoring.pair import EVIDENCE, Outcome, Pair, PairPlan, Span
-from rashomon.scoring.recommendation import blocking_pairs
-from rashomon.scoring.schedule import Goal, next_pairs
-from rashomon.scoring.search import SURE, Belief
-from rashomon.studies.paragraphs import Paragraph
-
-REPRODUCE, SEARCH = "reproduce", "search"
-MOST_STEPS = 40
-MOST_INVALID = 8
-_HEADING_WEIGHT = 0.1  # a heading can hold a rule, but seldom does
-
-
-class Status(str, Enum):
-    UNFINISHED = "unfinished"
-    NAMED = "named"
-    NOT_REPRODUCED = "not-reproduced"
-    NO_SINGLE_CULPRIT = "no-single-culprit"
-    NOT_CONFIRMED = "not-confirmed"
-    TOO_MANY_INVALID = "too-many-invalid"
+from rashomon.scoring.pair import Pair, PairPlan
+from rashomon.scoring.recommendation import Cause, Recommendation, Verdict
+from rashomon.scoring.trial import Side
+from rashomon.scoring.triggers import TriggerCheck
+from rashomon.store.arm import Arm
+from rashomon.studies.blame_search import (
+    MOST_INVALID,
+    MOST_STEPS,
+    BlameState,
+    Status,
+    blame_state,
+    most_reproductions,
+)
+from rashomon.studies.paragraphs import Paragraph, arm_without, paragraphs
+from rashomon.studies.study import Conclusion, Study
 
 
 @dataclass(frozen=True)
-class Hunt:
-    status: Status
-    next: list[PairPlan] = field(default_factory=list)
-    task: str = ""
-    suspect: Span | None = None
-
-    @property
-    def culprit(self) -> Span | None:
-        return self.suspect if self.status is Status.NAMED else None
+class BlameConclusion(Conclusion):
+    state: BlameState
 
 
-def most_reproductions(tasks: int) -> int:
-    return max(tasks + 4, 2 * tasks)
+class Blame(Study):
+    @cached_property
+    def _paragraphs(self) -> list[Paragraph]:
+        return paragraphs(self.manifest.candidate)
 
+    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
+        return blame_state(self._paragraphs, self.manifest.goal, pairs).next
 
-def hunt(paragraphs: Sequence[Paragraph], goal: Goal, pairs: Sequence[Pair]) -> Hunt:
-    staged = {
-        stage: [pair for pair in pairs if pair.plan.stage == stage] for stage in (REPRODUCE, SEARCH, EVIDENCE)
-    }
-    if any(pair.outcome is Outcome.PENDING for pair in pairs):
-        return Hunt(Status.UNFINISHED)
-    if tested := staged[EVIDENCE]:
-        return _test(goal, tested[0].plan.task, tested[0].plan.removed[0], tested)
-    invalid = sum(not pair.valid and pair.plan.id not in goal.forgiven for pair in pairs)
-    if invalid >= max(MOST_INVALID, len(goal.tasks)):
-        return Hunt(Status.TOO_MANY_INVALID)
-    tried = staged[REPRODUCE]
-    if not staged[SEARCH] and (wave := _reproduce(paragraphs, goal, tried)):
-        return Hunt(Status.UNFINISHED, wave)
-    if not (reference := _reference(goal, tried)):
-        return Hunt(Status.NOT_REPRODUCED if tally(tried).pairs >= 2 else Status.TOO_MANY_INVALID)
-    found = _search(paragraphs, reference, staged[SEARCH])
-    if isinstance(found, PairPlan):
-        return Hunt(Status.UNFINISHED, [found], reference.task)
-    if found is None:
-        # Failed checks alone are no harm: the skill never did worse than it does without its text.
-        harmed = any(pair.outcome is Outcome.WIN for pair in tried if pair.plan.task == reference.task)
-        return Hunt(Status.NO_SINGLE_CULPRIT if harmed else Status.NOT_REPRODUCED, task=reference.task)
-    return _test(goal, reference.task, found, [])
+    def arm(self, plan: PairPlan, side: Side) -> Arm:
+        return arm_without(self.manifest.arm(side), plan.removed_from(side))
 
+    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> BlameConclusion:
+        state = blame_state(self._paragraphs, self.manifest.goal, pairs)
+        finished = state.status is not Status.UNFINISHED
+        finding = EffectFound(Effect.UNKNOWN)
+        verdict = Verdict(Recommendation.INCONCLUSIVE, Cause.UNSETTLED if finished else Cause.UNFINISHED)
+        if state.culprit:
+            finding = EffectFound(Effect.BETTER, confirmed=True)
+            verdict = Verdict(Recommendation.REVISE, Cause.HARM)
+        tasks = (state.task,) if state.task else self.manifest.goal.tasks
+        return BlameConclusion(
+            finished, finding, verdict, tasks, state.status is Status.TOO_MANY_INVALID, state
+        )
 
-def _shows_harm(pair: Pair) -> bool:
-    """The emptied skill won, or the skill failed outright. The second finds harm that hides behind help."""
-    if not pair.valid or not pair.baseline or pair.baseline.trial.loaded is False:
-        return False
-    failed = any(result.status is CheckStatus.FAILED for result in pair.baseline.results.values())
-    return pair.outcome is Outcome.WIN or failed
+    def trial_range(self) -> tuple[int, int]:
+        goal = self.manifest.goal
+        searching = 2 * most_reproductions(len(goal.tasks)) + MOST_STEPS + MOST_INVALID
+        return 2 * len(goal.tasks), searching + 2 * (goal.pairs + goal.spare_attempts)
 
+    def aim(self) -> str:
+        return "to reproduce the harm, search by removal and confirm the suspect"
 
-def _promise(task: str, tried: Sequence[Pair]) -> tuple[int, int]:
-    own = [pair for pair in tried if pair.plan.task == task]
-    record = tally(own)
-    return record.wins - record.losses + sum(1 if _shows_harm(p) else -1 for p in own), -len(own)
-
-
-def _reproduce(paragraphs: Sequence[Paragraph], goal: Goal, tried: Sequence[Pair]) -> list[PairPlan]:
-    """The skill against itself emptied: once on each task, then again where the harm looks likeliest."""
-    everything = _spans(paragraphs)
-    taken = {pair.plan.slot for pair in tried}
-    free = [slot for slot in range(most_reproductions(len(goal.tasks))) if slot not in taken]
-    if first_round := [slot for slot in free if slot < len(goal.tasks)]:
-        return [PairPlan(slot, 0, goal.task_at(slot), REPRODUCE, everything) for slot in first_round]
-    task = max(goal.tasks, key=lambda task: _promise(task, tried))
-    shown = sum(_shows_harm(pair) for pair in tried if pair.plan.task == task)
-    if not free or _promise(task, tried)[0] >= 4 or shown >= 3:
-        return []
-    return [PairPlan(free[0], 0, task, REPRODUCE, everything)]
-
-
-def _reference(goal: Goal, tried: Sequence[Pair]) -> PairPlan | None:
-    """A pair in which the harm showed. Every step of the search is compared with its baseline trial."""
-    for task in sorted(goal.tasks, key=lambda task: _promise(task, tried), reverse=True):
-        harmed = [pair for pair in tried if pair.plan.task == task and _shows_harm(pair)]
-        if len(harmed) >= 2:
-            return max(harmed, key=lambda pair: pair.outcome is Outcome.WIN).plan
-    return None
-
-
-def _search(
-    paragraphs: Sequence[Paragraph], reference: PairPlan, steps: Sequence[Pair]
-) -> PairPlan | Span | None:
-    """The next step, the suspect, or None if no single paragraph fits."""
-    belief = Belief([_HEADING_WEIGHT if paragraph.heading else 1.0 for paragraph in paragraphs])
-    for slot in range(MOST_STEPS):
-        index, chance = belief.suspect()
-        if chance >= SURE or belief.no_culprit >= SURE:
-            break
-        attempts = [pair for pair in steps if pair.plan.slot == slot]
-        step = next((pair for pair in reversed(attempts) if pair.valid), None)
-        if step is None:
-            run = belief.next_removal()
-            attempt = min(set(range(len(attempts) + 1)) - {pair.plan.attempt for pair in attempts})
-            removed = _spans(paragraphs[run.start : run.stop])
-            return PairPlan(slot, attempt, reference.task, SEARCH, removed, reference.id)
-        belief.observe(_indices(paragraphs, step.plan.removed), step.outcome is Outcome.WIN)
-    index, chance = belief.suspect()
-    return paragraphs[index].span if chance > belief.no_culprit else None
-
-
-def _test(goal: Goal, task: str, suspect: Span, tested: Sequence[Pair]) -> Hunt:
-    goal = replace(goal, tasks=(task,))
-    if wave := next_pairs(goal, tested):
-        return Hunt(Status.UNFINISHED, [replace(plan, removed=(suspect,)) for plan in wave], task, suspect)
-    if blocking_pairs(tested):
-        return Hunt(Status.TOO_MANY_INVALID, task=task)
-    confirmed = confirmed_effect(goal.tasks, tested) is Effect.BETTER
-    return Hunt(Status.NAMED if confirmed else Status.NOT_CONFIRMED, task=task, suspect=suspect)
-
-
-def _spans(run: Sequence[Paragraph]) -> tuple[Span, ...]:
-    by_file: dict[str, Span] = {}
-    for span in (paragraph.span for paragraph in run):
-        by_file[span.file] = replace(by_file.get(span.file, span), end_line=span.end_line)
-    return tuple(by_file.values())
-
-
-def _indices(paragraphs: Sequence[Paragraph], removed: Sequence[Span]) -> range:
-    inside = [
-        index
-        for index, paragraph in enumerate(paragraphs)
-        for span in removed
-        if span.file == paragraph.span.file and span.start_line <= paragraph.span.start_line <= span.end_line
-    ]
-    return range(inside[0], inside[-1] + 1) if inside else range(0)
+    def refuse_pointless(self) -> None:
+        super().refuse_pointless()
+        if not self._paragraphs:
+            noun = self.manifest.noun
+            raise UserError(f"The {noun} has no text below its front matter, so there is nothing to blame.")

@@ -8,10 +8,8 @@ from dataclasses import dataclass, replace
 
 from rashomon.authoring.fences import fenced
 from rashomon.authoring.frontmatter import parse_front_matter
-from rashomon.scoring.pair import PairPlan, Span
-from rashomon.scoring.trial import Side
-from rashomon.store.manifest import Arm, Manifest
-from rashomon.store.task import File
+from rashomon.scoring.pair import Span
+from rashomon.store.arm import Arm
 
 MOST_PARAGRAPHS = 400  # the search keeps odds for every two of them
 _PROSE = (".md", ".markdown", ".txt")
@@ -30,13 +28,9 @@ def lines_of(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def skill_files(manifest: Manifest) -> dict[str, File]:
-    return {file.path.removeprefix(f"{manifest.skill_path}/"): file for file in manifest.candidate.files}
-
-
-def paragraphs(manifest: Manifest) -> list[Paragraph]:
+def paragraphs(arm: Arm) -> list[Paragraph]:
     """The body of SKILL.md, then each reference file. In a huge skill, neighbours are joined."""
-    files = skill_files(manifest)
+    files = arm.named_files
     names = sorted(
         (name for name in files if name.lower().endswith(_PROSE)), key=lambda n: (n != "SKILL.md", n)
     )
@@ -73,12 +67,6 @@ def without(name: str, text: str, removed: Sequence[Span]) -> str:
     return "".join(line for number, line in enumerate(lines_of(text), 1) if number not in gone)
 
 
-def arm_of(manifest: Manifest, plan: PairPlan, side: Side) -> Arm:
-    arm = manifest.arm(side)
-    if side is Side.BASELINE or not plan.removed:
-        return arm
-    files = (
-        replace(file, text=without(name, file.text, plan.removed))
-        for name, file in skill_files(manifest).items()
-    )
-    return replace(arm, files=tuple(files))
+def arm_without(arm: Arm, removed: Sequence[Span]) -> Arm:
+    cut = {file.path: without(name, file.text, removed) for name, file in arm.named_files.items() if removed}
+    return replace(arm, files=tuple(replace(file, text=cut.get(file.path, file.text)) for file in arm.files))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rashomon.scoring.pair import Span
 from rashomon.store.manifest import Manifest
-from rashomon.studies.paragraphs import lines_of, skill_files, without
+from rashomon.studies.paragraphs import lines_of, without
 
 PATCH = "blame.patch"
 
@@ -23,7 +23,7 @@ def unified_diff(before: str, after: str, old_name: str, new_name: str) -> str:
 
 def span_text(manifest: Manifest, span: Span) -> str:
     return "".join(
-        lines_of(skill_files(manifest)[span.file].text)[span.start_line - 1 : span.end_line]
+        lines_of(manifest.candidate.named_files[span.file].text)[span.start_line - 1 : span.end_line]
     ).rstrip()
 
 
@@ -36,6 +36,6 @@ def patch_place(manifest: Manifest, span: Span) -> tuple[Path, str]:
 
 
 def removal_patch(manifest: Manifest, span: Span) -> bytes:
-    text, (_, name) = skill_files(manifest)[span.file].text, patch_place(manifest, span)
+    text, (_, name) = manifest.candidate.named_files[span.file].text, patch_place(manifest, span)
     patch = unified_diff(text, without(span.file, text, [span]), f"a/{name}", f"b/{name}")
     return patch.encode("utf-8", "surrogateescape")

@@ -2,15 +2,55 @@
 
 from __future__ import annotations
 
-from rashomon.scoring.recommendation import Cause, Recommendation, Verdict
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rashomon.errors import UserError
+from rashomon.files import read_bytes, read_text
+from rashomon.store.arm import Arm
+from rashomon.store.task import File
+from rashomon.subjects.subject import Subject, excluding, in_project
+
+_MENTIONED_TEXT_FILE = re.compile(r"[\w./-]+\.(?:md|markdown|txt|prompt)\b", re.IGNORECASE)
 
 
-def for_prompt(verdict: Verdict) -> Verdict:
-    """The same decision in the words that suit a prompt."""
-    if verdict.recommendation is Recommendation.SHIP:
-        return Verdict(Recommendation.USE_OPTIMIZED, verdict.cause)
-    if verdict.recommendation is Recommendation.INCONCLUSIVE:
-        return Verdict(Recommendation.COLLECT_MORE_EVIDENCE, verdict.cause)
-    if verdict.recommendation is Recommendation.REJECT and verdict.cause is not Cause.HARM:
-        return Verdict(Recommendation.ORIGINAL_SUFFICIENT, verdict.cause)
-    return Verdict(Recommendation.NEEDS_REFINEMENT, verdict.cause)
+def prompt_subject(
+    root: Path, original: str, optimized: str, replacements: Sequence[Sequence[str]]
+) -> Subject:
+    texts, drafts = [], []
+    for given in (original, optimized):
+        is_file = os.path.isfile(given)
+        if not is_file and _MENTIONED_TEXT_FILE.fullmatch(given):
+            raise UserError(f"There is no file {given}. Give an existing file, or the prompt's text.")
+        texts.append((read_text(Path(given)) if is_file else given).strip())
+        drafts += [Path(given)] if is_file else []
+    if not all(texts):
+        raise UserError("A prompt is empty. Give its text, or a file that holds it.")
+    # Laid into the arms by name, a file that a prompt refers to is there even if git ignores it.
+    before, after = (dict(_mentioned_files(root, text)) for text in texts)
+    for path, draft in replacements:
+        name = in_project(root, Path(path))
+        if name is None:
+            raise UserError(f"{path} is outside the repository, where trials cannot read. Copy it inside.")
+        before[name], after[name] = (
+            File.of(name, read_bytes(Path(path))),
+            File.of(name, read_bytes(Path(draft))),
+        )
+        drafts.append(Path(draft))
+    # A file that a prompt merely names is the project's own, and may be what the task is to change.
+    replaced = tuple(name for name, file in after.items() if before.get(name, file) != file)
+    baseline, candidate = (
+        Arm(label, tuple(files[name] for name in sorted(files)), text, blind_paths=replaced)
+        for label, files, text in zip(("the original", "the optimized prompt"), (before, after), texts)
+    )
+    return Subject("prompt", "prompt", baseline, excluding(candidate, drafts))
+
+
+def _mentioned_files(root: Path, text: str) -> Iterator[tuple[str, File]]:
+    for word in {word for word in text.split() if len(word) < 500}:
+        for mention in _MENTIONED_TEXT_FILE.findall(word):
+            name = in_project(root, root / mention)
+            if name and os.path.isfile(root / name) and not name.startswith(".git/"):
+                yield name, File.of(name, read_bytes(root / name))

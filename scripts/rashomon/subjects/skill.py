@@ -1,143 +1,127 @@
-"""The front doors' part: two arms for a skill, a prompt or an instruction file."""
+"""A skill against no skill, or against another version. One that lives in a plugin keeps its plugin."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.skill import SKILL_FILE, Skill, absolute, is_skill_content, read_skill
+from rashomon.authoring.frontmatter import parse_front_matter
+from rashomon.authoring.plugin import plugin_of
+from rashomon.authoring.skill import EVALS, SKILL_FILE, Skill, is_skill_content, read_skill, skill_folder
 from rashomon.errors import UserError
-from rashomon.files import read_bytes, read_text
-from rashomon.host.checkout import files_at
-from rashomon.scoring.checks import Check
-from rashomon.store.home import HOME
-from rashomon.store.manifest import SKILLS, Arm
-from rashomon.store.task import File, Suite
-
-_MENTIONED_TEXT_FILE = re.compile(r"[\w./-]+\.(?:md|markdown|txt|prompt)\b", re.IGNORECASE)
+from rashomon.host.checkout import SYMLINK, Checkout, files_at
+from rashomon.store.arm import SKILLS, Arm, Part, PartKind
+from rashomon.store.task import File
+from rashomon.subjects.plugin import folder_at, plugin_arm, read_plugin_without
+from rashomon.subjects.subject import Subject, excluding, in_project, is_none, label_of
 
 
-@dataclass(frozen=True)
-class Arms:
-    subject: str
-    baseline: Arm
-    candidate: Arm
-    source: Path | None = None
-    hidden: tuple[Path, ...] = ()  # what holds either instruction, and must stay out of the snapshot
+def skill_subject(
+    checkout: Checkout,
+    folder: Path,
+    against: str = "none",
+    force_load: bool = False,
+    answers: Sequence[str] = (),
+) -> Subject:
+    """`answers` are the suite's own files, which may lie inside the skill's plugin."""
+    root, skill = checkout.root, read_skill(folder)
+    other = _other_folder(against)
+    # A draft has no plugin of its own, but the skill that it would replace may.
+    home = next((place for place in (folder, other) if place and plugin_of(place)), None)
+    old = None
+    if other:
+        old = read_skill(other)
+    elif not is_none(against):
+        old = _skill_at(root, folder, against, in_plugin=home is not None)
+    shared, place, name = _surroundings(checkout, skill.name, home, answers)
+    candidate = skill_arm(replace(shared, label=label_of(root, folder)), skill, place, name, force_load)
+    baseline = replace(shared, label="no skill")
+    if old:
+        label = against if other else f"the version at {against}"
+        baseline = skill_arm(replace(shared, label=label), old, place, name, force_load)
+    names = {skill.name, *(found.front_matter.text("name") for found in (skill, old) if found)} - {""}
+    folders = [folder, *filter(None, [other])]
+    candidate = excluding(candidate, skill_places(checkout, folders, skill, names))
+    return Subject("skill", skill.name, baseline, candidate, folder, revision=old is not None)
 
 
-def in_project(root: Path, path: Path) -> str | None:
-    """The path from the repository's root, as typed if that stays inside, or else through its links."""
-    for form in (Path(os.path.abspath(path)), absolute(path), Path(os.path.realpath(path))):
-        if form.is_relative_to(root):
-            return form.relative_to(root).as_posix()
-    return None
-
-
-def skill_arm(skill: Skill, name: str, label: str, force_load: bool) -> Arm:
+def skill_arm(shared: Arm, skill: Skill, place: str, name: str, force_load: bool) -> Arm:
+    """`shared` with the skill in the folder `place`, where Claude Code calls it `name`."""
     prefix = ""
     if force_load or skill.user_only:
         by_command = skill.user_invocable and not re.search(r"\s", name)
         prefix = f"/{name}" if by_command else f"Use the {name} skill for this."
-    return Arm(label, tuple(replace(f, path=f"{SKILLS}/{name}/{f.path}") for f in skill.files), prefix=prefix)
-
-
-def skill_arms(root: Path, folder: Path, skill: Skill, against: str, force_load: bool) -> Arms:
-    arms = Arms(
-        skill.name,
-        Arm("no skill"),
-        skill_arm(skill, skill.name, str(in_project(root, folder) or folder), force_load),
-        folder,
-        (folder,),
+    aliases = tuple(sorted({place.rpartition("/")[2], skill.front_matter.text("name")} - {"", name}))
+    model = skill.front_matter.text("model")
+    return replace(
+        shared,
+        files=(*shared.files, *(replace(file, path=f"{place}/{file.path}") for file in skill.files)),
+        prefix=prefix,
+        declared_model=shared.declared_model if model in ("", "inherit") else model,
+        folder=place,
+        parts=(*shared.parts, Part(PartKind.SKILL, name, place, aliases)),
+        blind_paths=(*shared.blind_paths, place),
+        blind_names=(*shared.blind_names, name, *aliases),
+        withdrawn=shared.withdrawn if shared.plugins else (*shared.withdrawn, place),
     )
-    if against.lower() == "none":
-        return arms
+
+
+def skill_places(
+    checkout: Checkout, folders: Sequence[Path], skill: Skill, names: set[str]
+) -> Iterator[Path]:
+    """All that would give the skill away: it, its copies, and the answers that skill-creator left."""
+    root, workspaces = checkout.root, {f"{name}-workspace" for name in names}
+    yield from (root / SKILLS / skill.name, root / ".claude" / "commands" / f"{skill.name}.md", *folders)
+    yield from (folder.with_name(name) for folder in folders for name in workspaces)
+    for name, entry in checkout.entries.items():
+        if "-workspace/" in name:
+            yield from (root / above for above in Path(name).parents if above.name in workspaces)
+        if entry.mode == SYMLINK:
+            linked = (root / name, *(root / name).glob("*"), *(root / name).glob("skills/*"))
+            yield from (folder for folder in linked if _is_copy(folder, names))
+        elif name.endswith(SKILL_FILE) and _is_copy(copy := (root / name).parent, names):
+            # Outside a skills folder, a SKILL.md may sit in a package of the project, which the tasks need.
+            own = (*(file.path for file in skill.files), EVALS, "references")
+            yield from [copy] if copy.parent.name == "skills" else (copy / path for path in own)
+
+
+def _surroundings(
+    checkout: Checkout, name: str, home: Path | None, answers: Sequence[str]
+) -> tuple[Arm, str, str]:
+    """What both arms get, the skill's folder in a trial, and its name there."""
+    if not home or not (folder := plugin_of(home)):
+        return Arm(""), f"{SKILLS}/{name}", name
+    plugin, inside = read_plugin_without(folder, answers), home.relative_to(folder).as_posix()
+    rest = tuple(f for f in plugin.files if not f.path.startswith((f"{inside}/", f"{inside}-workspace/")))
+    arm = plugin_arm(checkout, replace(plugin, files=rest), folder, "")
+    return replace(arm, parts=(), blind_names=()), f"{arm.folder}/{inside}", f"{plugin.name}:{home.name}"
+
+
+def _other_folder(against: str) -> Path | None:
+    """A branch may share its name with a folder, such as `docs`. Only a skill's folder wins over a ref."""
     other = Path(against).expanduser()
-    # A branch may share its name with a folder, such as `docs`. Only a skill's folder wins over a ref.
-    if (other / SKILL_FILE).exists() or (other.name == SKILL_FILE and other.exists()):
-        baseline = skill_arm(read_skill(other), skill.name, against, force_load)
-        return replace(arms, baseline=baseline, hidden=(folder, other.parent if other.is_file() else other))
+    is_skill = (other / SKILL_FILE).exists() or (other.name == SKILL_FILE and other.exists())
+    return skill_folder(other) if is_skill and not is_none(against) else None
+
+
+def _skill_at(root: Path, folder: Path, ref: str, in_plugin: bool) -> Skill:
     # A draft, or a skill from elsewhere, is compared with the one that it would replace.
-    places = dict.fromkeys(filter(None, (in_project(root, folder), f"{SKILLS}/{skill.name}")))
-    for place in places:
-        found = [File.of(*file) for file in files_at(root, against, "" if place == "." else place)]
+    places = list(dict.fromkeys(filter(None, (in_project(root, folder), f"{SKILLS}/{folder.name}"))))
+    versions = ([File.of(*file) for file in files_at(root, ref, "" if p == "." else p)] for p in places)
+    for found in [folder_at(folder, ref)] if in_plugin else versions:
         files = sorted((file for file in found if is_skill_content(file.path)), key=lambda file: file.path)
         if any(file.path == SKILL_FILE for file in files):
-            old = Skill(skill.name, tuple(files))
-            return replace(arms, baseline=skill_arm(old, skill.name, f"the version at {against}", force_load))
-    raise UserError(f"{against} has no skill at {' or '.join(places)}. For a new skill use --against none.")
+            return Skill(folder.name, tuple(files))
+    where = folder if in_plugin else " or ".join(places)
+    raise UserError(f"{ref} has no skill at {where}. For a new skill use --against none.")
 
 
-def file_arms(root: Path, path: Path, against: str, place: str | None) -> Arms:
-    read_text(path)  # Claude Code would load UTF-16 as noise, and the file would seem useless
-    inside = in_project(root, path)
-    subject = in_project(root, Path(place)) if place else inside
-    if not place and (not inside or inside.startswith(f"{HOME}/")):
-        subject = path.name if path.name in ("CLAUDE.md", "AGENTS.md") else None
-    if not subject:
-        raise UserError(f"Say where in the project {path} belongs, such as --as .claude/rules/{path.name}.")
-    # A link such as CLAUDE.md -> AGENTS.md is one file under two names, which the snapshot sorts out.
-    hidden = (path,) if inside != subject else ()
-    arms = Arms(
-        subject, Arm("no file"), Arm(str(inside or path), (File.of(subject, read_bytes(path)),)), path, hidden
-    )
-    if against.lower() == "none":
-        return arms
-    if (other := Path(against).expanduser()).is_file():
-        baseline = Arm(against, (File.of(subject, read_bytes(other)),))
-        same_place = os.path.realpath(other) == os.path.realpath(root / subject)
-        return replace(arms, baseline=baseline, hidden=hidden if same_place else (*hidden, other))
-    found = [data for name, data, _ in files_at(root, against, subject) if not name]
-    if not found:
-        raise UserError(f"{against} has no file {subject}. For a new file use --against none.")
-    return replace(arms, baseline=Arm(f"the version at {against}", (File.of(subject, found[0]),)))
-
-
-def prompt_arms(root: Path, original: str, optimized: str, replacements: Sequence[Sequence[str]]) -> Arms:
-    texts, hidden = [], []
-    for given in (original, optimized):
-        is_file = os.path.isfile(given)
-        if not is_file and _MENTIONED_TEXT_FILE.fullmatch(given):
-            raise UserError(f"There is no file {given}. Give an existing file, or the prompt's text.")
-        texts.append((read_text(Path(given)) if is_file else given).strip())
-        hidden += [Path(given)] if is_file else []
-    if not all(texts):
-        raise UserError("A prompt is empty. Give its text, or a file that holds it.")
-    # Laid into the arms by name, a file that a prompt refers to is there even if git ignores it.
-    before, after = (dict(_mentioned_files(root, text)) for text in texts)
-    for path, draft in replacements:
-        name = in_project(root, Path(path))
-        if name is None:
-            raise UserError(f"{path} is outside the repository, where trials cannot read. Copy it inside.")
-        before[name], after[name] = (
-            File.of(name, read_bytes(Path(path))),
-            File.of(name, read_bytes(Path(draft))),
-        )
-        hidden.append(Path(draft))
-    baseline, candidate = (
-        Arm(label, tuple(files[name] for name in sorted(files)), text)
-        for label, files, text in zip(("the original", "the optimized prompt"), (before, after), texts)
-    )
-    return Arms("prompt", baseline, candidate, hidden=tuple(hidden))
-
-
-def _mentioned_files(root: Path, text: str) -> Iterator[tuple[str, File]]:
-    for word in {word for word in text.split() if len(word) < 500}:
-        for mention in _MENTIONED_TEXT_FILE.findall(word):
-            name = in_project(root, root / mention)
-            if name and os.path.isfile(root / name) and not name.startswith(".git/"):
-                yield name, File.of(name, read_bytes(root / name))
-
-
-def all_checks(suite: Suite) -> tuple[Check, ...]:
-    """A prompt is its own task, so it takes every check of the suite."""
-    checks = {check.id: check for check in suite.checks}
-    for task in suite.tasks:
-        for check in task.checks:
-            if check not in checks.values():
-                name = f"{task.id}.{check.id}" if check.id in checks else check.id
-                checks[name] = replace(check, id=name)
-    return tuple(checks.values())
+def _is_copy(folder: Path, names: set[str]) -> bool:
+    if not os.path.isfile(folder / SKILL_FILE):
+        return False
+    with (folder / SKILL_FILE).open("rb") as stream:
+        declared = parse_front_matter(stream.read(16384).decode("utf-8", "replace")).text("name")
+    return folder.name in names or declared in names

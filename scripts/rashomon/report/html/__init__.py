@@ -14,18 +14,9 @@ from rashomon.report.html.overview import overview
 from rashomon.report.html.pairs import evidence_pairs, search_pairs
 from rashomon.report.html.review import findings, triggers
 from rashomon.report.rows import spent
-from rashomon.report.verdict import statement
-from rashomon.store.manifest import Kind
+from rashomon.report.sections import section_of
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
-
-_KINDS = {
-    Kind.SKILL: "Skill evaluation",
-    Kind.PROMPT: "Prompt evaluation",
-    Kind.FILE: "File evaluation",
-    Kind.BLAME: "Blame",
-    Kind.TRIGGERS: "Trigger check",
-}
 
 
 def render_html(summary: Summary) -> str:
@@ -33,7 +24,7 @@ def render_html(summary: Summary) -> str:
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     # A second line of defence: were any text to become markup, it could neither run nor fetch.
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    title = f"{statement(summary).headline}: {one_line(summary.manifest.subject)} · Rashomon"
+    title = f"{section_of(summary).statement().headline}: {one_line(summary.manifest.subject)} · Rashomon"
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
@@ -64,17 +55,14 @@ def _body(summary: Summary) -> Html:
 
 
 def _heading(summary: Summary) -> Html:
-    manifest = summary.manifest
-    against = f" against {manifest.baseline.label}"
-    if manifest.kind is Kind.BLAME:
-        against = f" with lines taken out,{against}"
+    manifest, section = summary.manifest, section_of(summary)
     return tag(
         "div",
-        tag("p.brand", tag("b", "Rashomon"), f" {_KINDS[manifest.kind]}"),
+        tag("p.brand", tag("b", "Rashomon"), f" {section.title()}"),
         tag(
             "h1",
-            "The optimized prompt" if manifest.kind is Kind.PROMPT else manifest.subject,
-            tag("span.label", against) if manifest.kind is not Kind.TRIGGERS else None,
+            "The optimized prompt" if manifest.compares_prompts else manifest.subject,
+            tag("span.label", f" {section.compared()}") if section.compared() else None,
         ),
     )
 

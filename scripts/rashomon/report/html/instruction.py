@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rashomon.report.arm_diff import Change, arms, changes
+from rashomon.report.arm_diff import Change, changes
 from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.markup import Content, Html, fold, join, tag, terms
+from rashomon.report.sections import section_of
 from rashomon.scoring.checks import Check
 from rashomon.scoring.trial import Side
-from rashomon.store.manifest import Kind
 from rashomon.store.run import MANIFEST
 from rashomon.store.task import Task
 from rashomon.studies.summary import Summary
@@ -29,11 +29,11 @@ def instruction(summary: Summary) -> Html:
             tag("p.aside", "Each task starts with ", tag("code", arm.prefix)) if arm.prefix else None,
             text_block(arm.prompt, len(arm.prompt), MANIFEST) if arm.prompt else None,
         )
-        for side, arm in zip(Side, arms(summary))
+        for side, arm in zip(Side, section_of(summary).arms())
     )
     others = ", ".join(f"{change.name} ({change.state})" for change in found[_MOST_DIFFS:])
     return join(
-        tag("div.columns.arms", sides) if manifest.kind is not Kind.TRIGGERS else None,
+        tag("div.columns.arms", sides) if manifest.suite.tasks else None,
         (_change(change, unfolded=index < 3) for index, change in enumerate(found[:_MOST_DIFFS])),
         tag("p.cut", f"Not shown: {one_line(others, 5000)}") if others else None,
         _tasks(summary) if manifest.suite.tasks else None,

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from rashomon.report.facts import facts
 from rashomon.report.html.blocks import text_block
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
 from rashomon.report.rows import caveats, strength
-from rashomon.report.verdict import place, statement
+from rashomon.report.sections import section_of
 from rashomon.scoring.recommendation import Recommendation
-from rashomon.store.manifest import Kind
 from rashomon.store.run import MANIFEST
-from rashomon.studies.patch import span_text
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 
@@ -26,10 +23,10 @@ _TONES = {
 
 
 def overview(summary: Summary) -> Html:
-    found, limits = facts(summary), caveats(summary)
+    found, limits = section_of(summary).facts(), caveats(summary)
     return join(
         tag(f"div.hero.{_tone(summary)}", _verdict(summary), _records(summary) if summary.pairs else None),
-        _culprit(summary),
+        _excerpts(summary),
         tag(
             "div.columns.support",
             tag("div", tag("h2", "At a glance"), terms(found)) if found else None,
@@ -41,13 +38,13 @@ def overview(summary: Summary) -> Html:
 
 
 def _tone(summary: Summary) -> str:
-    if summary.manifest.kind is Kind.TRIGGERS and summary.triggers:
+    if summary.triggers and not summary.pairs:
         return PASS_TONES[summary.triggers.passed]
     return _TONES.get(summary.verdict.recommendation, "void")
 
 
 def _verdict(summary: Summary) -> Html:
-    said = statement(summary)
+    said = section_of(summary).statement()
     state = strength(summary) if summary.finished else "paused" if summary.pause else "not finished"
     return tag(
         "div.verdict",
@@ -86,8 +83,8 @@ def _count(count: int) -> Content:
     return str(count) if count else tag("span.aside", "0")
 
 
-def _culprit(summary: Summary) -> Html | None:
-    if not (summary.hunt and (span := summary.hunt.culprit)):
-        return None
-    lines = text_block(span_text(summary.manifest, span), 20_000, MANIFEST, "code")
-    return tag("div.culprit", tag("h2", f"The culprit: {place(span)}"), lines)
+def _excerpts(summary: Summary) -> Html:
+    return join(
+        tag("div.culprit", tag("h2", caption), text_block(text, 20_000, MANIFEST, "code"))
+        for caption, text in section_of(summary).excerpts()
+    )

@@ -10,7 +10,7 @@ from rashomon.report.html.instruction import check_text
 from rashomon.report.html.marks import badge, pair_badge
 from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column
-from rashomon.report.verdict import place
+from rashomon.report.wording import place
 from rashomon.scoring.checks import Check, CheckStatus
 from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.trial import Judgment, Side

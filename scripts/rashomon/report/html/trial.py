@@ -32,7 +32,7 @@ def trial_column(summary: Summary, pair: Pair, side: Side, limit: int) -> Html:
         diff = diff_block(folder.diff(limit), limit, f"{place}/diff.patch", partial=trial.diff_bytes > limit)
     size = f"{counted(trial.diff_lines, 'line')} in {counted(trial.changed_files, 'file')}"
     nothing = "Not recorded." if trial.ending.is_fault else "None."
-    noun = "skill" if summary.manifest.skill else "file"
+    noun = summary.manifest.noun
     return tag(
         "div.trial",
         tag("div", title, tag("p.aside", " · ".join(_figures(trial))), _ending(trial)),

@@ -1,84 +1,59 @@
-"""The recommendation, its cause and the next step, in the words that every form of report uses."""
+"""A comparison's section: the recommendation, its cause and the next step."""
 
 from __future__ import annotations
 
 import shlex
 from collections import Counter
-from dataclasses import dataclass
 
+from rashomon.report.caveats import evidence_caveats
+from rashomon.report.facts import arm_facts, review_facts
+from rashomon.report.section import Section, Statement
+from rashomon.report.studies.triggers import trigger_statement
+from rashomon.report.wording import record
 from rashomon.scoring.costs import compare
 from rashomon.scoring.effect import evidence_sequence, tally
-from rashomon.scoring.evidence import MOST_PAIRS, Effect, Tally, pairs_to_settle, settle
-from rashomon.scoring.pair import Basis, Span, scored_checks
+from rashomon.scoring.evidence import MOST_PAIRS, Effect, pairs_to_settle, settle
+from rashomon.scoring.pair import Basis, scored_checks
 from rashomon.scoring.recommendation import Cause, blocking_pairs, load_count
-from rashomon.scoring.triggers import TriggerCheck
-from rashomon.store.manifest import Kind
-from rashomon.store.run import PauseCause
-from rashomon.studies.blame import Hunt, Status
-from rashomon.studies.patch import PATCH, patch_place
+from rashomon.store.arm import PartKind
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
 CONFIRM = "`rashomon resume latest --confirm`"
 _NOTABLE_COST = 0.05
+_DESCRIBE_IT = "Make its description say when to use it, or test the body alone with --force-load."
+_TO_MAKE_IT_LOAD = {
+    PartKind.SKILL: _DESCRIBE_IT,
+    PartKind.AGENT: _DESCRIBE_IT,
+    PartKind.COMMAND: "Start each task with the command, or give --force-load.",
+    PartKind.HOOK: "Check its event and matcher, or choose tasks that set it off.",
+    PartKind.MCP_SERVER: "Check that the server starts, and choose tasks that need its tools.",
+    PartKind.INSTRUCTIONS: "Put it where Claude Code reads it, or choose tasks that touch its paths.",
+    PartKind.OUTPUT_STYLE: "Check that your organisation's settings do not fix another style.",
+}
 
 
-@dataclass(frozen=True)
-class Statement:
-    headline: str  # such as "Ship" or "Use optimized"
-    reason: str
-    next_step: str
+class CompareSection(Section):
+    def title(self) -> str:
+        noun = self.summary.manifest.noun
+        return f"{noun[0].upper()}{noun[1:]} evaluation"
 
+    def finished_statement(self) -> Statement:
+        return Statement(self.recommendation(), *(_decided(self.summary) or _undecided(self.summary)))
 
-def statement(summary: Summary) -> Statement:
-    recommendation = summary.verdict.recommendation.value.replace("-", " ").capitalize()
-    if not summary.finished:
-        return Statement(recommendation, *_unfinished(summary))
-    if summary.hunt:
-        return _blame(summary, summary.hunt)
-    if summary.manifest.kind is Kind.TRIGGERS and summary.triggers:
-        return _triggers(summary.triggers)
-    return Statement(recommendation, *(_decided(summary) or _undecided(summary)))
+    def facts(self) -> list[tuple[str, str]]:
+        reviewed = review_facts(self.summary) if self.summary.manifest.noun == "skill" else []
+        return [*reviewed, *super().facts(), *arm_facts(self.summary)]
 
-
-def record(total: Tally) -> str:
-    return ", ".join(map(counted, total, ("win", "tie", "loss"), ("wins", "ties", "losses")))
-
-
-def trigger_rates(check: TriggerCheck) -> str:
-    rates = (("should", check.should), ("should-not", check.should_not))
-    return "; ".join(
-        f"loaded on {rate.fired} of {rate.valid} {name} runs "
-        f"(95% interval {rate.interval[0]:.0%} to {rate.interval[1]:.0%})"
-        for name, rate in rates
-        if rate.sent
-    )
-
-
-def place(span: Span) -> str:
-    one = span.start_line == span.end_line
-    return f"{span.file}, " + (
-        f"line {span.start_line}" if one else f"lines {span.start_line}-{span.end_line}"
-    )
+    def caveats(self) -> list[str]:
+        summary = self.summary
+        return list(evidence_caveats(summary)) if summary.finished and summary.tally.pairs else []
 
 
 def _subject(summary: Summary) -> str:
-    if summary.manifest.kind is Kind.PROMPT:
+    if summary.manifest.compares_prompts:
         return "the optimized prompt"
-    return "the revision" if summary.manifest.revision else f"the {summary.manifest.kind.value}"
-
-
-def _unfinished(summary: Summary) -> tuple[str, str]:
-    why = f"is paused: {summary.pause.reason}" if summary.pause else "is not finished"
-    more = (
-        " --max-cost USD` with a higher total"
-        if summary.pause and summary.pause.cause is PauseCause.BUDGET
-        else "`"
-    )
-    return (
-        f"The run {why}. There is no verdict yet; {counted(summary.trials, 'finished trial')} saved.",
-        f"Continue with `rashomon resume latest{more}.",
-    )
+    return "the revision" if summary.manifest.revision else f"the {summary.manifest.noun}"
 
 
 def _decided(summary: Summary) -> tuple[str, str] | None:
@@ -86,7 +61,7 @@ def _decided(summary: Summary) -> tuple[str, str] | None:
     subject, against = _subject(summary), manifest.baseline.label
     confirmed = summary.finding.confirmed
     if cause is Cause.HARM:
-        if manifest.kind is Kind.SKILL:
+        if manifest.noun == "skill":
             folder = shlex.quote(manifest.candidate.label)
             find = f"Find the lines that hurt: `rashomon blame {folder} --run latest`."
         else:
@@ -97,31 +72,29 @@ def _decided(summary: Summary) -> tuple[str, str] | None:
     if cause is Cause.NOT_LOADED:
         loaded, sound = load_count(summary.pairs)
         how = f"loaded in only {loaded} of {sound} trials" if loaded else f"never loaded in {sound} trials"
-        fix = "Make its description say when to use it, or test the body alone with --force-load."
-        if manifest.kind is Kind.FILE:
-            fix = "Put it where Claude Code reads it, or choose tasks that touch its paths."
+        fix = _TO_MAKE_IT_LOAD[manifest.candidate.parts[0].kind]
         return f"{subject.capitalize()} {how}, so its text was not put to the test.", fix
     if cause is Cause.TRIGGERS and summary.triggers:
-        said = _triggers(summary.triggers)
+        said = trigger_statement(summary.triggers)
         return said.reason, said.next_step
     if cause is Cause.TRADE_OFF:
         won = ", ".join(task for task, own in summary.records.items() if own.wins >= 2 and not own.losses)
         lost = ", ".join(task for task, own in summary.records.items() if own.losses >= 2 and not own.wins)
         return f"A trade-off: {subject} wins on {won} and loses on {lost}.", f"Mend or narrow it for {lost}."
     if cause is Cause.BENEFIT:
-        act = "Use it" if manifest.kind is Kind.PROMPT else "Ship it"
+        act = "Use it" if manifest.compares_prompts else "Ship it"
         step = f"{act}." if confirmed else f"{act}, or be sure first with {CONFIRM}."
         return f"{subject.capitalize()} won {total.wins} of {total.pairs} pairs against {against}.", step
     if cause is Cause.EITHER_VERSION:
         step = "Keep the version that you prefer." if confirmed else f"Rule out harm with {CONFIRM}."
         return f"{_no_better(summary)}: the two versions did equally well ({record(total)}).", step
     if cause is Cause.NO_BENEFIT:
-        did = "did not help" if manifest.kind is Kind.PROMPT else "loaded and did not help"
+        did = "did not help" if manifest.compares_prompts else "loaded and did not help"
         reason = f"{_no_better(summary)}: {subject} {did} ({record(total)})."
         if _all_checks_pass(summary):
             easy = "Both arms pass every check, so the tasks may be too easy."
             return f"{reason} {easy}", "Try tasks that the baseline fails; if there are none, do without it."
-        return reason, "Keep the original." if manifest.kind is Kind.PROMPT else "Do without it."
+        return reason, "Keep the original." if manifest.compares_prompts else "Do without it."
     return None
 
 
@@ -187,44 +160,3 @@ def _all_checks_pass(summary: Summary) -> bool:
         for check in scored_checks(summary.manifest.suite.task(pair.plan.task).checks, side)
     ]
     return bool(passes) and all(passes)
-
-
-def _triggers(check: TriggerCheck) -> Statement:
-    if check.passed is None:
-        why = next(seen.detail for seen in check.observations if seen.fired is None)
-        reason = f"Too few runs could be observed ({one_line(why)})."
-        return Statement("Inconclusive", reason, "`rashomon resume latest` repeats the failed runs.")
-    if check.passed:
-        return Statement("Passed", f"The skill {trigger_rates(check)}.", "Keep the description.")
-    reason = f"The trigger check failed: the skill {trigger_rates(check)}."
-    return Statement("Failed", reason, "Rewrite the description, then check it on new requests.")
-
-
-def _blame(summary: Summary, hunt: Hunt) -> Statement:
-    if hunt.culprit:
-        folder, _ = patch_place(summary.manifest, hunt.culprit)
-        patch = shlex.quote(str(summary.run.path / PATCH))
-        return Statement(
-            "Culprit found",
-            f"Without {place(hunt.culprit)}, the skill won {summary.tally.wins} of {summary.tally.pairs} "
-            f"fresh pairs on the task {hunt.task}.",
-            f"Rewrite those lines, or remove them with `git apply {patch}` in {folder}. "
-            "Then evaluate the skill on all its tasks.",
-        )
-    several = "Look for rules that say the same thing twice, and evaluate a version without them."
-    if hunt.status is Status.NOT_REPRODUCED:
-        reason = (
-            "The harm did not reproduce: the skill did not repeatedly do worse than with its text removed."
-        )
-        return Statement("No culprit", reason, "Check that the harm is real with `rashomon skill --confirm`.")
-    if hunt.status is Status.NO_SINGLE_CULPRIT:
-        return Statement(
-            "No culprit", f"The harm shows on {hunt.task}, but no single removal mends it.", several
-        )
-    if hunt.suspect:
-        reason = f"No single removal was confirmed: the best suspect ended with {record(summary.tally)}."
-        return Statement("No culprit", reason, several)
-    why = Counter(pair.detail for pair in summary.all_pairs if not pair.valid).most_common(1)[0][0]
-    return Statement(
-        "No culprit", f"Too many pairs were invalid ({one_line(why)}).", "Mend that and run it again."
-    )

@@ -1,0 +1,30 @@
+"""The report as JSON, which is also a run's result.json."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rashomon.report.data import JSON_FORMAT
+from rashomon.report.rows import notes
+from rashomon.report.sections import section_of
+from rashomon.store.run import REPORT
+from rashomon.studies.summary import Summary
+
+
+def as_json(summary: Summary) -> dict[str, Any]:
+    section = section_of(summary)
+    said = section.statement()
+    return {
+        "format": JSON_FORMAT,
+        "run": str(summary.run.path),
+        "kind": summary.manifest.kind,
+        "subject": summary.manifest.subject,
+        "finished": summary.finished,
+        "reason": said.reason,
+        "next_step": said.next_step,
+        **section.json(),
+        "notes": notes(summary),
+        "cost_usd": summary.spend.total,
+        "known_cost_usd": summary.spend.known,
+        "report": str(summary.run.path / REPORT),
+    }

@@ -1,0 +1,93 @@
+"""What a study contributes to every form of report. The forms themselves know no study."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from rashomon.report.data import pairs_json
+from rashomon.report.facts import pair_facts
+from rashomon.scoring.recommendation import Recommendation
+from rashomon.store.arm import Arm
+from rashomon.store.run import PauseCause
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted
+
+_SUCCESS = {
+    Recommendation.SHIP: True,
+    Recommendation.USE_OPTIMIZED: True,
+    Recommendation.INCONCLUSIVE: None,
+    Recommendation.COLLECT_MORE_EVIDENCE: None,
+}
+
+
+@dataclass(frozen=True)
+class Statement:
+    headline: str  # such as "Ship" or "Use optimized"
+    reason: str
+    next_step: str
+
+
+class Section(ABC):
+    def __init__(self, summary: Summary) -> None:
+        self.summary = summary
+
+    @abstractmethod
+    def title(self) -> str:
+        """What kind of run this is, such as "Blame"."""
+
+    @abstractmethod
+    def finished_statement(self) -> Statement: ...
+
+    def statement(self) -> Statement:
+        if self.summary.finished:
+            return self.finished_statement()
+        return Statement(self.recommendation(), *_unfinished(self.summary))
+
+    def recommendation(self) -> str:
+        return self.summary.verdict.recommendation.value.replace("-", " ").capitalize()
+
+    def success(self) -> bool | None:
+        """For the exit code. None is "could not tell"."""
+        return _SUCCESS.get(self.summary.verdict.recommendation, False)
+
+    def compared(self) -> str:
+        """What follows the subject's name in a heading."""
+        return f"against {self.summary.manifest.baseline.label}"
+
+    def arms(self) -> tuple[Arm, Arm]:
+        """The two that the evidence is about."""
+        return self.summary.manifest.arms
+
+    def facts(self) -> list[tuple[str, str]]:
+        """Label and text, in the order that they are read."""
+        return pair_facts(self.summary)
+
+    def caveats(self) -> list[str]:
+        """What limits this study's claim, beside what limits any run's."""
+        return []
+
+    def excerpts(self) -> list[tuple[str, str]]:
+        """Caption and text of what to quote right below the verdict."""
+        return []
+
+    def json(self) -> dict[str, Any]:
+        return pairs_json(self.summary)
+
+    def files(self) -> dict[str, bytes]:
+        """What to write into the run folder, by name."""
+        return {}
+
+
+def _unfinished(summary: Summary) -> tuple[str, str]:
+    why = f"is paused: {summary.pause.reason}" if summary.pause else "is not finished"
+    more = (
+        " --max-cost USD` with a higher total"
+        if summary.pause and summary.pause.cause is PauseCause.BUDGET
+        else "`"
+    )
+    return (
+        f"The run {why}. There is no verdict yet; {counted(summary.trials, 'finished trial')} saved.",
+        f"Continue with `rashomon resume latest{more}.",
+    )

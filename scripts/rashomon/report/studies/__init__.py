@@ -1,0 +1,1 @@
+"""Each study's section of the report."""

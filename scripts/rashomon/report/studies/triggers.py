@@ -1,0 +1,37 @@
+"""The trigger check's section."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rashomon.report.data import triggers_json
+from rashomon.report.section import Section, Statement
+from rashomon.report.wording import trigger_rates
+from rashomon.scoring.triggers import TriggerCheck
+from rashomon.terminal_text import one_line
+
+
+class TriggerSection(Section):
+    def title(self) -> str:
+        return "Trigger check"
+
+    def finished_statement(self) -> Statement:
+        assert self.summary.triggers
+        return trigger_statement(self.summary.triggers)
+
+    def compared(self) -> str:
+        return ""
+
+    def json(self) -> dict[str, Any]:
+        return triggers_json(self.summary.triggers or TriggerCheck(()))
+
+
+def trigger_statement(check: TriggerCheck) -> Statement:
+    if check.passed is None:
+        why = next(seen.detail for seen in check.observations if seen.fired is None)
+        reason = f"Too few runs could be observed ({one_line(why)})."
+        return Statement("Inconclusive", reason, "`rashomon resume latest` repeats the failed runs.")
+    if check.passed:
+        return Statement("Passed", f"The skill {trigger_rates(check)}.", "Keep the description.")
+    reason = f"The trigger check failed: the skill {trigger_rates(check)}."
+    return Statement("Failed", reason, "Rewrite the description, then check it on new requests.")

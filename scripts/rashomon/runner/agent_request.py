@@ -1,0 +1,121 @@
+"""How Claude Code is started for a trial: its prompt, flags, settings and confinement."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rashomon.host.confinement import Confinement, rule_pattern
+from rashomon.host.installed_plugins import own_plugin_data
+from rashomon.host.scratch import PREFIX
+from rashomon.runner.claude_call import Request
+from rashomon.runner.trial_environment import TrialEnvironment
+from rashomon.runner.usage import tool_prefix, watching_hooks
+from rashomon.store.arm import SKILLS, TRIAL_FOLDER
+
+# The first two reach other running trials. The others would move the work out of the trial's project.
+_DENIED_TOOLS = ("ListAgents", "SendMessage", "EnterWorktree", "ExitWorktree")
+
+
+def agent_request(place: TrialEnvironment, purpose: str) -> Request:
+    session, arm, task = place.session, place.arm, place.task
+    settings, reveal = session.manifest.settings, session.claude.secrets.reveal
+    env = {
+        **session.claude.env,
+        **{name: reveal(value) for name, value in task.env},
+        # Where there is no sandbox, this keeps `git config --global` from the user's own file.
+        "GIT_CONFIG_GLOBAL": str(place.tmp / "gitconfig"),
+        **(own_plugin_data(place.worktree.folder / "installed") if arm.plugins else {}),
+        **place.own_variables(),
+    }
+    confined = _confinement(place).settings(settings.sandbox, place.worktree.folder / "confinement.json")
+    own = _merged(json.loads(reveal(arm.settings or "{}")), {"hooks": watching_hooks(place)})
+    return Request(
+        purpose,
+        _prompt(place),
+        place.start_folder,
+        list(_flags(place)),
+        env,
+        task.timeout or settings.timeout,
+        arm.model or settings.model,
+        _merged(own, confined),
+    )
+
+
+def _prompt(place: TrialEnvironment) -> str:
+    arm, session = place.arm, place.session
+    prompt = session.claude.secrets.reveal(place.task.prompt if arm.prompt is None else arm.prompt)
+    # A path into the user's checkout would lead both arms to the same files, outside the trial.
+    checkout = re.escape(session.manifest.repository) + r"(?![\w-]|\.\w)"
+    prompt = re.sub(rf"(?<![\w.-]){checkout}", lambda _: str(place.worktree.path), prompt)
+    if arm.prefix and prompt.split()[:1] != [arm.prefix]:
+        return f"{arm.prefix} {prompt}"
+    # The space keeps a task such as "/clear the cache" from being taken as a built-in command.
+    return (
+        f" {prompt}" if prompt.startswith("/") and not _is_command(place, prompt.split()[0][1:]) else prompt
+    )
+
+
+def _is_command(place: TrialEnvironment, name: str) -> bool:
+    """Whether the project or a plugin offers a command of this name. No built-in one has a colon."""
+    if not re.fullmatch(r"[\w.:-]{1,200}", name):
+        return False
+    homes = (place.start_folder, *place.start_folder.parents)
+    files = (f".claude/commands/{name}.md", f"{SKILLS}/{name}/SKILL.md")
+    in_project = any(
+        (h / file).is_file() for h in homes for file in files if h.is_relative_to(place.worktree.path)
+    )
+    return in_project or ":" in name or any(name in part.names for part in place.arm.parts)
+
+
+def _flags(place: TrialEnvironment) -> Iterator[str]:
+    task, folder, reveal = place.task, place.worktree.folder, place.session.claude.secrets.reveal
+    servers = {**json.loads(task.mcp_servers or "{}"), **json.loads(place.arm.mcp_servers or "{}")}
+    reads = [f"Read({rule_pattern(path)})" for path in _plugin_places(place)]
+    yield from ("--permission-mode", "acceptEdits")
+    yield from ("--allowedTools", "Bash", "Skill", *map(tool_prefix, servers), *reads)
+    yield f"--disallowedTools={','.join([*_DENIED_TOOLS, *task.denied_tools])}"
+    yield from (f"--plugin-dir={path}" for path in place.plugin_folders)
+    if task.max_turns:
+        yield f"--max-turns={task.max_turns}"
+    if task.cwd:
+        yield f"--add-dir={place.worktree.path}"
+    if servers:
+        text = reveal(json.dumps({"mcpServers": servers})).replace(
+            TRIAL_FOLDER, json.dumps(str(folder))[1:-1]
+        )
+        (folder / "mcp.json").write_text(text, encoding="utf-8")
+        yield f"--mcp-config={folder / 'mcp.json'}"
+    if task.system_prompt:
+        (folder / "system.md").write_bytes(reveal(task.system_prompt).encode("utf-8", "replace"))
+        yield f"--append-system-prompt-file={folder / 'system.md'}"
+
+
+def _plugin_places(place: TrialEnvironment) -> list[Path]:
+    return [*place.plugin_folders, *(Path(path) for plugin in place.arm.plugins for path in plugin.linked)]
+
+
+def _confinement(place: TrialEnvironment) -> Confinement:
+    session, folder = place.session, place.worktree.folder
+    manifest, scratch = session.manifest, session.scratch
+    other_trials = [*scratch.folder.parent.glob(f"{PREFIX}*"), scratch.temp]
+    own = [path for path in (folder / "installed" / "data", place.python_folder) if path.is_dir()]
+    return Confinement(
+        writable=[place.worktree.path, place.tmp, *own],
+        unreadable=[*map(Path, manifest.unreadable), *other_trials, session.run.path],
+        readable=[*map(Path, manifest.readable), session.run.objects, *_plugin_places(place)],
+    )
+
+
+def _merged(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    """As Claude Code joins settings: lists add up, and otherwise the second wins."""
+    merged = {**first, **second}
+    for key in first.keys() & second.keys():
+        if isinstance(first[key], dict) and isinstance(second[key], dict):
+            merged[key] = _merged(first[key], second[key])
+        elif isinstance(first[key], list) and isinstance(second[key], list):
+            merged[key] = [*first[key], *second[key]]
+    return merged

@@ -1,0 +1,74 @@
+"""The baseline against the candidate, on every task."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rashomon.errors import UserError
+from rashomon.scoring.effect import EffectFound, find_effect
+from rashomon.scoring.evidence import Effect
+from rashomon.scoring.pair import Outcome, Pair, PairPlan
+from rashomon.scoring.recommendation import Cause, Gates, Recommendation, Verdict, blocking_pairs, recommend
+from rashomon.scoring.schedule import next_pairs
+from rashomon.scoring.triggers import TriggerCheck
+from rashomon.store.arm import Arm
+from rashomon.studies.study import Conclusion, Study
+from rashomon.terminal_text import counted
+
+
+class Compare(Study):
+    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
+        return next_pairs(self.manifest.goal, pairs)
+
+    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> Conclusion:
+        manifest, goal = self.manifest, self.manifest.goal
+        pending = any(pair.outcome is Outcome.PENDING for pair in pairs) or self.next_pairs(pairs)
+        finished = not pending and (triggers is not None or not manifest.suite.triggers)
+        finding = EffectFound(Effect.UNKNOWN)
+        if finished and pairs:
+            finding = find_effect(goal.tasks, pairs, goal.confirm)
+        gates = Gates(manifest.review.grade, triggers.passed if triggers else None)
+        verdict = recommend(finding if finished else None, pairs, gates, revision=manifest.revision)
+        verdict = for_prompt(verdict) if manifest.compares_prompts else verdict
+        return Conclusion(finished, finding, verdict, goal.tasks, bool(blocking_pairs(pairs)))
+
+    def trial_range(self) -> tuple[int, int]:
+        goal = self.manifest.goal
+        return 2 * len(self.next_pairs([])), 2 * (goal.most_pairs + goal.spare_attempts)
+
+    def aim(self) -> str:
+        goal = self.manifest.goal
+        if goal.confirm:
+            return f"until settled, within {goal.most_pairs} pairs"
+        return f"for {counted(goal.pairs, 'valid pair')}"
+
+    def refuse_pointless(self) -> None:
+        manifest, settings = self.manifest, self.manifest.settings
+        tasks = len(manifest.suite.tasks)
+        baseline, candidate = (_content(arm, settings.model) for arm in manifest.arms)
+        if tasks and baseline == candidate:
+            raise UserError(
+                "The two arms are identical, so there is nothing to compare. Change one, or --against."
+            )
+        super().refuse_pointless()
+        if settings.confirm and settings.max_pairs < tasks:
+            raise UserError(
+                f"Nothing is confirmed until every task is tried. Give --max-pairs {tasks} or more."
+            )
+
+
+def for_prompt(verdict: Verdict) -> Verdict:
+    """The same decision in the words that suit a prompt."""
+    if verdict.recommendation is Recommendation.SHIP:
+        return Verdict(Recommendation.USE_OPTIMIZED, verdict.cause)
+    if verdict.recommendation is Recommendation.INCONCLUSIVE:
+        return Verdict(Recommendation.COLLECT_MORE_EVIDENCE, verdict.cause)
+    if verdict.recommendation is Recommendation.REJECT and verdict.cause is not Cause.HARM:
+        return Verdict(Recommendation.ORIGINAL_SUFFICIENT, verdict.cause)
+    return Verdict(Recommendation.NEEDS_REFINEMENT, verdict.cause)
+
+
+def _content(arm: Arm, model: str | None) -> object:
+    """Line ends and a BOM do not make another instruction."""
+    texts = {f.path: (f.text.removeprefix("\ufeff").replace("\r\n", "\n"), f.executable) for f in arm.files}
+    return arm.prompt, arm.model or model, texts

@@ -1,0 +1,84 @@
+"""From a subject, a study and a suite to the plan of a run. Nothing here writes or spends."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rashomon.host.checkout import Checkout, sibling_checkouts
+from rashomon.host.claude import config_folder
+from rashomon.host.sandbox import sandbox_problem
+from rashomon.host.scratch import temp_root
+from rashomon.runner.exclusions import exclude, excluded_places
+from rashomon.runner.plan_warnings import dependency_folders, plan_warnings
+from rashomon.scoring.pair import Basis
+from rashomon.store.history import History, read_history
+from rashomon.store.manifest import Manifest, Settings
+from rashomon.store.task import Suite
+from rashomon.studies.summary import Summary, study_of
+from rashomon.subjects.outside_sandbox import outside_sandbox
+from rashomon.subjects.subject import Subject
+
+
+@dataclass(frozen=True)
+class Plan:
+    manifest: Manifest
+    checkout: Checkout  # less what is excluded
+    history: History
+    no_sandbox_because: str | None
+    outside_sandbox: list[str]
+
+
+def make_plan(
+    checkout: Checkout, kind: str, study: str, subject: Subject, suite: Suite, settings: Settings
+) -> Plan:
+    root = checkout.root
+    problem = sandbox_problem() if settings.sandbox else "--no-sandbox"
+    manifest = Manifest(
+        kind,
+        subject.name,
+        subject.baseline,
+        subject.candidate,
+        suite,
+        replace(settings, sandbox=not problem),
+        study=study,
+        noun=subject.noun,
+        revision=subject.revision,
+        source=str(subject.source or ""),
+        repository=str(root),
+        review=subject.review,
+    )
+    study_of(manifest).refuse_pointless()
+    temp_root(root)
+    dropped_links = exclude(checkout, manifest)
+    dependencies = dependency_folders(root)
+    history = read_history(root, manifest.series)
+    excluded = filter(os.path.lexists, excluded_places(manifest))
+    private = [root, *sibling_checkouts(root), *excluded, config_folder() / "skills"]
+    # A set-up command may link to the installed dependencies instead of copying them.
+    shared = [*checkout.object_folders, *(root / name for name in dependencies)]
+    manifest = replace(
+        manifest,
+        unreadable=_outermost({os.path.realpath(path) for path in private}),
+        readable=tuple(map(str, shared)),
+        notices=(*plan_warnings(manifest, checkout, dependencies, dropped_links), *subject.notices),
+        earlier_runs=history.same_series,
+    )
+    return Plan(manifest, checkout, history, problem, outside_sandbox(manifest, checkout))
+
+
+def resumed_manifest(summary: Summary, settings: Settings) -> Manifest:
+    # Claude Code's default model may have changed since the run began.
+    sides = (side for pair in summary.all_pairs if pair.valid for side in (pair.baseline, pair.candidate))
+    used = (side.trial.model for side in sides if side and not side.trial.own_model)
+    manifest = replace(summary.manifest, settings=replace(settings, model=settings.model or next(used, None)))
+    # If an outage used up a task's attempts, give them back so that the run can go on.
+    if settings.confirm and summary.finished and summary.conclusion.out_of_attempts:
+        faults = (pair.plan.id for pair in summary.all_pairs if pair.basis is Basis.FAULT)
+        return replace(manifest, forgiven=tuple(faults))
+    return manifest
+
+
+def _outermost(paths: set[str]) -> tuple[str, ...]:
+    return tuple(sorted(path for path in paths if paths.isdisjoint(map(str, Path(path).parents))))

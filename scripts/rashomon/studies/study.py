@@ -1,0 +1,64 @@
+"""A study: which pairs to run next and what they show, both as pure functions of the pairs so far."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rashomon.errors import UserError
+from rashomon.scoring.effect import EffectFound
+from rashomon.scoring.pair import Pair, PairPlan
+from rashomon.scoring.recommendation import Verdict
+from rashomon.scoring.trial import Side
+from rashomon.scoring.triggers import TriggerCheck
+from rashomon.store.arm import Arm
+from rashomon.store.manifest import Manifest
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """A study that finds more than this returns a subclass."""
+
+    finished: bool
+    finding: EffectFound
+    verdict: Verdict
+    tasks: tuple[str, ...]  # those that the finding is about
+    out_of_attempts: bool  # faults, and not the evidence, ended it
+
+
+class Study(ABC):
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+
+    @abstractmethod
+    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
+        """The next wave. Empty when there is no more to run."""
+
+    @abstractmethod
+    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> Conclusion: ...
+
+    @abstractmethod
+    def trial_range(self) -> tuple[int, int]:
+        """The fewest and the most trials, for the plan."""
+
+    @abstractmethod
+    def aim(self) -> str:
+        """What the trials are for, as the plan says it after their number."""
+
+    def arm(self, plan: PairPlan, side: Side) -> Arm:
+        return self.manifest.arm(side)
+
+    def refuse_pointless(self) -> None:
+        """Raise an error if a run could show nothing."""
+        tasks = self.manifest.suite.tasks
+        if not tasks:
+            raise UserError(
+                'There is no task. Give --task "..." or --suite FILE, or write evals/suite.yaml in the '
+                "skill. `rashomon mine` finds real tasks in the repository's history."
+            )
+        measured = any(check.objective and check.weight for task in tasks for check in task.checks)
+        if not self.manifest.settings.judge and not measured:
+            raise UserError(
+                "With --no-judge and no objective check, every pair would tie. Add a check, or the judge."
+            )

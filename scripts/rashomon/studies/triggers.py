@@ -1,0 +1,41 @@
+"""The trigger check by itself. It has no pairs: the runner sends any suite's trigger requests."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rashomon.errors import UserError
+from rashomon.scoring.effect import EffectFound
+from rashomon.scoring.evidence import Effect
+from rashomon.scoring.pair import Pair, PairPlan
+from rashomon.scoring.recommendation import Cause, Recommendation, Verdict
+from rashomon.scoring.triggers import TriggerCheck
+from rashomon.studies.study import Conclusion, Study
+
+_VERDICTS = {
+    True: Verdict(Recommendation.SHIP, Cause.TRIGGERS),
+    False: Verdict(Recommendation.REVISE, Cause.TRIGGERS),
+    None: Verdict(Recommendation.INCONCLUSIVE, Cause.TOO_FEW_VALID),
+}
+
+
+class TriggerStudy(Study):
+    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
+        return []
+
+    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> Conclusion:
+        unfinished = Verdict(Recommendation.INCONCLUSIVE, Cause.UNFINISHED)
+        verdict = _VERDICTS[triggers.passed] if triggers else unfinished
+        return Conclusion(triggers is not None, EffectFound(Effect.UNKNOWN), verdict, (), False)
+
+    def trial_range(self) -> tuple[int, int]:
+        return 0, 0
+
+    def aim(self) -> str:
+        return "to see when the skill loads"
+
+    def refuse_pointless(self) -> None:
+        if not self.manifest.suite.triggers:
+            raise UserError(
+                "There is no trigger request. Give the suite `triggers:` with `should` and `should_not`."
+            )

@@ -1,0 +1,99 @@
+"""One file that configures the agent, against none or against another version."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.errors import UserError
+from rashomon.files import read_bytes, read_text
+from rashomon.host.checkout import Checkout, files_at
+from rashomon.store.arm import Arm
+from rashomon.store.home import HOME
+from rashomon.store.task import File
+from rashomon.subjects.file_roles import HOOKS, INSTRUCTIONS, only_hooks_differ, role_of
+from rashomon.subjects.subject import Subject, excluding, in_project, is_none, label_of
+
+_FOUND_BY_NAME = ("CLAUDE.md", "AGENTS.md", ".mcp.json")
+
+
+def file_subject(
+    checkout: Checkout,
+    path: Path,
+    against: str = "none",
+    place: str | None = None,
+    force_load: bool = False,
+    prompts: Sequence[str] = (),
+) -> Subject:
+    """`place` is where in the project a draft belongs. `prompts` may be what leads an agent to the file."""
+    read_text(path)  # Claude Code would load UTF-16 as noise, and the file would seem useless
+    root = checkout.root
+    name = _place_in_project(root, path, place)
+    role, new = role_of(checkout, name, prompts), File.of(name, read_bytes(path))
+    names = _every_name(checkout, new)
+    excluded = [root / own for own in names] + [path] * (in_project(root, path) != name)
+
+    def arm(label: str, file: File) -> Arm:
+        files = tuple(replace(file, path=own) for own in names)
+        return role.equip(Arm(label, files, blind_paths=names), file, force_load)
+
+    baseline = Arm("no file")
+    if (other := Path(against).expanduser()).is_file() and not is_none(against):
+        baseline = arm(against, File.of(name, read_bytes(other)))
+        excluded.append(other)
+    elif not is_none(against):
+        found = [data for inner, data, _ in files_at(root, against, name) if not inner]
+        if not found:
+            raise UserError(f"{against} has no file {name}. For a new file use --against none.")
+        baseline = arm(f"the version at {against}", File.of(name, found[0]))
+    candidate = excluding(arm(label_of(root, path), new), excluded)
+    subject = Subject(role.noun, name, baseline, candidate, path, revision=not is_none(against))
+    if role is HOOKS:
+        return only_hooks_differ(subject)
+    if not candidate.parts:
+        raise UserError(f"Claude Code would not load {name}: {role.needs}.")
+    return replace(subject, notices=_notices(checkout, subject, names)) if role is INSTRUCTIONS else subject
+
+
+def _place_in_project(root: Path, path: Path, place: str | None) -> str:
+    inside = in_project(root, path)
+    name = in_project(root, Path(place)) if place else inside
+    if not place and (not inside or inside.startswith(f"{HOME}/")):
+        name = path.name if path.name in _FOUND_BY_NAME else None
+    if not name:
+        raise UserError(f"Say where in the project {path} belongs, such as --as .claude/rules/{path.name}.")
+    return name
+
+
+def _every_name(checkout: Checkout, file: File) -> tuple[str, ...]:
+    """A link such as CLAUDE.md -> AGENTS.md is one file under two names, and the arms supply both."""
+    real = os.path.realpath(checkout.root / file.path)
+    names = {file.path} | {
+        name
+        for name, entry in checkout.entries.items()
+        if (not entry.blob or real.endswith(name)) and os.path.realpath(checkout.root / name) == real
+    }
+    # With CLAUDE.md gone, Claude Code would read the same text from a copy named AGENTS.md.
+    if file.path == "CLAUDE.md" and "AGENTS.md" in checkout.entries:
+        twin = checkout.root / "AGENTS.md"
+        if twin.is_file() and twin.read_bytes() == file.data:
+            names.add(twin.name)
+    return tuple(sorted(names))
+
+
+def _notices(checkout: Checkout, subject: Subject, names: Sequence[str]) -> tuple[str, ...]:
+    others = {"CLAUDE.md", "AGENTS.md"}.intersection(checkout.entries).difference(names)
+    if subject.name == "CLAUDE.md" and others and not subject.revision:
+        return (
+            "With no CLAUDE.md, the baseline reads AGENTS.md instead, so that is what it is compared with.",
+        )
+    if subject.name == "AGENTS.md" and others:
+        text = read_bytes(checkout.root / "CLAUDE.md")
+        if b"@AGENTS.md" not in text and b"@./AGENTS.md" not in text:
+            return (
+                "Claude Code reads AGENTS.md only where there is no CLAUDE.md. "
+                "Import it there with @AGENTS.md.",
+            )
+    return ()

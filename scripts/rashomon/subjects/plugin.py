@@ -1,0 +1,137 @@
+"""A whole plugin against no plugin, or against another release."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rashomon.authoring.plugin import (
+    DEPENDENCIES,
+    MANIFEST,
+    PluginFiles,
+    front_matter,
+    is_plugin_content,
+    manifest_only,
+    read_plugin,
+)
+from rashomon.authoring.skill import EVALS, SKILL_FILE, absolute
+from rashomon.errors import UserError
+from rashomon.host.checkout import Checkout, files_at
+from rashomon.host.claude import config_folder
+from rashomon.host.git import repository_root
+from rashomon.host.installed_plugins import enabled_plugins
+from rashomon.store.arm import TRIAL_FOLDER, Arm, Part, PartKind, Plugin
+from rashomon.store.task import File
+from rashomon.subjects.subject import Subject, excluding, is_none, label_of
+
+
+def plugin_subject(checkout: Checkout, folder: Path, against: str, answers: Sequence[str]) -> Subject:
+    """`answers` are the suite's own files, which may lie inside the plugin."""
+    plugin = read_plugin_without(folder, answers)
+    candidate = plugin_arm(checkout, plugin, folder, label_of(checkout.root, folder))
+    if not candidate.parts:
+        several = (
+            " It is a marketplace: name one of its plugins."
+            * (folder / ".claude-plugin" / "marketplace.json").is_file()
+        )
+        raise UserError(f"{folder} has no skill, command, agent, hook or MCP server to observe.{several}")
+    if is_none(against):
+        return Subject(
+            "plugin", plugin.name, Arm("no plugin", settings=candidate.settings), candidate, folder
+        )
+    # A branch may share its name with a folder. Only a plugin's folder wins over a ref.
+    other = absolute(Path(against))
+    if any((other / name).exists() for name in (MANIFEST, "skills", "commands", "agents", "hooks")):
+        old = replace(read_plugin_without(other, answers), folder_name=plugin.name)
+        baseline = plugin_arm(checkout, old, other, against)
+    else:
+        files = tuple(file for file in folder_at(folder, against) if is_plugin_content(file.path))
+        if not files:
+            raise UserError(f"{against} has no plugin at {folder}. For a new plugin use --against none.")
+        old = PluginFiles(plugin.name, _without(files, folder, answers))
+        baseline = plugin_arm(checkout, old, folder, f"the version at {against}")
+    return Subject("plugin", plugin.name, baseline, candidate, folder, revision=True)
+
+
+def read_plugin_without(folder: Path, answers: Sequence[str]) -> PluginFiles:
+    plugin = read_plugin(folder)
+    return replace(plugin, files=_without(plugin.files, folder, answers))
+
+
+def folder_at(folder: Path, ref: str) -> list[File]:
+    """The folder's files at a ref of the repository that holds it, which need not be the project's."""
+    root = repository_root(folder)
+    inside = folder.resolve().relative_to(root).as_posix()
+    return sorted(
+        (File.of(*f) for f in files_at(root, ref, "" if inside == "." else inside)), key=lambda f: f.path
+    )
+
+
+def plugin_arm(checkout: Checkout, plugin: PluginFiles, folder: Path, label: str) -> Arm:
+    linked = tuple(str(folder.resolve() / name) for name in DEPENDENCIES if (folder / name).is_dir())
+    placed = Plugin(plugin.name, linked)
+    # Claude Code drops a plugin's servers in a clean room. Under these names their tools keep theirs.
+    servers = {f"plugin:{plugin.name}:{k}": _located(v, placed) for k, v in plugin.servers().items()}
+    named = [replace(part, path=f"{placed.folder}/{part.path}") for part in plugin.named_parts()]
+    hooks = dict.fromkeys(hook.part for hook in plugin.hooks())
+    installed = {key: False for key in enabled_plugins(checkout.root) if key.partition("@")[0] == plugin.name}
+    declared = {front_matter(f).text("model") for f in plugin.files if _may_switch_model(f, named, placed)}
+    arm = Arm(
+        label,
+        tuple(replace(file, path=f"{placed.folder}/{file.path}") for file in plugin.files),
+        declared_model=", ".join(sorted(declared - {"", "inherit"})),
+        plugins=(placed,),
+        mcp_servers=json.dumps(servers) if servers else "",
+        settings=json.dumps({"enabledPlugins": installed}) if installed else "",
+        folder=placed.folder,
+        parts=(*named, *hooks, *(Part(PartKind.MCP_SERVER, name) for name in servers)),
+        blind_names=(plugin.name, *(name for part in named for name in part.names)),
+    )
+    cached = (config_folder() / "plugins" / "cache").glob(f"*/{plugin.name}")
+    return excluding(arm, [*_places(checkout, plugin, folder), *cached])
+
+
+def _may_switch_model(file: File, parts: Sequence[Part], placed: Plugin) -> bool:
+    path = f"{placed.folder}/{file.path}".removesuffix(f"/{SKILL_FILE}")
+    return any(part.path == path and part.kind is not PartKind.AGENT for part in parts)
+
+
+def _without(files: Sequence[File], folder: Path, answers: Sequence[str]) -> tuple[File, ...]:
+    starts = tuple(f"{os.path.relpath(answer, folder.resolve())}/" for answer in answers)
+    return tuple(file for file in files if not f"{file.path}/".startswith(starts))
+
+
+def _located(server: dict[str, Any], placed: Plugin) -> Any:
+    """The server, with the plugin's variables set as Claude Code would set them."""
+    places = {
+        "CLAUDE_PLUGIN_ROOT": f"{TRIAL_FOLDER}/plugins/{placed.name}",
+        "CLAUDE_PLUGIN_DATA": f"{TRIAL_FOLDER}/installed/data/{placed.name}-inline",
+        "CLAUDE_PROJECT_DIR": f"{TRIAL_FOLDER}/project",
+    }
+    text = json.dumps(
+        {**server, "env": {**places, **server.get("env", {})}} if "command" in server else server
+    )
+    for name, place in places.items():
+        text = text.replace(f"${{{name}}}", place)
+    return json.loads(text)
+
+
+def _places(checkout: Checkout, plugin: PluginFiles, folder: Path) -> Iterator[Path]:
+    """The plugin and its copies. Where it is the project itself, the tasks need the rest of it."""
+    root, copies = checkout.root, [folder]
+    for name in checkout.entries:
+        if f"/{name}".endswith(f"/{MANIFEST}"):
+            with suppress(UserError):  # another plugin's broken manifest is not this run's concern
+                copy = (root / name).parents[1]
+                copies += [copy] if manifest_only(copy).name == plugin.name else []
+    for copy in copies:
+        if root.is_relative_to(copy.resolve()):
+            own = (".claude-plugin", "hooks", EVALS, *plugin.places())
+            yield from (copy / name for name in own if name != "." and not name.startswith(".."))
+        else:
+            yield copy
