@@ -118,7 +118,7 @@ def test_hostile_text_stays_text(tab, tmp_path):
             )
             == 0
         )
-        assert tab.title().startswith("Inconclusive: </pre></title>")
+        assert tab.title().startswith("Collect more evidence: </pre></title>")
         assert f"{plain(HOSTILE)}candidate" in tab.locator(".trial .words").all_text_contents()
         assert not set("\x1b\u202e") & set(tab.content())
 

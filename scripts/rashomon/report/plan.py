@@ -41,6 +41,7 @@ def render_plan(plan: Plan) -> str:
         rows.append(("Set-up", manifest.suite.setup or "none"))
     if runs := len(requests(manifest.suite.triggers)):
         rows.append(("Triggers", f"{runs} short runs, three for each request"))
+    network = "" if plan.no_sandbox_because else " or network hosts"
     rows += [
         ("Model", settings.model or "Claude Code's default"),
         ("Sandbox", f"off ({plan.no_sandbox_because})" if plan.no_sandbox_because else "on"),
