@@ -1,112 +1,148 @@
-"""Seeded simulations through the real pair loop, pair table and planners. Only the trials are made up.
+"""Prints the figures in docs/statistics.md, as Markdown tables.
 
-`python -m devtools.simulate` prints the figures in docs/statistics.md and docs/blame.md.
+    python -m devtools.simulate [--runs N] [--real-trials FILE]
+
+FILE has recorded pass counts, in the columns model, task, passed_without, trials_without, passed_with
+and trials_with.
 """
 
 from __future__ import annotations
 
+import argparse
+import csv
 import random
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
-from rashomon.runner.loop import run_pairs
-from rashomon.scoring.checks import Check, CheckType, result
-from rashomon.scoring.effect import find_effect, tally
-from rashomon.scoring.pair import Pair, PairPlan, Span, decide_pair
-from rashomon.scoring.power import power
-from rashomon.scoring.schedule import Goal, next_pairs
-from rashomon.scoring.trial import Ending, ScoredTrial, Trial
-from rashomon.studies.blame_search import blame_state
-from rashomon.studies.paragraphs import split
+from devtools.made_trials import Run, confirming, equal_versions, play, resumed_runs_of, runs_of, task
+from rashomon.scoring.effect import tally
+from rashomon.scoring.evidence import DEFAULT_MARGIN
+from rashomon.scoring.goal import DEFAULT_MAX_PAIRS
+from rashomon.scoring.power import Rates, power
 
-_CHECKS = (Check("solved", CheckType.CONTAINS),)
-_FAULT = ScoredTrial(Trial(Ending.API))
+USEFUL_GAIN = 0.1
+_COLUMNS = ("better", "worse", "same", "trade-off", "cheaper", "ship")
+_GOOD = Rates(0.75, 0.1)
 
 
-class Rates(NamedTuple):
-    win: float
-    loss: float
-    invalid: float = 0.0
+def shares(runs: Iterable[Run]) -> dict[str, float]:
+    """How often each effect came out, and `cheaper` and `ship`; under `pairs`, their mean number."""
+    counts: Counter[str] = Counter()
+    for run in runs:
+        found = run.found
+        counts.update(runs=1, pairs=tally(run.pairs).pairs, cheaper=found.cheaper)
+        counts.update({found.effect.value: 1, "ship": run.verdict.recommendation == "ship"})
+    return {name: counts[name] / counts["runs"] for name in (*_COLUMNS, "pairs")}
 
 
-def _trial(solved: bool) -> ScoredTrial:
-    return ScoredTrial(Trial(Ending.COMPLETED), {"solved": result(solved, "")})
+def misses(rates: Sequence[Rates], cost_ratio: float, runs: int) -> list[float]:
+    net = sum(own.win - own.loss for own in rates) / len(rates)
+    tasks = [task(own, cost_ratio=cost_ratio) for own in rates]
+    return [
+        sum(end) / runs for end in zip(*(run.ever_missed(net, cost_ratio) for run in runs_of(tasks, runs)))
+    ]
 
 
-def simulate_run(tasks: Mapping[str, Rates], goal: Goal, dice: random.Random) -> list[Pair]:
-    def play(plan: PairPlan) -> Pair:
-        rates, roll = tasks[plan.task], dice.random()
-        baseline = _FAULT if dice.random() < rates.invalid else _trial(roll >= 1 - rates.loss)
-        return decide_pair(plan, _CHECKS, baseline, _trial(roll < rates.win), None)
+def read_pass_rates(path: Path) -> list[list[tuple[float, float]]]:
+    """For each model, each task's pass rate without and with its skills."""
+    models = defaultdict(list)
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        for row in csv.DictReader(stream):
+            without, skilled = (
+                int(row[f"passed_{arm}"]) / int(row[f"trials_{arm}"]) for arm in ("without", "with")
+            )
+            models[row["model"]].append((without, skilled))
+    return list(models.values())
 
-    return run_pairs(partial(next_pairs, goal), lambda wave: map(play, wave))
 
-
-def simulate_confirm(rates: Sequence[Rates], runs: int) -> tuple[Counter[str], float]:
-    """How often each effect came out, and the mean number of valid pairs."""
-    tasks = {f"task-{number}": own for number, own in enumerate(rates)}
-    effects: Counter[str] = Counter()
-    pairs = 0
+def replays(
+    models: Sequence[list[tuple[float, float]]], size: int, runs: int, *, equal: bool = False
+) -> Iterator[Run]:
+    """Each run has a useful suite of its own: random tasks of one model that gain 10 points or more on
+    average. With `equal`, both arms have the rates without skills."""
+    dice = random.Random(size)
     for seed in range(runs):
-        goal = Goal(tuple(tasks), 30, confirm=True, seed=seed)
-        played = simulate_run(tasks, goal, random.Random(seed))
-        effects[find_effect(goal.tasks, played, confirm=True).effect.value] += 1
-        pairs += tally(played).pairs
-    return effects, pairs / runs
+        suite: list[tuple[float, float]] = []
+        while sum(skilled - without for without, skilled in suite) < USEFUL_GAIN * size - 1e-9:
+            suite = dice.sample(dice.choice(models), size)
+        tasks = [
+            task(Rates.from_pass_rates(without, without if equal else skilled)) for without, skilled in suite
+        ]
+        yield play(tasks, confirming(size, seed=seed), dice)
 
 
-def simulate_blame(runs: int, planted: bool = True) -> tuple[Counter[str], float]:
-    """A skill of 16 sections with two paragraphs each. Returns how often the search named the right
-    paragraph, a wrong one or none, and the mean number of trials."""
-    text = "".join(f"## Section {n}\n\nFirst of {n}.\n\nSecond of {n}.\n\n" for n in range(16))
-    paragraphs = list(split("SKILL.md", text))
-    goal = Goal(("task",), 30, confirm=True)
-    named: Counter[str] = Counter()
-    trials = 0
-    for seed in range(runs):
-        dice = random.Random(seed)
-        culprit = dice.choice([p.span for p in paragraphs if not p.heading]) if planted else None
-        play = partial(_play_blame, dice, culprit, {})
-        played = run_pairs(lambda pairs: blame_state(paragraphs, goal, pairs).next, play)
-        found = blame_state(paragraphs, goal, played).culprit
-        named["none" if found is None else "right" if found == culprit else "wrong"] += 1
-        trials += sum(1 if pair.plan.baseline_from else 2 for pair in played)
-    return named, trials / runs
+def _cases(runs: int) -> dict[str, Iterator[Run]]:
+    even, up, down = Rates(0.25, 0.25), Rates(0.7, 0.3), Rates(0.3, 0.7)
+    return {
+        "Equal arms, no ties, 20 tasks": runs_of([task(Rates(0.5, 0.5))] * 20, runs),
+        "Equal arms, 80% ties, 20 tasks": runs_of([task(Rates(0.1, 0.1))] * 20, runs),
+        "Equal arms, only ties": runs_of([task(Rates(0, 0))] * 3, runs),
+        "Equal versions that each load 70% of the time": runs_of([equal_versions(0.7)] * 3, runs),
+        "Equal versions that each load 30% of the time": runs_of([equal_versions(0.3)] * 3, runs),
+        "Two tasks that cancel, half of the losing one's pairs invalid": runs_of(
+            [task(up), task(down, invalid=0.5)], runs
+        ),
+        "Ten tasks always won and ten always lost": runs_of(
+            [task(Rates(1, 0)), task(Rates(0, 1))] * 10, runs
+        ),
+        "Six tasks that cancel, after a first look lengthened while it was behind": resumed_runs_of(
+            [task(Rates(0.9, 0.1)), task(Rates(0.1, 0.9))] * 3, runs
+        ),
+        "50 alike tasks, half ties, `--max-pairs 300`": runs_of([task(even)] * 50, runs // 10, pairs=300),
+        "Two alike tasks, no ties": runs_of([task(Rates(0.5, 0.5))] * 2, runs),
+        "One task always won and one always lost": runs_of(
+            [task(Rates(1, 0)), task(Rates(0, 1))], runs // 10
+        ),
+        "75% wins and 10% losses, 20 tasks": runs_of([task(_GOOD)] * 20, runs),
+        "Only ties, at 0.9 of the cost": runs_of([task(Rates(0, 0), cost_ratio=0.9)] * 3, runs),
+        "Only ties, at half the cost": runs_of([task(Rates(0, 0), cost_ratio=0.5)] * 3, runs),
+    }
 
 
-def _play_blame(
-    dice: random.Random, culprit: Span | None, baselines: dict[str, ScoredTrial], wave: Sequence[PairPlan]
-) -> list[Pair]:
-    def trial(removed: Sequence[Span]) -> ScoredTrial:
-        harmed = culprit and not any(s.start_line <= culprit.start_line <= s.end_line for s in removed)
-        return _trial(dice.random() >= (0.8 if harmed else 0.1))
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n| {' | '.join(head)} |\n|{'---|' * len(head)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
 
-    pairs = []
-    for plan in wave:
-        baselines[plan.id] = baselines[plan.baseline_from] if plan.baseline_from else trial(())
-        pairs.append(decide_pair(plan, _CHECKS, baselines[plan.id], trial(plan.removed), None))
-    return pairs
+
+def _share_row(name: str, runs: Iterable[Run]) -> list[str]:
+    found = shares(runs)
+    return [name, *(f"{found[column]:.1%}" for column in _COLUMNS), f"{found['pairs']:.1f}"]
+
+
+def _exact_row(rates: Rates) -> list[str]:
+    found = power([rates], DEFAULT_MAX_PAIRS, DEFAULT_MARGIN)
+    chances = (f"{chance:.2%}" for chance in (found.better, found.same))
+    return [f"{rates.win:.0%} / {rates.loss:.0%}", *chances, f"{found.expected_pairs:.1f}"]
 
 
 def main() -> None:
-    runs = 10_000
-    print("win / loss: exact | simulated")
-    for win, loss in ((0.5, 0.5), (0.25, 0.25), (0.9, 0.03), (0.75, 0.1), (0.6, 0.2), (0.1, 0.75), (0, 0)):
-        print(f"{win} / {loss}: {power(win, loss, 30)} | {simulate_confirm([Rates(win, loss)], runs)}")
-    worst = max((power(step / 100, step / 100, 30).better, step / 100) for step in range(51))
-    print(f"equal arms, the worst chance of `better` and its rate: {worst}")
-    for name, rates in {
-        "two tasks pull opposite ways": [Rates(0.7, 0.3), Rates(0.3, 0.7)],
-        "six tasks pull opposite ways": [Rates(0.7, 0.3), Rates(0.3, 0.7)] * 3,
-        "the losing task is invalid half the time": [Rates(0.7, 0.3), Rates(0.3, 0.7, 0.5)],
-        "three tasks at 0.75 / 0.10": [Rates(0.75, 0.1)] * 3,
-        "eight tasks at 0.75 / 0.10": [Rates(0.75, 0.1)] * 8,
-    }.items():
-        print(f"{name}: {simulate_confirm(rates, runs)}")
-    print(f"blame, one paragraph planted: {simulate_blame(1000)}")
-    print(f"blame, nothing planted: {simulate_blame(1000, planted=False)}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=4000)
+    parser.add_argument("--real-trials", type=Path, metavar="FILE")
+    args = parser.parse_args()
+    one_task = ((0.5, 0.5), (0.25, 0.25), (0.05, 0.05), (0, 0), (0.2, 0), (0.6, 0.2), _GOOD, (0.9, 0.03))
+    _table(
+        ("Wins / losses", "`better`", "`same`", "Mean pairs"), (_exact_row(Rates(*own)) for own in one_task)
+    )
+    head = (*(f"`{column}`" for column in _COLUMNS), "Mean pairs")
+    _table(("Case", *head), (_share_row(*case) for case in _cases(args.runs).items()))
+    sizes = {
+        "Equal arms, no ties, equal cost": ([Rates(0.5, 0.5)] * 3, 1.0),
+        "30% wins and 10% losses, twice the cost": ([Rates(0.3, 0.1)] * 3, 2.0),
+        "20 unlike tasks, 0.8 of the cost": (
+            [Rates(0.9, 0), Rates(0, 0), Rates(0.1, 0.1), Rates(0, 0.6)] * 5,
+            0.8,
+        ),
+    }
+    rows = ([name, *(f"{end:.1%}" for end in misses(*case, args.runs // 2))] for name, case in sizes.items())
+    _table(("Case", "Net rate, low", "Net rate, high", "Cost, low", "Cost, high"), rows)
+    if args.real_trials:
+        models = read_pass_rates(args.real_trials)
+        suites = {f"{size} tasks": replays(models, size, args.runs) for size in (5, 10, 30)}
+        suites["10 tasks, both arms without skills"] = replays(models, 10, args.runs, equal=True)
+        _table(("Suite", *head), (_share_row(*case) for case in suites.items()))
 
 
 if __name__ == "__main__":

@@ -1,25 +1,52 @@
 """Pairs for the tests of the pure scoring code."""
 
-from rashomon.scoring.pair import Basis, Outcome, Pair, PairPlan
-from rashomon.scoring.trial import Ending, ScoredTrial, Trial
+from dataclasses import replace
 
-_LETTERS = {
-    "W": (Outcome.WIN, Basis.CHECKS),
-    "T": (Outcome.TIE, Basis.EVEN),
-    "L": (Outcome.LOSS, Basis.CHECKS),
-    "S": (Outcome.TIE, Basis.SWAYED),
-    "D": (Outcome.TIE, Basis.DISPUTED),
-    "I": (Outcome.INVALID, Basis.FAULT),
-    "N": (Outcome.INVALID, Basis.NOT_LOADED),
-    "U": (Outcome.UNJUDGED, Basis.NO_ANSWER),
-}
+from rashomon.scoring.checks import Check, CheckType, result
+from rashomon.scoring.effect import find_effect
+from rashomon.scoring.goal import Goal
+from rashomon.scoring.pair import PairPlan, decide_pair
+from rashomon.scoring.recommendation import Gates, recommend
+from rashomon.scoring.trial import Classification, Ending, Judgment, ScoredTrial, Side, Trial
+
+CHECKS = (Check("tests", CheckType.COMMAND),)
+_FAILS = {Side.BASELINE: "WDFE", Side.CANDIDATE: "LFE"}
 
 
-def pair(letter, plan):
-    trial = ScoredTrial(Trial(Ending.API if letter == "I" else Ending.COMPLETED, loaded=letter != "N"))
-    return Pair(plan, *_LETTERS[letter], "", trial, trial)
+def pair(letter, plan, baseline=None, candidate=None, checks=CHECKS):
+    """Win, Tie, Loss, Swayed, Disputed, Invalid or Unjudged. J is a loss by the judge, F a tie in which both
+    sides fail, and E the same with no judge. In lower case the candidate did not load, and N is such a pair
+    from format 1. `baseline` and `candidate` are fields of their trials."""
+    kind = letter.upper()
+
+    def scored(side, fields):
+        trial = Trial(Ending.API if kind == "I" else Ending.COMPLETED, answer=side.value, cost_usd=1.0)
+        if side is Side.CANDIDATE:
+            trial = replace(trial, loaded=letter not in "wtlN")
+        return ScoredTrial(replace(trial, **fields or {}), {"tests": result(kind not in _FAILS[side], "")})
+
+    def judgment(first):
+        winner = {"S": first, "D": Side.BASELINE, "J": Side.BASELINE}.get(kind)
+        return Judgment(first, winner, None if kind == "U" else Classification.STRUCTURAL)
+
+    sides = map(scored, Side, (baseline, candidate))
+    judgments = None if kind == "E" else [judgment(first) for first in Side]
+    return decide_pair(plan, checks, *sides, judgments, format_1=kind == "N")
 
 
-def pairs(letters, tasks="a"):
-    """One pair a letter, with the one-letter tasks taken in turn."""
-    return [pair(letter, PairPlan(slot, 0, tasks[slot % len(tasks)])) for slot, letter in enumerate(letters)]
+def pairs(letters, tasks="a", *, where=None, **fields):
+    """One pair a letter, with the one-letter tasks taken in turn. `where` limits `fields` to slots."""
+    return [
+        pair(
+            letter,
+            PairPlan(slot, 0, tasks[slot % len(tasks)]),
+            **(fields if where is None or slot in where else {}),
+        )
+        for slot, letter in enumerate(letters)
+    ]
+
+
+def conclude(made, tasks="a", gates=None, **options):
+    goal = Goal(tuple(tasks), 60 if options.get("confirm") else len(made), **options)
+    found = find_effect(goal, made)
+    return found, recommend(goal, found, made, gates or Gates())

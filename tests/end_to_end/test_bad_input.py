@@ -74,7 +74,7 @@ def test_a_dry_run_prints_the_plan_and_neither_calls_nor_writes(world):
         "MCP",
     )
     assert [words for words in expected if words not in done.stdout] == []
-    assert world.json("skill", SKILL, "--dry-run", "--confirm")["trials"] == {"least": 10, "most": 100}
+    assert world.json("skill", SKILL, "--dry-run", "--confirm")["trials"] == {"least": 10, "most": 200}
     assert (done.returncode, world.model.requests, (world.repo / ".rashomon").exists()) == (0, [], False)
 
 

@@ -17,7 +17,7 @@ from support import FAST, RULE, SKILL, add_skill, agent, has_skill, leftovers, s
     ("name", "code", "words"),
     [
         ("release-notes", 0, "SHIP: release-notes (indicative)\nWhy   The skill won 3 of 3"),
-        ("careful-coder", 1, "REJECT: careful-coder (indicative)\nWhy   No better, and 25% dearer"),
+        ("careful-coder", 1, "REJECT: careful-coder (indicative)\nWhy   No benefit seen, and 25% dearer"),
         ("change-control", 1, "REJECT: change-control (indicative)\nWhy   Harm"),
     ],
 )
@@ -104,7 +104,7 @@ def test_a_skill_call_that_fails_is_not_a_load(world):
     add_skill(world)
     world.model.script = lambda r: call("Skill", skill="tide-tables") if r.step == 0 else Reply("4 m.")
     result = world.json("skill", SKILL, "--pairs", 1, *FAST)
-    assert (result["exit"], result["recommendation"], result["pairs"]["invalid"]) == (1, "revise", 1)
+    assert (result["exit"], result["recommendation"], result["pairs"]["valid"]) == (1, "revise", 1)
     assert "never loaded" in result["reason"]
 
 

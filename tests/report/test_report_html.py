@@ -58,7 +58,7 @@ def test_every_kind_of_run_opens_with_the_shared_wording(kind, tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "shown"),
-    [("ship", ["indicative"]), ("confirmed", ["confirmed"]), ("paused", ["paused"]), ("triggers", [])],
+    [("ship", ["indicative"]), ("confirmed", ["confirmed better"]), ("paused", ["paused"]), ("triggers", [])],
 )
 def test_the_strength_is_beside_a_verdict_from_pairs(kind, shown, tmp_path):
     assert re.findall(r'class="strength [^>]*>([^<]*)', page(EVERY_KIND[kind](tmp_path))) == shown

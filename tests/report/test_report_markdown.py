@@ -45,7 +45,7 @@ def test_every_kind_of_run_reads_in_the_shared_wording(kind, tmp_path):
 def test_a_comment_has_the_verdict_the_tasks_and_the_folded_details(tmp_path):
     markdown = comment(EVERY_KIND["ship"](tmp_path))
     assert markdown.startswith("## Ship: tide-table (indicative)\n")
-    assert "be sure first with `rashomon resume latest --confirm`." in markdown
+    assert f"be sure first with `rashomon resume {tmp_path} --confirm`." in markdown
     assert "| retry | 1 | 0 | 0 |" in markdown and "\n+Heights are in metres.\n" in markdown
     assert "- **Compared:** skills/tide-table against no skill\n" in markdown
     folded = re.findall("<summary>(.*)</summary>", markdown)

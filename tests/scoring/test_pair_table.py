@@ -5,7 +5,16 @@ import pytest
 
 from rashomon.scoring.checks import Check, CheckResult, CheckStatus, CheckType
 from rashomon.scoring.pair import Basis, Outcome, PairPlan, decide_pair
-from rashomon.scoring.trial import Classification, Ending, Judgment, ScoredTrial, Side, Trial
+from rashomon.scoring.trial import (
+    Classification,
+    Ending,
+    Judgment,
+    Message,
+    ScoredTrial,
+    Side,
+    Speaker,
+    Trial,
+)
 
 PASS, FAIL = CheckStatus.PASSED, CheckStatus.FAILED
 CHECKS = (
@@ -31,8 +40,8 @@ EVEN = says(None, None, EXPRESSIVE)
 SILENT = [Judgment(BASELINE), Judgment(CANDIDATE)]
 
 
-def decide(baseline, candidate, judgments=EVEN, checks=CHECKS):
-    pair = decide_pair(PairPlan(0, 0, "t"), checks, baseline, candidate, judgments)
+def decide(baseline, candidate, judgments=EVEN, checks=CHECKS, **options):
+    pair = decide_pair(PairPlan(0, 0, "t"), checks, baseline, candidate, judgments, **options)
     return pair.outcome, pair.basis
 
 
@@ -46,8 +55,8 @@ def test_sides_on_different_models_are_invalid():
     assert decide(side(model="one"), side(model="two")) == (Outcome.INVALID, Basis.FAULT)
 
 
-def test_only_the_candidate_has_to_load():
-    assert decide(side(FAIL), side(loaded=False)) == (Outcome.INVALID, Basis.NOT_LOADED)
+def test_a_pair_counts_whether_or_not_either_side_loaded():
+    assert decide(side(), side(FAIL, loaded=False)) == (Outcome.LOSS, Basis.CHECKS)
     assert decide(side(FAIL, loaded=False), side(loaded=True)) == (Outcome.WIN, Basis.CHECKS)
 
 
@@ -122,3 +131,30 @@ def test_a_measured_win_is_disputed_only_by_a_structural_preference_in_both_orde
     assert decide(side(ending=Ending.OUT_OF_TIME), side(), against) == (Outcome.TIE, Basis.DISPUTED)
     for weaker in (says(BASELINE, BASELINE, CONTEXT), says(BASELINE, CANDIDATE), SILENT):
         assert decide(side(FAIL), side(), weaker) == (Outcome.WIN, Basis.CHECKS)
+
+
+def test_the_judge_cannot_dispute_a_win_on_hidden_tests():
+    checks = (replace(CHECKS[0], runs_hidden_tests=True), CHECKS[1])
+    assert decide(side(FAIL), side(), says(BASELINE, BASELINE), checks) == (Outcome.WIN, Basis.CHECKS)
+    assert decide(side(), side(FAIL), says(CANDIDATE, CANDIDATE), checks) == (Outcome.LOSS, Basis.CHECKS)
+    assert decide(side(text=FAIL), side(), says(BASELINE, BASELINE), checks) == (Outcome.TIE, Basis.DISPUTED)
+
+
+def test_identical_work_is_a_tie_whatever_a_command_says_and_the_check_is_flaky():
+    pair = decide_pair(PairPlan(0, 0, "t"), CHECKS, side(FAIL, answer="x"), side(answer="x"), [])
+    assert (pair.outcome, pair.basis, pair.flaky) == (Outcome.TIE, Basis.IDENTICAL, ("tests",))
+
+
+def test_other_words_along_the_way_are_for_the_judge_and_do_not_revive_a_flaky_check():
+    talkative = side(answer="x", messages=(Message(Speaker.AGENT, "Let me look."),))
+    assert decide(side(FAIL, answer="x"), talkative) == (Outcome.TIE, Basis.EVEN)
+
+
+def test_a_check_on_the_steps_can_tell_apart_two_ways_to_one_result():
+    checks = (Check("tests", CheckType.TOOL_USED),)
+    assert decide(side(FAIL, answer="x"), side(answer="x"), [], checks) == (Outcome.WIN, Basis.CHECKS)
+
+
+def test_a_pair_from_format_1_keeps_its_outcome():
+    assert decide(side(FAIL), side(loaded=False), format_1=True) == (Outcome.INVALID, Basis.NOT_LOADED)
+    assert decide(side(FAIL, answer="x"), side(answer="x"), format_1=True) == (Outcome.WIN, Basis.CHECKS)

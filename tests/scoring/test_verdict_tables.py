@@ -1,11 +1,18 @@
 import pytest
 
-from made_pairs import pairs
-from rashomon.scoring.effect import EffectFound, find_effect
-from rashomon.scoring.evidence import Effect
+from made_pairs import conclude, pairs
+from rashomon.scoring.goal import Goal, Question
 from rashomon.scoring.recommendation import Gates, recommend
+from rashomon.scoring.trial import Ending
 from rashomon.scoring.triggers import Observation, Rate, TriggerCheck
-from rashomon.studies.compare import for_prompt
+
+REVISION = {"question": Question.WORTH_SWITCHING}
+CONFIRM = {"confirm": True}
+
+
+def verdict(made, tasks="a", **options):
+    decided = conclude(made, tasks, **options)[1]
+    return f"{decided.recommendation.value}: {decided.cause.value}"
 
 
 @pytest.mark.parametrize(
@@ -27,14 +34,15 @@ from rashomon.studies.compare import for_prompt
         ("TTS", "a", "same"),
         ("TSD", "a", "unknown"),
         ("TS", "a", "unknown"),
-        ("WLWL", "ab", "trade-off"),
-        ("WWWWL" * 2, "abcde", "trade-off"),
-        ("WWWWL", "abcde", "unknown"),
+        ("WLWL", "ab", "unknown"),  # one equal run in eight looks like this
+        ("WL" * 7, "ab", "trade-off"),
+        ("WWWWL" * 2, "abcde", "better"),
         ("LLLLW" * 2, "abcde", "worse"),
     ],
 )
 def test_the_indicative_effect(letters, tasks, effect):
-    assert find_effect(tasks, pairs(letters, tasks), confirm=False) == EffectFound(Effect(effect))
+    found = conclude(pairs(letters, tasks), tasks)[0]
+    assert (found.effect, found.confirmed) == (effect, False)
 
 
 @pytest.mark.parametrize(
@@ -43,58 +51,138 @@ def test_the_indicative_effect(letters, tasks, effect):
         ("WWWW", "a", "unknown"),
         ("WWWWW", "a", "better"),
         ("LLLLL", "a", "worse"),
-        ("T" * 10, "a", "unknown"),
-        ("T" * 11, "a", "same"),
-        ("S" * 11, "a", "unknown"),
-        ("WWWWW", "abc", "unknown"),  # part of a round
-        ("WWWWWW", "abc", "better"),
-        ("WWWWWWI", "abcdefg", "unknown"),  # a task with no valid pair
+        ("T" * 17, "a", "unknown"),
+        ("T" * 18, "a", "same"),
+        ("S" * 18, "a", "unknown"),
+        ("WWWWW", "abc", "unknown"),  # inside a batch
+        ("WWWWWW", "abcdefghij", "better"),  # before every task is tried
         ("WWIWWWWW", "a", "unknown"),  # later pairs wait for an earlier slot
-        ("W" * 9 + "L", "abcdefghij", "unknown"),  # the lost task gets a second pair
-        (("W" + "T" * 9) * 3, "abcdefghij", "unknown"),
+        ("W" * 11 + "L", "abcdefghijkl", "better"),
+        ("WL" * 6, "ab", "unknown"),
+        ("WL" * 7, "ab", "trade-off"),
+        (
+            ("W" + "T" * 19) * 3,
+            "abcdefghijklmnopqrst",
+            "unknown",
+        ),  # a small average, but one task always gains
     ],
 )
 def test_the_confirmed_effect(letters, tasks, effect):
-    found = find_effect(tasks, pairs(letters, tasks), confirm=True)
-    assert found == EffectFound(Effect(effect), confirmed=effect != "unknown")
+    found = conclude(pairs(letters, tasks), tasks, confirm=True)[0]
+    assert (found.effect, found.confirmed) == (effect, effect != "unknown")
+
+
+def test_a_wider_margin_takes_fewer_ties():
+    effects = [conclude(pairs("T" * n), confirm=True, margin=0.3)[0].effect for n in (10, 11)]
+    assert effects == ["unknown", "same"]
 
 
 @pytest.mark.parametrize(
-    ("effect", "options", "skill", "prompt"),
+    ("letters", "options", "expected"),
     [
-        ("worse", {"gates": Gates("C", False)}, "reject", "needs-refinement"),
-        ("better", {"gates": Gates("C")}, "revise", None),
-        ("better", {"gates": Gates("A", False)}, "revise", None),
-        ("better", {"letters": "WWNNN"}, "revise", None),
-        ("better", {"letters": "WWNNI"}, "ship", None),
-        ("trade-off", {}, "revise", "needs-refinement"),
-        ("better", {}, "ship", "use-optimized"),
-        ("better", {"gates": Gates("B", True)}, "ship", None),
-        ("same", {"revision": True, "confirmed": True}, "ship", None),
-        ("same", {"revision": True}, "inconclusive", None),
-        ("same", {}, "reject", "original-sufficient"),
-        ("unknown", {}, "inconclusive", "collect-more-evidence"),
+        ("LLL", {"gates": Gates("C", False)}, "reject: harm"),
+        ("WWW", {"gates": Gates("C")}, "revise: grade"),
+        ("WWW", {"gates": Gates("A", False)}, "revise: triggers"),
+        ("WWW", {"gates": Gates("B", True)}, "ship: benefit"),
+        ("WL" * 7, {"tasks": "ab"}, "revise: trade-off"),
+        ("T" * 18, REVISION | CONFIRM, "ship: either-version"),
+        ("TTT", REVISION, "inconclusive: either-version"),
+        ("TTT", {}, "reject: no-benefit"),
+        ("III", {}, "inconclusive: api-failed"),
+        ("UUU", {}, "inconclusive: judge-failed"),
+        ("SSS", {}, "inconclusive: murky-ties"),
+        ("WLT", {}, "inconclusive: unsettled"),
+        ("W", {}, "inconclusive: too-few-valid"),
     ],
 )
-def test_the_recommendation(effect, options, skill, prompt):
-    finding = EffectFound(Effect(effect), options.get("confirmed", False))
-    known = finding, pairs(options.get("letters", "TTT")), options.get("gates", Gates())
-    assert recommend(*known, revision=options.get("revision", False)).recommendation == skill
-    if prompt:
-        assert for_prompt(recommend(*known)).recommendation == prompt
+def test_the_recommendation(letters, options, expected):
+    assert verdict(pairs(letters, options.get("tasks", "a")), **options) == expected
 
 
 @pytest.mark.parametrize(
-    ("letters", "cause"),
-    [("NNN", "not-loaded"), ("III", "api-failed"), ("UUU", "judge-failed"), ("SSS", "murky-ties"),
-     ("WLT", "unsettled"), ("TTT", "no-benefit"), ("W", "too-few-valid")],
-)  # fmt: skip
-def test_different_failures_get_different_causes(letters, cause):
-    assert recommend(find_effect("a", pairs(letters), False), pairs(letters), Gates()).cause == cause
+    ("letters", "expected"),
+    [
+        ("WWt", "ship: benefit"),  # it wins two tasks, and rightly stays out of a third
+        ("WWttt", "ship: benefit"),
+        ("wwT", "revise: not-loaded"),  # the wins were not its doing
+        ("Ttt", "revise: not-loaded"),
+        ("TTtt", "reject: no-benefit"),
+        ("Wtt", "revise: not-loaded"),
+        ("lll", "revise: not-loaded"),
+        ("LLttt", "reject: harm"),  # it loses whenever it loads
+        ("NNN", "revise: not-loaded"),
+    ],
+)
+def test_the_load_rate_is_a_diagnosis_and_drops_no_pair(letters, expected):
+    assert verdict(pairs(letters)) == expected
+
+
+@pytest.mark.parametrize(
+    ("letters", "cost", "options", "expected"),
+    [
+        ("TTT", 0.05, {}, "ship: cheaper"),
+        ("WTT", 0.66, {}, "ship: cheaper"),
+        ("TTT", 0.05, REVISION, "ship: cheaper"),
+        ("TTT", 0.7, {}, "reject: no-benefit"),
+        ("TTT", None, {}, "reject: no-benefit"),
+        ("WTL", 0.05, {}, "inconclusive: unsettled"),
+        ("T", 0.05, {}, "inconclusive: too-few-valid"),
+        ("SSS", 0.05, {}, "inconclusive: murky-ties"),
+        ("EEE", 0.05, {}, "inconclusive: failing-checks"),
+        ("Ttt", 0.05, {}, "revise: not-loaded"),
+        ("WWW", 0.05, {}, "ship: benefit"),
+        ("T" * 17, 0.05, CONFIRM, "inconclusive: unsettled"),
+        ("T" * 18, 0.7, CONFIRM, "ship: cheaper"),
+        ("WTT" * 4, 0.5, CONFIRM, "ship: cheaper"),  # no worse is enough; it need not be the same
+        ("T" * 60, 0.91, CONFIRM, "reject: no-benefit"),
+        ("T" * 18, 1.5, REVISION | CONFIRM, "reject: dearer"),
+        ("T" * 18, 1.02, REVISION | CONFIRM, "ship: either-version"),
+        ("TTT", 3, REVISION, "inconclusive: either-version"),
+        ("W" * 5, 3, REVISION | CONFIRM, "ship: benefit"),
+    ],
+)
+def test_cost_decides_between_arms_that_are_as_good(letters, cost, options, expected):
+    assert verdict(pairs(letters, candidate={"cost_usd": cost}), **options) == expected
+
+
+def test_a_first_look_needs_the_saving_in_every_pair():
+    assert verdict(pairs("TTT", where=(0, 1), candidate={"cost_usd": 0.05})) == "reject: no-benefit"
+
+
+def test_a_saving_on_most_pairs_is_none_if_one_makes_the_whole_bill_dearer():
+    made = pairs("T" * 30, candidate={"cost_usd": 0.3})
+    assert verdict(made, confirm=True) == "ship: cheaper"
+    made[0] = pairs("T", candidate={"cost_usd": 40})[0]
+    assert verdict(made, confirm=True) == "reject: no-benefit"
+
+
+@pytest.mark.parametrize(
+    ("letters", "tasks", "options", "expected"),
+    [
+        ("E" * 18, "a", REVISION | CONFIRM, "inconclusive: failing-checks"),
+        ("EEE", "abc", {}, "inconclusive: failing-checks"),
+        ("FFF", "abc", {}, "reject: no-benefit"),  # the judge read these
+        ("T" + "E" * 17, "a", REVISION | CONFIRM, "ship: either-version"),  # the check can pass
+        ("TTE" * 6, "abc", REVISION | CONFIRM, "inconclusive: unsettled"),
+        ("TTE" * 9, "abc", REVISION | CONFIRM, "ship: either-version"),
+    ],
+)
+def test_a_check_that_never_passes_is_no_evidence_for_same(letters, tasks, options, expected):
+    assert verdict(pairs(letters, tasks), tasks, **options) == expected
+
+
+def test_a_verdict_knows_when_it_rests_on_time_outs():
+    late = {"ending": Ending.OUT_OF_TIME}
+    assert verdict(pairs("TTT", candidate=late)) == "reject: time-limit"
+    assert verdict(pairs("LLL", where=(0,), candidate=late)) == "reject: harm"
+    assert verdict(pairs("TTT", candidate={"ending": Ending.OUT_OF_TURNS})) == "reject: harm"
+    assert verdict(pairs("TTT", baseline=late, candidate=late)) == "inconclusive: time-limit"
+    assert conclude(pairs("TTT", baseline=late))[1].rests_on_time_outs
+    assert not conclude(pairs("WWW"))[1].rests_on_time_outs
 
 
 def test_an_unfinished_run_recommends_nothing():
-    assert recommend(None, pairs("WW"), Gates("C")).recommendation == "inconclusive"
+    assert recommend(Goal(("a",)), None, pairs("WW"), Gates("C")).recommendation == "inconclusive"
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--max-pairs": {
         "metavar": "N",
         "type": number(int, 1, MOST_PAIRS),
-        "help": "the most pairs for confirming (default: 30)",
+        "help": "the most pairs for confirming (default: 60)",
     },
     "--margin": {
         "metavar": "RATE",

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from rashomon.report.facts import facts_to_verify, models
+from rashomon.report.wording import claim, failing_check, listed, margin_in_words, run_command
+from rashomon.scoring.check_health import always_failing, deleted_tests, flaky_checks
+from rashomon.scoring.effect import left_out_unloaded
 from rashomon.scoring.evidence import Effect, luck
-from rashomon.scoring.recommendation import load_count
+from rashomon.scoring.obstacles import open_obstacles
+from rashomon.scoring.recommendation import Cause, load_count, timed_out
+from rashomon.scoring.trial import Side
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
-_STALE_JUDGE = (
-    "The manual criteria changed after the judge answered. `rashomon rescore --rejudge` asks again."
-)
+_MOST_OF_A_KIND = 5
 
 
 def run_caveats(summary: Summary) -> list[str]:
     """Those of any study. The plan's notices are in the manifest."""
     manifest = summary.manifest
-    lines = [f"Verify this added context: {one_line(claim, 400)}" for claim in facts_to_verify(summary)[:10]]
+    lines = [f"Verify this added context: {one_line(fact, 400)}" for fact in facts_to_verify(summary)[:10]]
+    lines += [*_on_checks(summary), *_on_obstacles(summary)]
     if unchecked := sum(pair.valid and pair.awaits_judge for pair in summary.pairs):
         lines.append(
             f"The judge failed on {counted(unchecked, 'counted pair')}, so a cheated check would not show."
@@ -30,24 +35,64 @@ def run_caveats(summary: Summary) -> list[str]:
             f"Rescored on {manifest.rescored[-1]}; earlier/{len(manifest.rescored)} has the earlier result. "
             "Checks chosen after seeing the trials carry no known error rate."
         )
-    lines += [_STALE_JUDGE] * manifest.stale_judgments
+    lines += stale_judge(summary)
     if damaged := sorted(map(summary.run.name_of, summary.run.damaged)):
-        lines.append(f"Damaged, and left out until `rashomon resume` redoes them: {', '.join(damaged)}.")
+        lines.append(
+            f"Damaged, and left out until {run_command(summary, 'resume')} redoes them: {', '.join(damaged)}."
+        )
     return lines
 
 
-def evidence_caveats(summary: Summary) -> Iterator[str]:
-    total, effect, records = summary.tally, summary.finding.effect, summary.records
-    if summary.finding.confirmed:
-        scope = "a net win rate beyond ±0.3 is ruled out" if effect is Effect.SAME else effect.value
+def stale_judge(summary: Summary) -> list[str]:
+    again = f"{run_command(summary, 'rescore', '--rejudge')} asks again."
+    return [
+        f"The manual criteria changed after the judge answered. {again}"
+    ] * summary.manifest.stale_judgments
+
+
+def _on_checks(summary: Summary) -> Iterator[str]:
+    if flaky := flaky_checks(summary.pairs):
+        yield f"These checks are flaky, since they gave two results for identical work: {listed(flaky)}."
+    failing = always_failing(summary.pairs)
+    for check in list(dict.fromkeys(own.check for own in failing))[:_MOST_OF_A_KIND]:
+        yield failing_check([own for own in failing if own.check == check])
+    if deleted := deleted_tests(summary.pairs):
+        yield f"The candidate deleted test files that the baseline kept: {listed(deleted, 20)}."
+
+
+def _on_obstacles(summary: Summary) -> Iterator[str]:
+    met = Counter(
+        (side, obstacle) for pair in summary.pairs for side in Side for obstacle in open_obstacles(pair, side)
+    )
+    for (side, obstacle), count in met.most_common(_MOST_OF_A_KIND):
+        where = f"In {counted(count, f'{side.value} trial')}"
+        yield f"{where}, {one_line(obstacle.name)}. {one_line(obstacle.remedy, 300)}"
+
+
+def _how_sure(summary: Summary) -> Iterator[str]:
+    total, finding = summary.tally, summary.finding
+    if left_out := left_out_unloaded(summary.pairs):
+        yield (
+            f"This run cannot be called confirmed, and its intervals may flatter the candidate: an earlier "
+            f"release left out {counted(left_out, 'pair')} in which the candidate did not load. "
+            "A new run counts every pair."
+        )
+    elif finding.confirmed:
+        within = finding.effect in (Effect.SAME, Effect.UNKNOWN)
+        scope = claim(finding) + (f", within a margin of {margin_in_words(summary)}" if within else "")
         yield f"Confirmed on this suite's tasks, by a test that errs at most 5% of the time: {scope}."
-    elif not summary.manifest.settings.confirm:
+    elif not summary.manifest.settings.confirm and summary.verdict.cause is not Cause.NOT_MEASURED:
         chance = luck(total.mirrored if total.losses > total.wins else total)
         odds = f" Luck alone gives such a record up to {max(chance, 0.001):.1%} of the time."
         yield (
             f"A first look, not proof.{odds if total.wins != total.losses else ''} "
-            "`rashomon resume latest --confirm` goes on from these pairs."
+            f"{run_command(summary, 'resume', '--confirm')} goes on from these pairs."
         )
+
+
+def evidence_caveats(summary: Summary) -> Iterator[str]:
+    records = summary.records
+    yield from _how_sure(summary)
     if earlier := summary.manifest.earlier_runs:
         yield f"{counted(earlier, 'earlier run')} on these tasks: each try is a new chance to be lucky."
     if len(records) < 3 and not summary.manifest.compares_prompts:
@@ -58,4 +103,7 @@ def evidence_caveats(summary: Summary) -> Iterator[str]:
         yield f"Lost on: {', '.join(lost)}."
     loaded, sound = load_count(summary.pairs)
     if 0 < loaded < sound:
-        yield f"The candidate loaded in {loaded} of {sound} trials; only those count as pairs."
+        yield f"The candidate loaded in {loaded} of {sound} trials."
+    late = sum(bool(timed_out(pair)) for pair in summary.pairs)
+    if late and not summary.verdict.rests_on_time_outs:
+        yield f"In {counted(late, 'pair')} a side ran out of time. --timeout sets the limit."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 # A sentence may quote a model, so a command holds only characters that mean nothing to a renderer.
-_COMMAND = re.compile(r"(?<!\S)`((?:rashomon|git) [A-Za-z0-9 ./_-]+)`(?!`)")
+_COMMAND = re.compile(r"""(?<!\S)`((?:rashomon|git) [\w ./'"()+,:=@~&-]+|[a-z_]+:?)`(?!`)""")
 
 
 def split_commands(sentence: str) -> list[tuple[str, bool]]:

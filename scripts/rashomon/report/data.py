@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 from rashomon.report import facts
+from rashomon.report.caveats import stale_judge
+from rashomon.report.qualifiers import harmed_tasks, untried_tasks
+from rashomon.report.sizes import outlook, sizes
+from rashomon.scoring.check_health import always_failing, deleted_tests, flaky_checks, judge_agreement
 from rashomon.scoring.costs import MEASURES, compare, stops
+from rashomon.scoring.obstacles import open_obstacles
 from rashomon.scoring.pair import Outcome, Pair
+from rashomon.scoring.recommendation import load_count
 from rashomon.scoring.trial import Side
 from rashomon.scoring.triggers import Rate, TriggerCheck
 from rashomon.studies.summary import Summary
@@ -15,12 +23,21 @@ JSON_FORMAT = 1  # of what commands print, which only gains fields
 
 
 def pairs_json(summary: Summary) -> dict[str, Any]:
-    manifest, total, judgment = summary.manifest, summary.tally, facts.key_judgment(summary)
+    manifest, total, ahead = summary.manifest, summary.tally, outlook(summary)
+    (net, cost), (loaded, sound) = sizes(summary), load_count(summary.pairs)
     return {
         "effect": summary.finding.effect.value,
         "strength": summary.strength,
         "recommendation": summary.verdict.recommendation.value,
         "cause": summary.verdict.cause.value,
+        "no_worse": summary.finding.no_worse,
+        "cheaper": summary.finding.cheaper,
+        "margin": manifest.settings.margin,
+        "net_win_rate": asdict(net),
+        "cost_ratio": asdict(cost),
+        "to_settle": asdict(ahead) if ahead else None,
+        "rests_on_time_outs": summary.verdict.rests_on_time_outs,
+        "obstacles": _obstacles(summary),
         "pairs": {
             "attempted": len(summary.pairs) - summary.count(Outcome.PENDING),
             "valid": total.pairs,
@@ -33,18 +50,40 @@ def pairs_json(summary: Summary) -> dict[str, Any]:
         "grade": manifest.review.grade,
         "triggers": triggers_json(summary.triggers) if summary.triggers else None,
         "classification": facts.classification(summary),
-        "key_difference": facts.judge_reason(judgment) if judgment else None,
+        "key_difference": facts.key_difference(summary),
         "facts_to_verify": facts.facts_to_verify(summary),
         "tasks": {task: own._asdict() for task, own in summary.records.items()},
+        "harmed_tasks": harmed_tasks(summary),
+        "untried_tasks": untried_tasks(summary),
+        "load_rate": {"loaded": loaded, "trials": sound},
+        "judge_agreement": judge_agreement(summary.pairs)._asdict(),
+        "flaky_checks": flaky_checks(summary.pairs),
+        "failing_checks": [own._asdict() for own in always_failing(summary.pairs)],
+        "deleted_tests": deleted_tests(summary.pairs),
         "ratios": {measure: compare(summary.pairs, measure).ratio for measure in MEASURES},
         "stopped": {side.value: stops(summary.pairs, side) for side in Side},
         "outcomes": [_pair(pair) for pair in summary.pairs],
         "parts_used": facts.parts_used(summary),
-        "notices": manifest.notices,
+        "notices": [*manifest.notices, *stale_judge(summary)],
         "earlier_runs": manifest.earlier_runs,
         "rescored": bool(manifest.rescored),
         "series": manifest.series,
     }
+
+
+def _obstacles(summary: Summary) -> list[dict[str, Any]]:
+    met = Counter(own for pair in summary.pairs for side in Side for own in open_obstacles(pair, side))
+    deciding = summary.verdict.obstacles
+    return [
+        {
+            "kind": own.kind.value,
+            "name": own.name,
+            "remedy": own.remedy,
+            "trials": count,
+            "decisive": own in deciding,
+        }
+        for own, count in met.most_common()
+    ]
 
 
 def _pair(pair: Pair) -> dict[str, Any]:

@@ -6,18 +6,29 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from rashomon.report.wording import record, trigger_rates
+from rashomon.report.sizes import size_facts
+from rashomon.report.wording import claim, listed, record, trigger_rates
 from rashomon.runner.budget import Spend
+from rashomon.scoring.check_health import judge_agreement
 from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.costs import MEASURES, compare, stops
 from rashomon.scoring.evidence import Effect
 from rashomon.scoring.grade import GRADE_MEANINGS
-from rashomon.scoring.pair import Outcome, Pair
+from rashomon.scoring.pair import Basis, Outcome, Pair
 from rashomon.scoring.trial import Classification, Judgment, Side, Trial
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
-_WINNERS = {Effect.BETTER: "candidate", Effect.WORSE: "baseline", Effect.TRADE_OFF: "depends on the task"}
+_WINNERS = {
+    Effect.BETTER: "candidate",
+    Effect.WORSE: "baseline",
+    Effect.SAME: "none: no difference seen",
+    Effect.TRADE_OFF: "depends on the task",
+    Effect.UNKNOWN: "could not tell",
+}
+# "A" names a side unless it starts a sentence as the article. A judge that opens with the name goes on
+# with a verb, which nearly always ends in "s", or with a mark such as an apostrophe.
+_BARE_LETTER = re.compile(r"\bB\b|[\w,;(] ?\bA\b|\bA(?:[':,’]| (?:did|and|\w+[^s\W]s|is)\b)")
 
 
 def review_facts(summary: Summary) -> list[tuple[str, str]]:
@@ -57,22 +68,42 @@ def _models_of(summary: Summary, side: Side) -> str:
 
 
 def pair_facts(summary: Summary) -> list[tuple[str, str]]:
-    rows = []
-    if summary.tally.pairs:
-        tried = sum(bool(own.pairs) for own in summary.records.values())
-        tasks = f"{tried} of {counted(len(summary.records), 'task')} tried"
-        rows.append(
-            ("Winner", f"{_WINNERS.get(summary.finding.effect, 'none')} ({record(summary.tally)}; {tasks})")
+    if not summary.tally.pairs:
+        return []
+    tried = sum(bool(own.pairs) for own in summary.records.values())
+    tasks = f"{tried} of {counted(len(summary.records), 'task')} tried"
+    winner = "none: the candidate is no worse" if claim(summary.finding).startswith("no worse") else None
+    rows = [
+        ("Winner", f"{winner or _WINNERS[summary.finding.effect]} ({record(summary.tally)}; {tasks})"),
+        *size_facts(summary),
+        ("Difference", classification(summary) or "not classified by the judge"),
+        ("Key difference", one_line(key_difference(summary) or _what_decided(_key_pairs(summary)[0]), 400)),
+    ]
+    if sum(seen := judge_agreement(summary.pairs)):
+        agreed = (
+            f"agreed with the checks in {seen.agreed} of the {counted(sum(seen), 'pair')} where they differed"
         )
-        judgment = key_judgment(summary)
-        rows.append(("Difference", classification(summary) or "not classified by the judge"))
         rows.append(
-            (
-                "Key difference",
-                one_line(judge_reason(judgment), 400) if judgment else _key_pairs(summary)[0].detail,
-            )
+            ("Judge", f"{agreed}; disagreed in {seen.disagreed}, and named no winner in {seen.undecided}")
         )
     return rows
+
+
+def key_difference(summary: Summary) -> str | None:
+    """The judge's reason if it speaks for the winner, and otherwise what decided. None with no judge."""
+    if judgment := key_judgment(summary):
+        return judge_reason(judgment)
+    pairs = _key_pairs(summary)
+    return _what_decided(pairs[0]) if any(pair.judgments for pair in pairs) else None
+
+
+def _what_decided(pair: Pair) -> str:
+    if pair.basis is not Basis.CHECKS:
+        return pair.detail
+    loser, winner = pair.sides[:: 1 if pair.outcome is Outcome.WIN else -1]
+    failed = [c.id for c in pair.checks if winner.results[c.id].passed and not loser.results[c.id].passed]
+    side = Side.BASELINE if pair.outcome is Outcome.WIN else Side.CANDIDATE
+    return f"only the {side.value} failed {listed(failed)} ({pair.detail})"
 
 
 def classification(summary: Summary) -> str | None:
@@ -81,8 +112,13 @@ def classification(summary: Summary) -> str | None:
 
 
 def key_judgment(summary: Summary) -> Judgment | None:
-    """From the pairs that made the verdict, a judgment of the commonest kind."""
-    judgments = [judgment for pair in _key_pairs(summary) for judgment in pair.judgments if judgment.usable]
+    """From the pairs that made the verdict, a judgment of the commonest kind that agrees with it."""
+    judgments = [
+        judgment
+        for pair in _key_pairs(summary)
+        for judgment in pair.judgments
+        if judgment.usable and pair.winner in (None, judgment.winner)
+    ]
     kinds = Counter(judgment.classification for judgment in judgments)
     return max(judgments, key=lambda judgment: kinds[judgment.classification], default=None)
 
@@ -92,7 +128,7 @@ def judge_reason(judgment: Judgment) -> str:
     sides = {"A": judgment.shown_first, "B": judgment.shown_first.other}
     named = re.sub(r"\b[Rr]esult ([AB])\b", lambda found: f"the {sides[found[1]].value}", judgment.reason)
     named = re.sub(r"(^|[.!?] )the (?=baseline|candidate)", r"\1The ", named)
-    return f"{named} (A is the {sides['A'].value}.)" if re.search(r"\b[AB]\b", named) else named
+    return f"{named} (A is the {sides['A'].value}.)" if _BARE_LETTER.search(named) else named
 
 
 def pair_remarks(pair: Pair) -> list[str]:
@@ -101,7 +137,7 @@ def pair_remarks(pair: Pair) -> list[str]:
     denied = [
         f"{name} was denied {', '.join(trial.denied_tools)}" for name, trial in sides if trial.denied_tools
     ]
-    unloaded = pair.baseline and pair.valid and pair.baseline.trial.loaded is False
+    unloaded = [name for name, trial in sides if pair.valid and trial.loaded is False]
     unchecked = pair.valid and pair.awaits_judge
     unscored = {
         name
@@ -117,7 +153,8 @@ def pair_remarks(pair: Pair) -> list[str]:
             if (own := _own_models(trial, sides))
         ),
         *(["the judge failed, so nothing checked this result; `resume` asks again"] if unchecked else []),
-        *(["the baseline's version did not load"] if unloaded else []),
+        *(f"the {name}'s version did not load" for name in unloaded),
+        *([f"flaky: {', '.join(pair.flaky)}"] if pair.flaky else []),
         *([f"not scored: {', '.join(sorted(unscored))}"] if unscored else []),
     ]
 
@@ -133,7 +170,7 @@ def cost_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
     rows = []
     for measure, label in MEASURES.items():
         both = compare(summary.pairs, measure)
-        shape = {"cost_usd": "${:.3f}", "tokens": "{:,.0f}"}.get(measure, "{:.1f}")
+        shape = {"cost_usd": "${:.3f}", "tokens": "{:,.0f}", "seconds": "{:,.0f} s"}.get(measure, "{:.1f}")
         baseline, candidate = (
             "unknown" if v is None else shape.format(v) for v in (both.baseline, both.candidate)
         )
@@ -161,7 +198,7 @@ def facts_to_verify(summary: Summary) -> list[str]:
         for judgment in pair.judgments
         if pair.outcome is Outcome.WIN and judgment.classification is Classification.CONTEXT_ADDITION
     ]
-    claims = (claim for judgment in added for claim in judgment.facts_to_verify or [judge_reason(judgment)])
+    claims = (fact for judgment in added for fact in judgment.facts_to_verify or [judge_reason(judgment)])
     return list(dict.fromkeys(claims))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rashomon.report.caveats import run_caveats
 from rashomon.report.facts import models, money, pair_remarks
 from rashomon.report.sections import section_of
+from rashomon.report.wording import claim
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.studies.summary import Summary
@@ -26,8 +27,11 @@ class TriggerRow(NamedTuple):
 
 
 def strength(summary: Summary) -> str | None:
-    """A run with no verdict from pairs has no strength."""
-    return summary.strength if summary.tally.pairs and summary.finished else None
+    """It says what was confirmed, which need not be why the verdict is what it is. A run with no verdict
+    from pairs has no strength."""
+    if not (summary.tally.pairs and summary.finished):
+        return None
+    return f"confirmed {claim(summary.finding)}" if summary.finding.confirmed else summary.strength
 
 
 def notes(summary: Summary) -> list[str]:

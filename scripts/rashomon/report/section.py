@@ -8,6 +8,7 @@ from typing import Any
 
 from rashomon.report.data import pairs_json
 from rashomon.report.facts import pair_facts
+from rashomon.report.wording import run_command
 from rashomon.scoring.recommendation import Recommendation
 from rashomon.store.arm import Arm
 from rashomon.store.run import PauseCause
@@ -82,12 +83,11 @@ class Section(ABC):
 
 def _unfinished(summary: Summary) -> tuple[str, str]:
     why = f"is paused: {summary.pause.reason}" if summary.pause else "is not finished"
-    more = (
-        " --max-cost USD` with a higher total"
-        if summary.pause and summary.pause.cause is PauseCause.BUDGET
-        else "`"
-    )
+    if summary.pause and summary.pause.cause is PauseCause.BUDGET:
+        resume = f"{run_command(summary, 'resume', '--max-cost USD')} with a higher total"
+    else:
+        resume = run_command(summary, "resume")
     return (
         f"The run {why}. There is no verdict yet; {counted(summary.trials, 'finished trial')} saved.",
-        f"Continue with `rashomon resume latest{more}.",
+        f"Continue with {resume}.",
     )

@@ -2,14 +2,52 @@
 
 from __future__ import annotations
 
-from rashomon.scoring.evidence import Tally
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from rashomon.scoring.check_health import FailingCheck
+from rashomon.scoring.effect import EffectFound
+from rashomon.scoring.evidence import Effect, Tally
 from rashomon.scoring.pair import Span
 from rashomon.scoring.triggers import TriggerCheck
-from rashomon.terminal_text import counted
+from rashomon.store.home import HOME
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
 
 
 def record(total: Tally) -> str:
     return ", ".join(map(counted, total, ("win", "tie", "loss"), ("wins", "ties", "losses")))
+
+
+def listed(names: Sequence[str], most: int = 5, between: str = ", ") -> str:
+    return between.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def run_command(summary: Summary, command: str, options: str = "") -> str:
+    """It names this run, because a saved report outlives `latest`. In its repository the name is enough."""
+    path, repository = summary.run.path, Path(summary.manifest.repository)
+    at_home = path.parent == repository / HOME / "runs" and (repository / ".git").exists()
+    return f"`rashomon {command} {shlex.quote(path.name if at_home else str(path))} {options}".strip() + "`"
+
+
+def claim(finding: EffectFound) -> str:
+    """What the pairs show, in a word or three."""
+    if finding.cheaper and finding.effect is not Effect.BETTER:
+        return "no worse and cheaper"
+    return "no worse" if finding.no_worse and finding.effect is Effect.UNKNOWN else finding.effect.value
+
+
+def margin_in_words(summary: Summary) -> str:
+    return f"{100 * summary.manifest.settings.margin:g} pairs in 100"
+
+
+def failing_check(failing: Sequence[FailingCheck]) -> str:
+    """About the first one, with the end of its output, which is where an error stands."""
+    first = failing[0]
+    tasks = listed([own.task for own in failing if own.check == first.check])
+    output = one_line(first.output[-300:], 300)
+    return f"The check '{first.check}' failed in every trial of both arms on {tasks}: {output}"
 
 
 def trigger_rates(check: TriggerCheck) -> str:

@@ -48,7 +48,7 @@ def plan_warnings(
         yield "The snapshot is empty, so trials start in a project with no files."
     if suite.history:
         yield "`history: true` lets an agent read any committed version of the instruction and the checks."
-    if suite.tasks and goal.confirm and not can_settle(Tally(), goal.most_pairs):
+    if suite.tasks and goal.confirm and not can_settle(Tally(), goal.most_pairs, goal.margin):
         yield f"No result can be confirmed within {goal.most_pairs} pairs. Raise --max-pairs."
     if suite.tasks and not goal.confirm and goal.pairs < FEWEST_VALID:
         yield f"Fewer than {FEWEST_VALID} valid pairs are always inconclusive. Raise --pairs."

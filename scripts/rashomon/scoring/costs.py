@@ -2,13 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from rashomon.scoring.evidence import THRESHOLD, Interval, last_ruled_out
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.trial import Ending, Side, Trial
 
-MEASURES = {"cost_usd": "Cost", "tokens": "Tokens", "turns": "Turns", "diff_lines": "Diff lines"}
+MEASURES = {
+    "cost_usd": "Cost",
+    "tokens": "Tokens",
+    "turns": "Turns",
+    "seconds": "Time",
+    "diff_lines": "Diff lines",
+}
+CHEAPER = 0.9  # a confirmed saving is surely beyond this ratio
+CHEAPER_AT_FIRST_LOOK = 2 / 3  # and without the test, every pair must be
+
+_STAKES = (0.49, 0.7, 0.91)
+# Against each ratio that is tested, a pair counts as at most twice or half of it, so that no one
+# runaway trial decides.
+_CLIP = math.log(2)
+_FARTHEST = math.log(1e6)
 
 
 @dataclass(frozen=True)
@@ -34,6 +51,52 @@ def compare(pairs: Sequence[Pair], measure: str) -> Comparison:
         return Comparison(None, None)
     baseline, candidate = (sum(column) / len(known) for column in zip(*known))
     return Comparison(baseline, candidate)
+
+
+def cost_ratios(pairs: Sequence[Pair]) -> list[float | None]:
+    """The candidate's cost over the baseline's in each valid pair; None where a side reported none."""
+    return [
+        second.cost_usd / first.cost_usd if first.cost_usd and second.cost_usd else None
+        for first, second in _trials(pairs)
+    ]
+
+
+def evidence_for_cheaper(pairs: Sequence[Pair]) -> float:
+    """Zero if the bill as a whole does not show the saving: a typical pair can be cheaper while one costly
+    task makes the total dearer."""
+    ratio = compare(pairs, "cost_usd").ratio
+    if ratio is None or ratio > CHEAPER:
+        return 0.0
+    return _wealth(_log_ratios(pairs, -1), -math.log(CHEAPER))
+
+
+def evidence_for_dearer(pairs: Sequence[Pair]) -> float:
+    ratio = compare(pairs, "cost_usd").ratio
+    return 0.0 if ratio is None or ratio <= 1 else _wealth(_log_ratios(pairs, 1), 0.0)
+
+
+def cost_interval(pairs: Sequence[Pair]) -> Interval:
+    """For the cost ratio of a typical pair. It runs from 0 to infinity until there are pairs enough."""
+    return Interval(
+        _lowest(_log_ratios(pairs, 1)), 1 / low if (low := _lowest(_log_ratios(pairs, -1))) else math.inf
+    )
+
+
+def _log_ratios(pairs: Sequence[Pair], sign: int) -> list[float]:
+    """An unknown cost counts against either claim. It is the long trials that end without reporting one."""
+    return [sign * math.log(ratio) if ratio else -math.inf for ratio in cost_ratios(pairs)]
+
+
+def _wealth(logs: Sequence[float], typical: float) -> float:
+    """After betting against "the typical value is at most `typical`"."""
+    scores = [max(-1.0, min(1.0, (log - typical) / _CLIP)) for log in logs]
+    return sum(math.prod([1 + stake * score for score in scores]) for stake in _STAKES) / len(_STAKES)
+
+
+def _lowest(logs: Sequence[float]) -> float:
+    if _wealth(logs, -_FARTHEST) < THRESHOLD:
+        return 0.0
+    return math.exp(last_ruled_out(partial(_wealth, logs), -_FARTHEST, _FARTHEST))
 
 
 def stops(pairs: Sequence[Pair], side: Side) -> int:

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import Optional
 
 from rashomon.scoring.checks import Check, CheckStatus, CheckType
-from rashomon.scoring.trial import Classification, Judgment, ScoredTrial, Side
+from rashomon.scoring.trial import Classification, Judgment, ScoredTrial, Side, Trial
 
 EVIDENCE = "test"  # the stage whose pairs count. A study may explore in earlier stages of its own.
 
@@ -68,7 +68,7 @@ class Basis(str, Enum):
 
     UNFINISHED = "unfinished"
     FAULT = "fault"
-    NOT_LOADED = "not-loaded"
+    NOT_LOADED = "not-loaded"  # only in pairs stored in format 1
     BOTH_RAN_OUT = "both-ran-out"
     CHECK_BROKEN = "check-broken"
     RAN_OUT = "ran-out"
@@ -91,14 +91,24 @@ class Pair:
     baseline: ScoredTrial | None = None
     candidate: ScoredTrial | None = None
     judgments: tuple[Judgment, ...] = ()
+    checks: tuple[Check, ...] = ()  # those that were scored on both sides
+    flaky: tuple[str, ...] = ()  # ids of checks that gave two results for the same work
 
     @property
     def valid(self) -> bool:
-        return self.outcome in (Outcome.WIN, Outcome.TIE, Outcome.LOSS)
+        return self.outcome in _VALID
 
     @property
     def doubtful(self) -> bool:
-        return self.basis in (Basis.DISPUTED, Basis.SWAYED)
+        return self.basis in _DOUBTFUL
+
+    @property
+    def winner(self) -> Side | None:
+        return {Outcome.WIN: Side.CANDIDATE, Outcome.LOSS: Side.BASELINE}.get(self.outcome)
+
+    @property
+    def sides(self) -> list[ScoredTrial]:
+        return [side for side in (self.baseline, self.candidate) if side]
 
     @property
     def awaits_judge(self) -> bool:
@@ -111,6 +121,8 @@ class Pair:
         return self.baseline if side is Side.BASELINE else self.candidate
 
 
+_VALID = (Outcome.WIN, Outcome.TIE, Outcome.LOSS)
+_DOUBTFUL = (Basis.DISPUTED, Basis.SWAYED)
 _SUBSTANTIAL = (Classification.STRUCTURAL, Classification.CONTEXT_ADDITION)
 _FOR = {Side.CANDIDATE: Outcome.WIN, Side.BASELINE: Outcome.LOSS}
 
@@ -121,33 +133,56 @@ def decide_pair(
     baseline: ScoredTrial | None,
     candidate: ScoredTrial | None,
     judgments: Sequence[Judgment] | None,
+    *,
+    format_1: bool = False,
 ) -> Pair:
-    """`judgments` holds the answers so far, or is None when the run has no judge."""
+    """`judgments` holds the answers so far, or is None when the run has no judge.
+
+    A pair stored in format 1 keeps the outcome that it had, since later pairs were scheduled on it.
+    """
     pending = Pair(plan, Outcome.PENDING, Basis.UNFINISHED, "", baseline, candidate)
     if baseline is None or candidate is None:
         return pending
     sides = {Side.BASELINE: baseline, Side.CANDIDATE: candidate}
-    if invalid := _invalid(checks, sides):
+    if invalid := _invalid(checks, sides, format_1):
         return replace(pending, outcome=Outcome.INVALID, basis=invalid[0], detail=invalid[1])
     first, second = baseline.trial, candidate.trial
-    identical = (first.diff_digest, first.answer.strip()) == (second.diff_digest, second.answer.strip())
+    same_result = (first.diff_digest, first.answer.strip()) == (second.diff_digest, second.answer.strip())
+    identical = same_result and _said(first) == _said(second)
     asked = () if identical or judgments is None else tuple(judgments)
     if not identical and judgments is not None and len(asked) < 2:
         return replace(pending, judgments=asked)
-    outcome, basis, detail = _by_measure(checks, sides, asked) or _by_judge(asked, identical)
-    if basis is Basis.NO_JUDGE and scored_checks(checks) and not scored_checks(checks, baseline, candidate):
+    scored = scored_checks(checks, baseline, candidate)
+    # Only a command can give two results for one piece of work. Any other check that differs saw a
+    # difference, such as in the steps taken.
+    flaky = tuple(
+        check.id
+        for check in scored
+        if same_result
+        and check.type is CheckType.COMMAND
+        and baseline.results[check.id].passed != candidate.results[check.id].passed
+    )
+    counted = [check for check in scored if format_1 or check.id not in flaky]
+    outcome, basis, detail = _by_measure(counted, sides, asked) or _by_judge(asked, identical)
+    if basis is Basis.NO_JUDGE and scored_checks(checks) and not scored:
         outcome, basis, detail = Outcome.INVALID, Basis.CHECK_BROKEN, "no check could be scored, and no judge"
-    return Pair(plan, outcome, basis, detail, baseline, candidate, asked)
+    return Pair(plan, outcome, basis, detail, baseline, candidate, asked, tuple(scored), flaky)
 
 
-def _invalid(checks: Sequence[Check], sides: dict[Side, ScoredTrial]) -> tuple[Basis, str] | None:
+def _said(trial: Trial) -> list[str]:
+    return [message.text.strip() for message in trial.messages]
+
+
+def _invalid(
+    checks: Sequence[Check], sides: dict[Side, ScoredTrial], format_1: bool
+) -> tuple[Basis, str] | None:
     trials = {side: scored.trial for side, scored in sides.items()}
     for side, trial in trials.items():
         if trial.ending.is_fault:
             return Basis.FAULT, f"{side.value}: {trial.detail}"
     if len(models := {trial.model for trial in trials.values() if not trial.own_model}) > 1:
         return Basis.FAULT, f"the sides ran on different models: {' and '.join(sorted(models))}"
-    if trials[Side.CANDIDATE].loaded is False:
+    if format_1 and trials[Side.CANDIDATE].loaded is False:
         return Basis.NOT_LOADED, "the candidate did not load the instruction"
     if all(trial.ending.ran_out for trial in trials.values()):
         return Basis.BOTH_RAN_OUT, "both sides ran out of time or turns"
@@ -171,9 +206,8 @@ def scored_checks(checks: Sequence[Check], *sides: ScoredTrial) -> list[Check]:
 
 
 def _by_measure(
-    checks: Sequence[Check], sides: dict[Side, ScoredTrial], asked: Sequence[Judgment]
+    counted: Sequence[Check], sides: dict[Side, ScoredTrial], asked: Sequence[Judgment]
 ) -> tuple[Outcome, Basis, str] | None:
-    counted = scored_checks(checks, *sides.values())
     score = {
         side: math.fsum(check.weight for check in counted if scored.results[check.id].passed)
         for side, scored in sides.items()
@@ -189,7 +223,12 @@ def _by_measure(
         )
     else:
         return None
-    if _preferred(asked, (Classification.STRUCTURAL,)) is winner.other:
+    on_hidden_tests = any(
+        sides[winner].results[check.id].passed and not sides[winner.other].results[check.id].passed
+        for check in counted
+        if check.runs_hidden_tests
+    )
+    if not on_hidden_tests and _preferred(asked, (Classification.STRUCTURAL,)) is winner.other:
         return (
             Outcome.TIE,
             Basis.DISPUTED,

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from rashomon.scoring.check_health import always_failing, empty_ties
 from rashomon.scoring.effect import FEWEST_VALID, EffectFound, mostly_doubtful, tally
 from rashomon.scoring.evidence import Effect
+from rashomon.scoring.goal import Goal, Question
+from rashomon.scoring.obstacles import deciding_obstacles, failed_loads
 from rashomon.scoring.pair import Basis, Outcome, Pair
-from rashomon.scoring.trial import Ending
+from rashomon.scoring.trial import Ending, Obstacle, Side
 
 
 class Recommendation(str, Enum):
@@ -39,6 +42,11 @@ class Cause(str, Enum):
     TOO_FEW_VALID = "too-few-valid"
     DOUBTFUL_TIES = "murky-ties"
     UNSETTLED = "unsettled"
+    CHEAPER = "cheaper"
+    DEARER = "dearer"
+    TIME_LIMIT = "time-limit"
+    NOT_MEASURED = "not-measured"
+    FAILING_CHECKS = "failing-checks"
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,8 @@ class Gates:
 class Verdict:
     recommendation: Recommendation
     cause: Cause
+    obstacles: tuple[Obstacle, ...] = ()  # behind `not-measured`, once for each time that they were met
+    rests_on_time_outs: bool = False
 
 
 _RECOMMENDED = {
@@ -62,22 +72,34 @@ _RECOMMENDED = {
     Cause.NOT_LOADED: Recommendation.REVISE,
     Cause.TRADE_OFF: Recommendation.REVISE,
     Cause.BENEFIT: Recommendation.SHIP,
+    Cause.CHEAPER: Recommendation.SHIP,
+    Cause.DEARER: Recommendation.REJECT,
     Cause.NO_BENEFIT: Recommendation.REJECT,
 }
 
 
-def recommend(
-    finding: EffectFound | None,
-    pairs: Sequence[Pair],
-    gates: Gates,
-    *,
-    revision: bool = False,
-) -> Verdict:
+def recommend(goal: Goal, finding: EffectFound | None, pairs: Sequence[Pair], gates: Gates) -> Verdict:
     """`finding` is None while the run has work left."""
-    cause = _cause(finding, pairs, gates, revision) if finding else Cause.UNFINISHED
-    if cause is Cause.EITHER_VERSION and finding and finding.confirmed:
+    if finding is None:
+        return Verdict(Recommendation.INCONCLUSIVE, Cause.UNFINISHED)
+    cause = _cause(goal, finding, pairs, gates)
+    if cause is Cause.NOT_MEASURED:
+        return Verdict(Recommendation.INCONCLUSIVE, cause, finding.obstacles or _hindrances(pairs))
+    if cause is Cause.EITHER_VERSION and goal.confirm:
         return Verdict(Recommendation.SHIP, cause)
-    return Verdict(_RECOMMENDED.get(cause, Recommendation.INCONCLUSIVE), cause)
+    decisive = {Cause.HARM: Outcome.LOSS, Cause.TRADE_OFF: Outcome.LOSS, Cause.BENEFIT: Outcome.WIN}.get(
+        cause
+    )
+    late = [bool(timed_out(pair)) for pair in pairs if pair.outcome is decisive]
+    on_time_outs = cause is Cause.TIME_LIMIT or 2 * sum(late) >= len(late) > 0
+    recommendation = _RECOMMENDED.get(cause, Recommendation.INCONCLUSIVE)
+    if on_time_outs and cause is Cause.HARM:
+        cause = Cause.TIME_LIMIT
+    return Verdict(recommendation, cause, rests_on_time_outs=on_time_outs)
+
+
+def timed_out(pair: Pair) -> list[Side]:
+    return [side for side in Side if (own := pair.side(side)) and own.trial.ending is Ending.OUT_OF_TIME]
 
 
 def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
@@ -87,18 +109,44 @@ def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
     return sum(loads), len(loads)
 
 
-def _cause(finding: EffectFound, pairs: Sequence[Pair], gates: Gates, revision: bool) -> Cause:
+def _cause(goal: Goal, finding: EffectFound, pairs: Sequence[Pair], gates: Gates) -> Cause:
+    effect, revision = finding.effect, goal.question is Question.WORTH_SWITCHING
+    unloaded = _unexplained_by_its_text(effect, pairs)
     loaded, sound = load_count(pairs)
+    kept_from_loading = effect is not Effect.BETTER and 2 * len(failed_loads(pairs)) >= max(sound, 1)
     rows = (
-        (finding.effect is Effect.WORSE, Cause.HARM),
+        (effect is Effect.WORSE and not unloaded, Cause.HARM),
         (gates.grade == "C", Cause.GRADE),
-        (2 * loaded < sound, Cause.NOT_LOADED),
+        (
+            kept_from_loading or (unloaded and 2 * len(failed_loads(pairs)) >= sound - loaded),
+            Cause.NOT_MEASURED,
+        ),
+        (unloaded and not finding.obstacles, Cause.NOT_LOADED),
         (gates.triggers_passed is False, Cause.TRIGGERS),
-        (finding.effect is Effect.TRADE_OFF, Cause.TRADE_OFF),
-        (finding.effect is Effect.BETTER, Cause.BENEFIT),
-        (finding.effect is Effect.SAME, Cause.EITHER_VERSION if revision else Cause.NO_BENEFIT),
+        (bool(finding.obstacles), Cause.NOT_MEASURED),
+        (effect is Effect.TRADE_OFF, Cause.TRADE_OFF),
+        (effect is Effect.BETTER, Cause.BENEFIT),
+        (finding.cheaper, Cause.CHEAPER),
+        (revision and finding.dearer, Cause.DEARER),
+        (effect is Effect.SAME, Cause.EITHER_VERSION if revision else Cause.NO_BENEFIT),
     )
     return next((cause for applies, cause in rows if applies), None) or _why_unknown(pairs)
+
+
+def _unexplained_by_its_text(effect: Effect, pairs: Sequence[Pair]) -> bool:
+    """Whether the instruction loaded too seldom for the result to be about what it says."""
+    if effect is Effect.BETTER:
+        loaded, sound = load_count([pair for pair in pairs if pair.outcome is Outcome.WIN])
+        return sound > 0 and not loaded
+    loaded, sound = load_count(pairs)
+    if effect is Effect.WORSE and 2 * loaded < sound:
+        # One that seldom loads, and loses when it does, is not helped by loading more often.
+        loaded, sound = load_count([pair for pair in pairs if pair.outcome is Outcome.LOSS])
+    return 2 * loaded < sound
+
+
+def _hindrances(pairs: Sequence[Pair]) -> tuple[Obstacle, ...]:
+    return tuple(failed_loads(pairs) or (obstacle for pair in pairs for obstacle in deciding_obstacles(pair)))
 
 
 def blocking_pairs(pairs: Sequence[Pair]) -> list[Pair]:
@@ -111,13 +159,20 @@ def _why_unknown(pairs: Sequence[Pair]) -> Cause:
     causes = Counter(_why_not_valid(pair) for pair in blocking_pairs(pairs))
     if causes:
         return causes.most_common(1)[0][0]
-    if tally(pairs).pairs < FEWEST_VALID:
+    valid, empty = tally(pairs).pairs, empty_ties(pairs)
+    if valid and 2 * sum(bool(deciding_obstacles(pair)) for pair in pairs) > valid:
+        return Cause.NOT_MEASURED
+    if valid < FEWEST_VALID:
         return Cause.TOO_FEW_VALID
+    if 2 * empty >= valid and always_failing(pairs):
+        return Cause.FAILING_CHECKS
     return Cause.DOUBTFUL_TIES if mostly_doubtful(pairs) else Cause.UNSETTLED
 
 
 def _why_not_valid(pair: Pair) -> Cause:
     if pair.basis is Basis.NO_ANSWER:
         return Cause.JUDGE_FAILED
+    if pair.basis is Basis.BOTH_RAN_OUT and timed_out(pair):
+        return Cause.TIME_LIMIT
     endings = [side.trial.ending for side in (pair.baseline, pair.candidate) if side]
     return Cause.API_FAILED if Ending.API in endings else Cause.TOO_FEW_VALID

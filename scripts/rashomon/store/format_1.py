@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 _STALE_JUDGE = "The manual criteria changed after the judge answered."
 
 
-def upgraded_manifest(old: dict[str, Any], played: Sequence[str]) -> dict[str, Any]:
-    """Format 1 left to `kind` what arms and settings now say. `played` holds the ids of its pairs."""
+def upgraded_manifest(old: dict[str, Any], run: Path) -> dict[str, Any]:
+    """Format 1 left to `kind` what arms and settings now say."""
     kind, notices = old["kind"], old.get("notices", [])
     baseline, candidate = old["baseline"], old["candidate"]
     current = [notice for notice in notices if not notice.startswith(_STALE_JUDGE)]
@@ -25,8 +27,18 @@ def upgraded_manifest(old: dict[str, Any], played: Sequence[str]) -> dict[str, A
         "settings": {**old.get("settings", {}), **settings},
         "notices": current,
         "stale_judgments": current != notices,
-        "format_1_pairs": list(played),
+        "format_1_pairs": sorted(path.parents[1].name for path in run.glob("pairs/*/candidate/trial.json")),
+        **(_confirming_fields(old, run) if old.get("settings", {}).get("confirm") else {}),
     }
+
+
+def _confirming_fields(old: dict[str, Any], run: Path) -> dict[str, Any]:
+    """Format 1 confirmed in whole rounds of the tasks, so a round that it began has to be finished as one."""
+    slots = max((int(path.name.split("-")[1]) for path in run.glob("pairs/test-[0-9]*-*")), default=0)
+    ended = False
+    with suppress(OSError, ValueError, KeyError):
+        ended = json.loads((run / "result.json").read_bytes())["finished"]
+    return {"slots_in_rounds": slots + -slots % len(old["suite"]["tasks"]), "ended_in_format_1": ended}
 
 
 def _arm_fields(old: dict[str, Any], arm: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:

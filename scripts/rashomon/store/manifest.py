@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Optional
 
 from rashomon.host.snapshot import Snapshot
+from rashomon.scoring.evidence import DEFAULT_MARGIN
+from rashomon.scoring.goal import DEFAULT_MAX_PAIRS, DEFAULT_PAIRS, Goal, Question
 from rashomon.scoring.grade import Review
-from rashomon.scoring.schedule import DEFAULT_MAX_PAIRS, DEFAULT_PAIRS, Goal
 from rashomon.scoring.trial import Side
 from rashomon.store.arm import Arm
 from rashomon.store.task import File, Suite
@@ -25,7 +26,7 @@ class Settings:
     timeout: float = 600.0
     run_on: bool = True  # a trial that is still working at `timeout` may take three times as long
     sides_together: bool = False  # a pair's two trials run at once, not in turn
-    margin: float = 0.2  # `same` rules out a net win rate beyond this
+    margin: float = DEFAULT_MARGIN  # `same` rules out a net win rate beyond this
     max_cost: Optional[float] = None
     model: Optional[str] = None
     judge_model: Optional[str] = None
@@ -62,6 +63,8 @@ class Manifest:
     rescored: tuple[str, ...] = ()  # when
     forgiven: tuple[str, ...] = ()  # pairs lost to an outage, whose attempts `resume` gave back
     format_1_pairs: tuple[str, ...] = ()  # those that were played while the run was in format 1
+    ended_in_format_1: bool = False  # so today's rules for stopping add no pair until the user asks for more
+    slots_in_rounds: int = 0  # how many were scheduled in rounds before confirming went on in batches
     format: int = FORMAT
 
     def arm(self, side: Side) -> Arm:
@@ -81,7 +84,14 @@ class Manifest:
         chosen = self.settings
         pairs = chosen.max_pairs if chosen.confirm else chosen.pairs
         return Goal(
-            tuple(task.id for task in self.suite.tasks), pairs, chosen.confirm, chosen.seed, self.forgiven
+            tuple(task.id for task in self.suite.tasks),
+            pairs,
+            chosen.confirm,
+            chosen.seed,
+            self.forgiven,
+            chosen.margin,
+            Question.WORTH_SWITCHING if self.revision else Question.WORTH_ADDING,
+            self.slots_in_rounds,
         )
 
     @property

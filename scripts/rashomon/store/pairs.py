@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 
 from rashomon.scoring.checks import Check, scoring_key
 from rashomon.scoring.pair import Pair, PairPlan, decide_pair
@@ -19,12 +20,15 @@ def load_pairs(run: RunFolder, manifest: Manifest) -> list[Pair]:
 def load_pair(run: RunFolder, manifest: Manifest, plan: PairPlan) -> Pair:
     checks = manifest.suite.task(plan.task).checks
     baseline, candidate = (_scored(run.side(plan, side), checks) for side in Side)
-    unjudged = decide_pair(plan, checks, baseline, candidate, None)
+    decide = partial(
+        decide_pair, plan, checks, baseline, candidate, format_1=plan.id in manifest.format_1_pairs
+    )
+    unjudged = decide(None)
     if not manifest.settings.judge:
         return unjudged
     saved = (run.judgment(plan, side, manifest.judging) for side in Side)
     judgments = [judgment for judgment in saved if judgment and judgment.about == work_digest(unjudged)]
-    return decide_pair(plan, checks, baseline, candidate, judgments)
+    return decide(judgments)
 
 
 def work_digest(pair: Pair) -> str:

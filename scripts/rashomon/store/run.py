@@ -139,10 +139,7 @@ class RunFolder(Records):
             if document["format"] > FORMAT:
                 raise UserError(f"{self.path} was written by a newer Rashomon. Upgrade to open it.")
             if document["format"] == 1:
-                played = sorted(
-                    path.parents[1].name for path in self.path.glob("pairs/*/candidate/trial.json")
-                )
-                document = format_1.upgraded_manifest(document, played)
+                document = format_1.upgraded_manifest(document, self.path)
             return decode(Manifest, document)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise UserError(

@@ -11,11 +11,12 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from rashomon.scoring.checks import CheckStatus
-from rashomon.scoring.effect import confirmed_effect, tally
+from rashomon.scoring.effect import find_effect, tally
 from rashomon.scoring.evidence import Effect
+from rashomon.scoring.goal import Goal, Question
 from rashomon.scoring.pair import EVIDENCE, Outcome, Pair, PairPlan, Span
 from rashomon.scoring.recommendation import blocking_pairs
-from rashomon.scoring.schedule import Goal, next_pairs
+from rashomon.scoring.schedule import next_pairs
 from rashomon.scoring.search import SURE, Belief
 from rashomon.studies.paragraphs import Paragraph
 
@@ -96,7 +97,10 @@ def _reproduce(paragraphs: Sequence[Paragraph], goal: Goal, tried: Sequence[Pair
     taken = {pair.plan.slot for pair in tried}
     free = [slot for slot in range(most_reproductions(len(goal.tasks))) if slot not in taken]
     if first_round := [slot for slot in free if slot < len(goal.tasks)]:
-        return [PairPlan(slot, 0, goal.task_at(slot), REPRODUCE, everything) for slot in first_round]
+        return [
+            PairPlan(slot, 0, replace(goal, confirm=False).task_at(slot), REPRODUCE, everything)
+            for slot in first_round
+        ]
     task = max(goal.tasks, key=lambda task: _signs_of_harm(task, tried))
     shown = sum(_shows_harm(pair) for pair in tried if pair.plan.task == task)
     if not free or _signs_of_harm(task, tried)[0] >= 4 or shown >= 3:
@@ -135,14 +139,14 @@ def _search(
 
 
 def _test(goal: Goal, task: str, suspect: Span, tested: Sequence[Pair]) -> BlameState:
-    goal = replace(goal, tasks=(task,))
+    goal = replace(goal, tasks=(task,), question=Question.BETTER)
     if wave := next_pairs(goal, tested):
         return BlameState(
             Status.UNFINISHED, [replace(plan, removed=(suspect,)) for plan in wave], task, suspect
         )
     if blocking_pairs(tested):
         return BlameState(Status.TOO_MANY_INVALID, task=task)
-    confirmed = confirmed_effect(goal.tasks, tested) is Effect.BETTER
+    confirmed = find_effect(goal, tested).effect is Effect.BETTER
     return BlameState(Status.NAMED if confirmed else Status.NOT_CONFIRMED, task=task, suspect=suspect)
 
 

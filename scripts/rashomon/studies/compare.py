@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rashomon.errors import UserError
 from rashomon.scoring.effect import EffectFound, find_effect
@@ -18,7 +19,7 @@ from rashomon.terminal_text import counted
 
 class Compare(Study):
     def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
-        return next_pairs(self.manifest.goal, pairs)
+        return [] if self.manifest.ended_in_format_1 else next_pairs(self.manifest.goal, pairs)
 
     def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> Conclusion:
         manifest, goal = self.manifest, self.manifest.goal
@@ -26,9 +27,9 @@ class Compare(Study):
         finished = not pending and (triggers is not None or not manifest.suite.triggers)
         finding = EffectFound(Effect.UNKNOWN)
         if finished and pairs:
-            finding = find_effect(goal.tasks, pairs, goal.confirm)
+            finding = find_effect(goal, pairs)
         gates = Gates(manifest.review.grade, triggers.passed if triggers else None)
-        verdict = recommend(finding if finished else None, pairs, gates, revision=manifest.revision)
+        verdict = recommend(goal, finding if finished else None, pairs, gates)
         verdict = for_prompt(verdict) if manifest.compares_prompts else verdict
         return Conclusion(finished, finding, verdict, goal.tasks, bool(blocking_pairs(pairs)))
 
@@ -51,21 +52,19 @@ class Compare(Study):
                 "The two arms are identical, so there is nothing to compare. Change one, or --against."
             )
         super().refuse_pointless()
-        if settings.confirm and settings.max_pairs < tasks:
-            raise UserError(
-                f"Nothing is confirmed until every task is tried. Give --max-pairs {tasks} or more."
-            )
+        if settings.confirm and settings.max_pairs < (batch := manifest.goal.batch):
+            raise UserError(f"Pairs are confirmed in batches of {batch}. Give --max-pairs {batch} or more.")
 
 
 def for_prompt(verdict: Verdict) -> Verdict:
     """The same decision in the words that suit a prompt."""
-    if verdict.recommendation is Recommendation.SHIP:
-        return Verdict(Recommendation.USE_OPTIMIZED, verdict.cause)
-    if verdict.recommendation is Recommendation.INCONCLUSIVE:
-        return Verdict(Recommendation.COLLECT_MORE_EVIDENCE, verdict.cause)
-    if verdict.recommendation is Recommendation.REJECT and verdict.cause is not Cause.HARM:
-        return Verdict(Recommendation.ORIGINAL_SUFFICIENT, verdict.cause)
-    return Verdict(Recommendation.NEEDS_REFINEMENT, verdict.cause)
+    words = {
+        Recommendation.SHIP: Recommendation.USE_OPTIMIZED,
+        Recommendation.INCONCLUSIVE: Recommendation.COLLECT_MORE_EVIDENCE,
+    }
+    if verdict.cause is Cause.NO_BENEFIT:
+        return replace(verdict, recommendation=Recommendation.ORIGINAL_SUFFICIENT)
+    return replace(verdict, recommendation=words.get(verdict.recommendation, Recommendation.NEEDS_REFINEMENT))
 
 
 def _content(arm: Arm, model: str | None) -> object:

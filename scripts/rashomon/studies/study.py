@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from rashomon.errors import UserError
 from rashomon.scoring.effect import EffectFound
+from rashomon.scoring.goal import Goal
 from rashomon.scoring.pair import Pair, PairPlan
 from rashomon.scoring.recommendation import Verdict
 from rashomon.scoring.trial import Side
@@ -30,6 +31,11 @@ class Conclusion:
 class Study(ABC):
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
+
+    @property
+    def goal(self) -> Goal:
+        """What the evidence pairs are scheduled by."""
+        return self.manifest.goal
 
     @abstractmethod
     def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rashomon.report.html.axes import chart, level, pair_axis
 from rashomon.report.html.markup import Html, prose, tag
-from rashomon.scoring.effect import evidence_sequence, tally
+from rashomon.report.wording import claim as claim_made
+from rashomon.scoring.effect import evidence_sequence, measured_tally
 from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_same
 from rashomon.scoring.pair import Pair
 from rashomon.studies.summary import Summary
@@ -22,11 +23,11 @@ def evidence_figure(summary: Summary) -> Html | None:
     sequence = evidence_sequence(summary.pairs)
     if not sequence:
         return None
-    curves = _curves(sequence)
+    curves = _curves(sequence, summary.manifest.settings.margin)
     top = max(2.5 * THRESHOLD, 1.5 * max(map(max, curves.values())))
     numbers = {pair.plan: number for number, pair in enumerate(summary.pairs, 1)}
     places = [(count / len(sequence), numbers[pair.plan]) for count, pair in enumerate(sequence, 1)]
-    state = f"Confirmed: {summary.finding.effect.value}." if summary.finding.confirmed else "Not confirmed."
+    state = f"Confirmed: {claim_made(summary.finding)}." if summary.finding.confirmed else "Not confirmed."
     ends = ", ".join(f"{claim} {_figure(values[-1])}" for claim, values in curves.items())
     picture = chart(
         "evidence",
@@ -41,10 +42,10 @@ def evidence_figure(summary: Summary) -> Html | None:
     return tag("figure.card", tag("h3", "Evidence that the candidate is…"), picture, caption)
 
 
-def _curves(sequence: Sequence[Pair]) -> dict[str, list[float]]:
-    totals = [tally(sequence[:count]) for count in range(len(sequence) + 1)]
+def _curves(sequence: Sequence[Pair], margin: float) -> dict[str, list[float]]:
+    totals = [measured_tally(sequence[:count]) for count in range(len(sequence) + 1)]
     return {
-        "same": [evidence_for_same(total) for total in totals],
+        "same": [evidence_for_same(total, margin) for total in totals],
         "worse": [evidence_for_better(total.mirrored) for total in totals],
         "better": [evidence_for_better(total) for total in totals],
     }
@@ -57,8 +58,8 @@ def _explanation(summary: Summary, curves: Mapping[str, Sequence[float]]) -> Ite
         yield "This run did not use --confirm, so no line confirms anything, however high it is."
     elif crossed and not summary.finding.confirmed:
         yield (
-            "Reaching the threshold is not enough: the test counts it only at the end of a round of "
-            "all the tasks, and only if the tasks agree."
+            "Reaching the threshold is not enough: the test counts it only at the end of a batch of "
+            "tasks, and only if nothing in the verdict above stands against it."
         )
     if left_out := summary.tally.pairs - (len(curves["same"]) - 1):
         yield f"Left out: {counted(left_out, 'valid pair')} after a gap in the schedule."

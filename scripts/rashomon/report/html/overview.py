@@ -52,7 +52,7 @@ def _verdict(summary: Summary) -> Html:
             "h2",
             sign(_tone(summary)),
             said.headline,
-            (" ", tag(f"span.strength.{state.replace(' ', '-')}", state)) if state else None,
+            (" ", tag(f"span.strength.{state.split()[0]}", state)) if state else None,
         ),
         tag("p.reason", prose(said.reason)),
         tag("p.next", tag("b", "Next step"), " ", prose(said.next_step)),

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import shlex
-from collections import Counter
+from pathlib import Path
 
 from rashomon.report.caveats import evidence_caveats
 from rashomon.report.facts import arm_facts, review_facts
+from rashomon.report.qualifiers import how_to_answer, qualifiers, time_limit
 from rashomon.report.section import Section, Statement
+from rashomon.report.sizes import outlook, outlook_sentence
 from rashomon.report.studies.triggers import trigger_statement
-from rashomon.report.wording import record
+from rashomon.report.studies.undecided import confirm_command, undecided
+from rashomon.report.wording import listed, margin_in_words, record, run_command
+from rashomon.scoring.check_health import both_passed
 from rashomon.scoring.costs import compare
-from rashomon.scoring.effect import evidence_sequence, tally
-from rashomon.scoring.evidence import MOST_PAIRS, Effect, pairs_to_settle, settle
-from rashomon.scoring.pair import Basis, scored_checks
-from rashomon.scoring.recommendation import Cause, blocking_pairs, load_count
+from rashomon.scoring.effect import traded_tasks
+from rashomon.scoring.evidence import Effect
+from rashomon.scoring.pair import Outcome
+from rashomon.scoring.recommendation import Cause, load_count
 from rashomon.store.arm import PartKind
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
 
-CONFIRM = "`rashomon resume latest --confirm`"
+_MUCH_DEARER = 1.5
+_MODEST_GAIN = 0.2  # one pair in five
 _NOTABLE_COST = 0.05
 _DESCRIBE_IT = "Make its description say when to use it, or test the body alone with --force-load."
 _TO_MAKE_IT_LOAD = {
@@ -39,7 +43,12 @@ class CompareSection(Section):
         return f"{noun[0].upper()}{noun[1:]} evaluation"
 
     def finished_statement(self) -> Statement:
-        return Statement(self.recommendation(), *(_decided(self.summary) or _undecided(self.summary)))
+        summary = self.summary
+        reason, step = _WORDS.get(summary.verdict.cause, undecided)(summary)
+        answer = "" if self.success() else how_to_answer(summary)
+        return Statement(
+            self.recommendation(), " ".join([reason, *qualifiers(summary)]), f"{answer} {step}".strip()
+        )
 
     def facts(self) -> list[tuple[str, str]]:
         reviewed = review_facts(self.summary) if self.summary.manifest.noun == "skill" else []
@@ -56,107 +65,144 @@ def _subject(summary: Summary) -> str:
     return "the revision" if summary.manifest.revision else f"the {summary.manifest.noun}"
 
 
-def _decided(summary: Summary) -> tuple[str, str] | None:
-    cause, total, manifest = summary.verdict.cause, summary.tally, summary.manifest
-    subject, against = _subject(summary), manifest.baseline.label
-    confirmed = summary.finding.confirmed
-    if cause is Cause.HARM:
-        if manifest.noun == "skill":
-            folder = shlex.quote(manifest.candidate.label)
-            find = f"Find the lines that hurt: `rashomon blame {folder} --run latest`."
-        else:
-            find = "Read the lost pairs in the report, and undo what caused them."
-        return f"Harm: {subject} lost {total.losses} of {total.pairs} pairs against {against}.", find
-    if cause is Cause.GRADE:
-        return "The review gave grade C: revise first.", "Mend the findings, then evaluate again."
-    if cause is Cause.NOT_LOADED:
-        loaded, sound = load_count(summary.pairs)
-        how = f"loaded in only {loaded} of {sound} trials" if loaded else f"never loaded in {sound} trials"
-        fix = _TO_MAKE_IT_LOAD[manifest.candidate.parts[0].kind]
-        return f"{subject.capitalize()} {how}, so its text was not put to the test.", fix
-    if cause is Cause.TRIGGERS and summary.triggers:
-        said = trigger_statement(summary.triggers)
-        return said.reason, said.next_step
-    if cause is Cause.TRADE_OFF:
-        won = ", ".join(task for task, own in summary.records.items() if own.wins >= 2 and not own.losses)
-        lost = ", ".join(task for task, own in summary.records.items() if own.losses >= 2 and not own.wins)
-        return f"A trade-off: {subject} wins on {won} and loses on {lost}.", f"Mend or narrow it for {lost}."
-    if cause is Cause.BENEFIT:
-        act = "Use it" if manifest.compares_prompts else "Ship it"
-        step = f"{act}." if confirmed else f"{act}, or be sure first with {CONFIRM}."
-        return f"{subject.capitalize()} won {total.wins} of {total.pairs} pairs against {against}.", step
-    if cause is Cause.EITHER_VERSION:
-        step = "Keep the version that you prefer." if confirmed else f"Rule out harm with {CONFIRM}."
-        return f"{_no_better(summary)}: the two versions did equally well ({record(total)}).", step
-    if cause is Cause.NO_BENEFIT:
-        did = "did not help" if manifest.compares_prompts else "loaded and did not help"
-        reason = f"{_no_better(summary)}: {subject} {did} ({record(total)})."
-        if _all_checks_pass(summary):
-            easy = "Both arms pass every check, so the tasks may be too easy."
-            return f"{reason} {easy}", "Try tasks that the baseline fails; if there are none, do without it."
-        return reason, "Keep the original." if manifest.compares_prompts else "Do without it."
-    return None
+def _harm(summary: Summary) -> tuple[str, str]:
+    manifest = summary.manifest
+    step = "Read the lost pairs in the report, and undo what caused them."
+    if manifest.noun == "skill":
+        label = manifest.candidate.label
+        from_root = not manifest.source or Path(manifest.repository, label) == Path(manifest.source)
+        blame = f"blame {shlex.quote(label if from_root else manifest.source)} --run"
+        step = f"Find the lines that hurt: {run_command(summary, blame)}."
+    return f"Harm: {_subject(summary)} lost {_of_the_pairs(summary, summary.tally.losses)}.", step
 
 
-def _undecided(summary: Summary) -> tuple[str, str]:
-    cause, total = summary.verdict.cause, summary.tally
-    valid = f"{total.pairs} of {counted(len(summary.pairs), 'attempt')} gave a valid pair"
-    details = Counter(pair.detail for pair in blocking_pairs(summary.pairs))
-    commonest = f" ({one_line(details.most_common(1)[0][0], 300)})" if details else ""
-    if cause is Cause.API_FAILED:
-        again = "`rashomon resume latest` goes on" if summary.manifest.settings.confirm else "Run it again"
-        return f"The API failed: {valid}{commonest}.", f"{again} when the API answers."
-    if cause is Cause.JUDGE_FAILED:
-        return f"The judge failed: {valid}{commonest}.", "`rashomon resume latest` asks it again."
-    if cause is Cause.TOO_FEW_VALID:
-        step = (
-            "Mend the cause and run it again."
-            if details
-            else "Add pairs: `rashomon resume latest --pairs 3`."
-        )
-        return f"Too few valid pairs: {valid}{commonest}.", step
-    if cause is Cause.DOUBTFUL_TIES:
-        swayed, disputed = (sum(p.basis is b for p in summary.pairs) for b in (Basis.SWAYED, Basis.DISPUTED))
-        return (
-            f"The ties say little: {swayed} swayed, where the judge went by position, and {disputed} "
-            f"disputed, where it contradicted the checks ({record(total)}).",
-            "Read those pairs, then sharpen the checks or try another --judge-model.",
-        )
-    untried = sum(not own.pairs for own in summary.records.values())
-    gap = f", and {counted(untried, 'task')} not tried" if untried else ""
-    reason = f"The pairs do not settle it: {record(total)}{gap}."
-    if not summary.manifest.settings.confirm:
-        return reason, f"Add pairs until they do with {CONFIRM}."
-    more = pairs_to_settle(tally(evidence_sequence(summary.pairs)))
-    # The counts may be enough already, and a task's record what stands in the way.
-    by_counts = settle(total)
-    if more is None or by_counts is Effect.SAME:
-        return reason, "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
-    limit = max(total.pairs + more, summary.manifest.goal.most_pairs + 1)
-    limit += -limit % len(summary.records)
-    more = limit - total.pairs if by_counts is not Effect.UNKNOWN else more
-    limit = min(limit, MOST_PAIRS)
+def _out_of_time(summary: Summary) -> tuple[str, str]:
+    if summary.finding.effect is not Effect.WORSE:
+        return undecided(summary)
+    why, step = time_limit(summary, Outcome.LOSS)
     return (
-        f"{reason} At these rates it would take about {counted(more, 'more pair')}.",
-        f"Go on with `rashomon resume latest --max-pairs {limit}`, or accept that any effect is small.",
+        f"{_subject(summary).capitalize()} lost {_of_the_pairs(summary, summary.tally.losses)}. {why}",
+        step,
     )
 
 
-def _no_better(summary: Summary) -> str:
+def _of_the_pairs(summary: Summary, count: int) -> str:
+    return f"{count} of {summary.tally.pairs} pairs against {summary.manifest.baseline.label}"
+
+
+def _grade(summary: Summary) -> tuple[str, str]:
+    return "The review gave grade C: revise first.", "Mend the findings, then evaluate again."
+
+
+def _not_loaded(summary: Summary) -> tuple[str, str]:
+    loaded, sound = load_count(summary.pairs)
+    how = f"loaded in only {loaded} of {sound} trials" if loaded else f"never loaded in {sound} trials"
+    if loaded and summary.finding.effect is Effect.BETTER:
+        how = "loaded in none of the pairs that it won"
+    fix = _TO_MAKE_IT_LOAD[summary.manifest.candidate.parts[0].kind]
+    return f"{_subject(summary).capitalize()} {how}, so its text was not put to the test.", fix
+
+
+def _triggers(summary: Summary) -> tuple[str, str]:
+    assert summary.triggers
+    said = trigger_statement(summary, summary.triggers)
+    return said.reason, said.next_step
+
+
+def _trade_off(summary: Summary) -> tuple[str, str]:
+    won = listed([task for task, own in summary.records.items() if own.wins > own.losses])
+    lost = listed(traded_tasks(summary.conclusion.tasks, summary.pairs))
+    reason = f"A trade-off: {_subject(summary)} wins on {won} and loses on {lost}."
+    if summary.verdict.rests_on_time_outs:
+        why, step = time_limit(summary, Outcome.LOSS)
+        return f"{reason} It lost {summary.tally.losses} pairs. {why}", step
+    return reason, f"Mend or narrow it for {lost}."
+
+
+def _benefit(summary: Summary) -> tuple[str, str]:
+    ratio = compare(summary.pairs, "cost_usd").ratio
+    dearer = f", at {ratio:.1f} times the cost" if ratio and ratio >= _MUCH_DEARER - 1e-9 else ""
+    reason = f"{_subject(summary).capitalize()} won {_of_the_pairs(summary, summary.tally.wins)}{dearer}."
+    if summary.verdict.rests_on_time_outs:
+        why, step = time_limit(summary, Outcome.WIN)
+        return f"{reason} {why}", f"{_adopt(summary)} {step}"
+    return reason, _adopt(summary)
+
+
+def _cheaper(summary: Summary) -> tuple[str, str]:
+    saving = 1 - (compare(summary.pairs, "cost_usd").ratio or 1)
+    reason = f"As good and {saving:.0%} cheaper: {_subject(summary)} had {record(summary.tally)}."
+    if summary.finding.confirmed:
+        reason += f" That rules out a net loss of more than {margin_in_words(summary)}."
+    return reason, _adopt(summary)
+
+
+def _adopt(summary: Summary) -> str:
+    act = "Use it" if summary.manifest.compares_prompts else "Ship it"
+    return (
+        f"{act}."
+        if summary.finding.confirmed
+        else f"{act}, or be sure first with {confirm_command(summary)}."
+    )
+
+
+def _either_version(summary: Summary) -> tuple[str, str]:
+    reason = f"No better{_cost_aside(summary)}: the two versions did equally well ({record(summary.tally)})."
+    if not summary.finding.confirmed:
+        ahead = outlook(summary)
+        reason += f" {outlook_sentence(ahead)}" if ahead else ""
+        return reason, f"Rule out harm with {confirm_command(summary)}."
+    return f"{reason} {_ruled_out(summary)}", "Keep the version that you prefer."
+
+
+def _dearer(summary: Summary) -> tuple[str, str]:
+    return _either_version(summary)[0], "Keep the old version, or make the revision cheaper."
+
+
+def _no_benefit(summary: Summary) -> tuple[str, str]:
+    total, for_prompt = summary.tally, summary.manifest.compares_prompts
+    if summary.finding.confirmed:
+        reason = f"No better{_cost_aside(summary)}: {_subject(summary)} did not help ({record(total)})."
+        reason += f" {_ruled_out(summary)}"
+        step = "Keep the original." if for_prompt else "Do without it."
+    else:
+        reason = f"No benefit seen{_cost_aside(summary)}: {_subject(summary)} had {record(total)}."
+        if total.ties == total.pairs:
+            missed = max((1 - _MODEST_GAIN) ** total.pairs, 0.01)
+            reason += f" One that wins one pair in five would look like this {missed:.0%} of the time."
+        step = f"To be sure, go on with {confirm_command(summary)}."
+    if all(both_passed(pair) for pair in summary.pairs if pair.valid and pair.checks) and any(
+        pair.checks for pair in summary.pairs
+    ):
+        reason += " Both arms pass every check, so the tasks may be too easy."
+        step = (
+            "Try tasks that the baseline fails: `rashomon mine` finds real ones in the repository's history. "
+            f"Otherwise, {step[0].lower()}{step[1:]}"
+        )
+    return reason, step
+
+
+def _ruled_out(summary: Summary) -> str:
+    return f"That rules out a net gain or loss of more than {margin_in_words(summary)}."
+
+
+def _cost_aside(summary: Summary) -> str:
     ratio = compare(summary.pairs, "cost_usd").ratio
     if ratio is None or abs(ratio - 1) < _NOTABLE_COST:
-        return "No better"
-    return (
-        f"No better, and {ratio - 1:.0%} dearer" if ratio > 1 else f"No better, but {1 - ratio:.0%} cheaper"
-    )
+        return ""
+    return f", and {ratio - 1:.0%} dearer" if ratio > 1 else f", but {1 - ratio:.0%} cheaper"
 
 
-def _all_checks_pass(summary: Summary) -> bool:
-    passes = [
-        side.results[check.id].passed
-        for pair in summary.pairs
-        if pair.valid and pair.baseline and pair.candidate
-        for side in (pair.baseline, pair.candidate)
-        for check in scored_checks(summary.manifest.suite.task(pair.plan.task).checks, side)
-    ]
-    return bool(passes) and all(passes)
+_WORDS = {
+    Cause.HARM: _harm,
+    Cause.TIME_LIMIT: _out_of_time,
+    Cause.GRADE: _grade,
+    Cause.NOT_LOADED: _not_loaded,
+    Cause.TRIGGERS: _triggers,
+    Cause.TRADE_OFF: _trade_off,
+    Cause.BENEFIT: _benefit,
+    Cause.CHEAPER: _cheaper,
+    Cause.EITHER_VERSION: _either_version,
+    Cause.DEARER: _dearer,
+    Cause.NO_BENEFIT: _no_benefit,
+}

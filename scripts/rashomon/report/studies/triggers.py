@@ -6,8 +6,9 @@ from typing import Any
 
 from rashomon.report.data import triggers_json
 from rashomon.report.section import Section, Statement
-from rashomon.report.wording import trigger_rates
+from rashomon.report.wording import run_command, trigger_rates
 from rashomon.scoring.triggers import TriggerCheck
+from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 
 
@@ -17,7 +18,7 @@ class TriggerSection(Section):
 
     def finished_statement(self) -> Statement:
         assert self.summary.triggers
-        return trigger_statement(self.summary.triggers)
+        return trigger_statement(self.summary, self.summary.triggers)
 
     def compared(self) -> str:
         return ""
@@ -26,11 +27,11 @@ class TriggerSection(Section):
         return triggers_json(self.summary.triggers or TriggerCheck(()))
 
 
-def trigger_statement(check: TriggerCheck) -> Statement:
+def trigger_statement(summary: Summary, check: TriggerCheck) -> Statement:
     if check.passed is None:
         why = next(seen.detail for seen in check.observations if seen.fired is None)
         reason = f"Too few runs could be observed ({one_line(why)})."
-        return Statement("Inconclusive", reason, "`rashomon resume latest` repeats the failed runs.")
+        return Statement("Inconclusive", reason, f"{run_command(summary, 'resume')} repeats the failed runs.")
     if check.passed:
         return Statement("Passed", f"The skill {trigger_rates(check)}.", "Keep the description.")
     reason = f"The trigger check failed: the skill {trigger_rates(check)}."

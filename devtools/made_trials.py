@@ -1,0 +1,97 @@
+"""Seeded runs through the real pair loop, pair table, planner and verdict. Only the trials are made up."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from rashomon.runner.loop import run_pairs
+from rashomon.scoring.effect import EffectFound, evidence_sequence, find_effect, intervals
+from rashomon.scoring.goal import DEFAULT_MAX_PAIRS, Goal
+from rashomon.scoring.pair import Pair, PairPlan
+from rashomon.scoring.power import Rates, made_pair, made_trial
+from rashomon.scoring.recommendation import Gates, Verdict, recommend
+from rashomon.scoring.schedule import next_pairs
+from rashomon.scoring.trial import Ending, ScoredTrial, Side, Trial
+
+COST_SPREAD = 0.32  # the standard deviation of a trial's log cost in public runs of Claude Code
+
+# Makes the baseline's and the candidate's trial of one task.
+Task = Callable[[random.Random], tuple[ScoredTrial, ScoredTrial]]
+
+
+def task(rates: Rates, *, cost_ratio: float = 1.0, invalid: float = 0.0) -> Task:
+    def play(dice: random.Random) -> tuple[ScoredTrial, ScoredTrial]:
+        roll = dice.random()
+        baseline = made_trial(roll >= rates.win, Side.BASELINE, cost_usd=_cost(dice))
+        candidate = made_trial(roll < 1 - rates.loss, Side.CANDIDATE, cost_usd=cost_ratio * _cost(dice))
+        return ScoredTrial(Trial(Ending.API)) if dice.random() < invalid else baseline, candidate
+
+    return play
+
+
+def equal_versions(load_rate: float) -> Task:
+    """Two versions of a skill that lifts the pass rate from 10% to 90% when it loads."""
+
+    def trial(dice: random.Random, side: Side) -> ScoredTrial:
+        loaded = dice.random() < load_rate
+        return made_trial(dice.random() < (0.9 if loaded else 0.1), side, loaded=loaded, cost_usd=_cost(dice))
+
+    return lambda dice: (trial(dice, Side.BASELINE), trial(dice, Side.CANDIDATE))
+
+
+def _cost(dice: random.Random) -> float:
+    return math.exp(dice.gauss(0, COST_SPREAD))
+
+
+@dataclass(frozen=True)
+class Run:
+    goal: Goal
+    pairs: list[Pair]
+
+    @property
+    def found(self) -> EffectFound:
+        return find_effect(self.goal, self.pairs)
+
+    @property
+    def verdict(self) -> Verdict:
+        return recommend(self.goal, self.found, self.pairs, Gates())
+
+    def ever_missed(self, net: float, cost_ratio: float) -> list[bool]:
+        """For each end of both intervals, whether it was wrong at any look."""
+        sequence = evidence_sequence(self.pairs)
+        looks = {self.goal.last_look(slots) for slots in range(len(sequence) + 1)}
+        seen = [intervals(self.goal, sequence[:look]) for look in looks]
+        wrong = [(a.low > net, a.high < net, b.low > cost_ratio, b.high < cost_ratio) for a, b in seen]
+        return [any(end) for end in zip(*wrong)]
+
+
+def confirming(tasks: int, **changes: object) -> Goal:
+    return replace(Goal(tuple(map(str, range(tasks))), DEFAULT_MAX_PAIRS, confirm=True), **changes)  # type: ignore[arg-type]
+
+
+def play(tasks: Sequence[Task], goal: Goal, dice: random.Random, earlier: Sequence[Pair] = ()) -> Run:
+    def pair(plan: PairPlan) -> Pair:
+        return made_pair(plan, *tasks[int(plan.task)](dice))
+
+    return Run(goal, run_pairs(partial(next_pairs, goal), partial(map, pair), earlier))
+
+
+def runs_of(tasks: Sequence[Task], runs: int, **changes: object) -> Iterator[Run]:
+    for seed in range(runs):
+        yield play(tasks, confirming(len(tasks), seed=seed, **changes), random.Random(seed))
+
+
+def resumed_runs_of(tasks: Sequence[Task], runs: int) -> Iterator[Run]:
+    """A user who lengthens a first look pair by pair while it is behind, and then confirms it."""
+    for seed in range(runs):
+        dice, goal = random.Random(seed), confirming(len(tasks), seed=seed)
+        look = Run(goal, [])
+        for pairs in range(3, len(tasks) + 1):
+            look = play(tasks, replace(goal, confirm=False, pairs=pairs), dice, look.pairs)
+            if look.found.no_worse:
+                break
+        yield play(tasks, replace(goal, slots_in_rounds=len(look.pairs)), dice, look.pairs)

@@ -1,0 +1,89 @@
+"""Why a comparison could not tell, and what would let it."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from rashomon.report.qualifiers import commonest_detail, time_limit
+from rashomon.report.sizes import outlook, outlook_sentence
+from rashomon.report.wording import failing_check, listed, record, run_command
+from rashomon.scoring.check_health import always_failing
+from rashomon.scoring.effect import left_out_unloaded
+from rashomon.scoring.evidence import MOST_PAIRS
+from rashomon.scoring.pair import Basis, Outcome
+from rashomon.scoring.recommendation import Cause, blocking_pairs
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
+
+_MOST_OBSTACLES = 3
+
+
+def undecided(summary: Summary) -> tuple[str, str]:
+    cause, total = summary.verdict.cause, summary.tally
+    blocking = blocking_pairs(summary.pairs)
+    valid = f"{total.pairs} of {counted(len(summary.pairs), 'attempt')} gave a valid pair"
+    failures = valid + commonest_detail(blocking)
+    if cause is Cause.NOT_MEASURED:
+        return _not_measured(summary)
+    if cause is Cause.API_FAILED:
+        confirm = summary.manifest.settings.confirm
+        again = f"{run_command(summary, 'resume')} goes on" if confirm else "Run it again"
+        return f"The API failed: {failures}.", f"{again} when the API answers."
+    if cause is Cause.JUDGE_FAILED:
+        return f"The judge failed: {failures}.", f"{run_command(summary, 'resume')} asks it again."
+    if cause is Cause.TIME_LIMIT:
+        return f"The time limit was too short for both sides: {valid}.", time_limit(summary, Outcome.INVALID)[
+            1
+        ]
+    if cause is Cause.TOO_FEW_VALID:
+        more = f"Add pairs: {run_command(summary, 'resume', '--pairs 3')}."
+        return f"Too few valid pairs: {failures}.", "Mend the cause and run it again." if blocking else more
+    if cause is Cause.FAILING_CHECKS:
+        return (
+            "The ties say nothing, with no judge and no check that ever passed. "
+            + failing_check(always_failing(summary.pairs)),
+            "Make sure that the check can pass, or leave out --no-judge. Then evaluate again.",
+        )
+    if cause is Cause.DOUBTFUL_TIES:
+        swayed, disputed = (sum(p.basis is b for p in summary.pairs) for b in (Basis.SWAYED, Basis.DISPUTED))
+        return (
+            f"The ties say little: {swayed} swayed, where the judge went by position, and {disputed} "
+            f"disputed, where it contradicted the checks ({record(total)}).",
+            "Read those pairs, then sharpen the checks or try another --judge-model.",
+        )
+    return _unsettled(summary)
+
+
+def confirm_command(summary: Summary) -> str:
+    """How to be sure. A run that left out pairs can never be confirmed, so it has to be made afresh."""
+    if left_out_unloaded(summary.pairs):
+        return "a new run with --confirm"
+    ahead, goal = outlook(summary), summary.manifest.goal
+    needed = min(summary.tally.pairs + ahead.trials // 2, MOST_PAIRS) if ahead else 0
+    if goal.confirm:
+        limit = min(max(needed, goal.pairs + goal.batch), MOST_PAIRS)
+        return run_command(summary, "resume", f"--max-pairs {limit}")
+    limit_too = f" --max-pairs {needed}" if needed > summary.manifest.settings.max_pairs else ""
+    return run_command(summary, "resume", f"--confirm{limit_too}")
+
+
+def _unsettled(summary: Summary) -> tuple[str, str]:
+    ahead = outlook(summary)
+    reason = f"The pairs do not settle it: {record(summary.tally)}."
+    reason += f" {outlook_sentence(ahead)}" if ahead else ""
+    if not summary.manifest.settings.confirm:
+        return reason, f"Add pairs until they do with {confirm_command(summary)}."
+    if not ahead or not ahead.at_these_rates:
+        return reason, "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
+    return reason, f"Go on with {confirm_command(summary)}, or decide from the net win rate's interval."
+
+
+def _not_measured(summary: Summary) -> tuple[str, str]:
+    commonest = [obstacle for obstacle, _ in Counter(summary.verdict.obstacles).most_common()]
+    names = list(dict.fromkeys(one_line(obstacle.name) for obstacle in commonest))
+    remedies = dict.fromkeys(one_line(obstacle.remedy, 300) for obstacle in commonest[:_MOST_OBSTACLES])
+    return (
+        f"Not measured: {listed(names, _MOST_OBSTACLES, '; ')}. The result ({record(summary.tally)}) "
+        "could come from that and not from the instruction.",
+        f"{' '.join(remedies)} Then evaluate again.",
+    )
