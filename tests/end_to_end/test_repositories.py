@@ -8,7 +8,6 @@ import pytest
 
 from devtools.scripted import bash
 from devtools.world import ROOT, write_files
-from rashomon.authoring.skill import read_skill
 from rashomon.host.checkout import read_checkout
 from rashomon.host.git import repository_root
 from rashomon.host.snapshot import take_snapshot
@@ -177,7 +176,7 @@ def test_a_symlinked_skill_is_found_at_a_ref(world):
     (world.repo / SKILL).symlink_to("../../library/tides")
     world.commit()
     world.write({"library/tides/SKILL.md": skill_text()})
-    arms = skill_arms(world.repo, world.repo / SKILL, read_skill(world.repo / SKILL), "HEAD", False)
+    arms = skill_subject(read_checkout(world.repo), world.repo / SKILL, "HEAD")
     assert [(file.path, file.text) for file in arms.baseline.files] == [
         (f"{SKILL}/SKILL.md", skill_text("Old."))
     ]

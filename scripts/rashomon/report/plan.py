@@ -45,6 +45,7 @@ def render_plan(plan: Plan) -> str:
     rows += [
         ("Model", settings.model or "Claude Code's default"),
         ("Sandbox", f"off ({plan.no_sandbox_because})" if plan.no_sandbox_because else "on"),
+        ("Isolation", f"trials have no MCP servers{network} but those that this plan names"),
         *(
             (label, line)
             for label, line in zip(chain(["Outside the sandbox"], repeat("")), plan.outside_sandbox)
