@@ -1,4 +1,4 @@
-"""`make demo`: the three example skills through the real pipeline."""
+"""`make demo`: the three example skills and the example plugin through the real pipeline."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ SCRIPTED = (
     "The model is SCRIPTED. Claude Code, git and Rashomon are real, but the replies and costs come from\n"
     "devtools/harbour.py, so these verdicts show how the tool works, not how a real model behaves."
 )
-LIVE = "LIVE: this uses your own Claude Code login, for 18 to 30 trials and their judging."
+LIVE = "LIVE: this uses your own Claude Code login, for 24 to 40 trials and their judging."
 
 
 def main() -> int:
@@ -30,10 +30,11 @@ def main() -> int:
         own = {**os.environ, "PATH": os.pathsep.join([os.environ["PATH"], world.env["PATH"]])}
         project = reports / "project"
         shutil.copytree(world.repo, project)
-        for name in harbour.SKILLS:
-            print(f"\n{'=' * 30} {name} {'=' * 30}\n", flush=True)
-            arguments = [harbour.EXAMPLES / "skills" / name, "--suite", harbour.EXAMPLES / "suite.yaml"]
-            argv = [sys.executable, str(LAUNCHER), "skill", *map(str, arguments)]
+        skills = [("skill", harbour.EXAMPLES / "skills" / name) for name in harbour.SKILLS]
+        for command, folder in (*skills, ("plugin", harbour.EXAMPLES / "plugin")):
+            print(f"\n{'=' * 30} {folder.name} {'=' * 30}\n", flush=True)
+            arguments = [command, folder, "--suite", harbour.EXAMPLES / "suite.yaml"]
+            argv = [sys.executable, str(LAUNCHER), *map(str, arguments)]
             code = subprocess.run(argv, cwd=project, env=own if live else world.env).returncode
             if code not in ((0, 1, 3) if live else (0, 1)):
                 return code

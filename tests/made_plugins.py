@@ -14,7 +14,7 @@ for line in sys.stdin:
     result = {
         "initialize": {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}},
                        "serverInfo": {"name": "db", "version": "1"}},
-        "tools/list": {"tools": [{"name": "ping", "description": "Ping.", "inputSchema": {"type": "object"}}]},
+        "tools/list": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]},
         "tools/call": {"content": [{"type": "text", "text": "FROM-SERVER"}]},
     }.get(message.get("method"), {})
     if "id" in message:

@@ -42,6 +42,13 @@ def test_imports_point_only_down():
         assert layers <= set(below), path
 
 
+def test_the_runner_and_scoring_never_ask_what_kind_of_run_it_is():
+    for path, layer, _, nodes in modules():
+        read = (node for node in nodes if isinstance(node, ast.Attribute) and layer in ("runner", "scoring"))
+        of_manifest = {node.attr for node in read if ast.unparse(node.value).endswith("manifest")}
+        assert not of_manifest & {"kind", "study", "noun"}, path
+
+
 def test_only_host_starts_processes_and_only_front_ends_print():
     for path, layer, imported, nodes in modules():
         tops = {name.split(".")[0] for name in imported}
@@ -89,7 +96,7 @@ def test_the_suite_that_a_recipe_shows_is_valid(name):
 
 def test_lint_is_clean_on_our_own_skills():
     result = run_json("lint", ROOT / "skills", ROOT / "examples")
-    assert (len(result["skills"]), result["errors"], result["warnings"]) == (6, 0, 0)
+    assert (len(result["skills"]), result["errors"], result["warnings"]) == (7, 0, 0)
 
 
 def test_the_command_reference_is_current():

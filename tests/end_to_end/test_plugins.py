@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from devtools import harbour
 from devtools.harbour import listed_skill
 from devtools.scripted import Reply, call
 from devtools.world import write_files
@@ -100,3 +101,11 @@ def test_a_folder_with_nothing_to_observe_is_refused(world):
     world.commit({"market/.claude-plugin/marketplace.json": "{}"})
     error = world.json("plugin", "market", "--task", "Go")["error"]
     assert "no skill, command, agent, hook or MCP server" in error and "marketplace" in error
+
+
+def test_the_example_plugin_wins_by_its_hook(world):
+    harbour.install_project(world)
+    world.model.script = harbour.script
+    options = ("--suite", harbour.EXAMPLES / "suite.yaml", "--pairs", 1, "--no-sandbox")
+    result = world.json("plugin", harbour.EXAMPLES / "plugin", *options)
+    assert (result["pairs"]["wins"], result["parts_used"]["hook SessionStart"]) == (1, 1)

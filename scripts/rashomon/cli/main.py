@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from rashomon import __version__
-from rashomon.cli.output import ExitCode, print_json, say
+from rashomon.cli.output import ExitCode, print_json, say, write
 from rashomon.errors import UserError
 
 # Each is a module here with `configure(parser)` and `run(args)`. Only the chosen one is imported.
@@ -77,9 +77,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:  # Python's own exit code for a crash is 1, which here means "reject"
         message = _explain(error)
         say(f"rashomon: {message}")
-        if "--json" in words and not isinstance(error, BrokenPipeError):
+        if "--json" in words:
             print_json({"format": 1, "error": message})
         return ExitCode.ERROR
+    finally:
+        write("")  # argparse leaves its help in the buffer
 
 
 def _bind_tasks(words: Sequence[str]) -> list[str]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
-from contextlib import suppress
 from enum import IntEnum
+from typing import TextIO
 
 from rashomon.terminal_text import plain
 
@@ -19,14 +20,28 @@ class ExitCode(IntEnum):
 
 
 def show(text: str) -> None:
-    print(plain(text), flush=True)
+    write(plain(text) + "\n")
+
+
+def write(text: str) -> None:
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:  # a reader such as `head` has all that it wants, which is no error
+        _discard(sys.stdout)
 
 
 def say(text: str) -> None:
     # A terminal that has gone away is no reason to lose a run.
-    with suppress(OSError):
+    try:
         print(plain(text), file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False), flush=True)
+    write(json.dumps(document, indent=2, allow_nan=False) + "\n")
+
+
+def _discard(stream: TextIO) -> None:
+    """Python flushes the stream again as it exits, and would fail then with a code of its own."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

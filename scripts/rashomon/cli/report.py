@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from typing import Callable
 
 from rashomon.cli.options import add_run_argument
-from rashomon.cli.output import ExitCode, say
+from rashomon.cli.output import ExitCode, say, write
 from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
 from rashomon.report.result import as_json
@@ -41,5 +40,5 @@ def run(args: argparse.Namespace) -> ExitCode:
         args.output.write_bytes(report.encode("utf-8", "replace"))
         say(f"Wrote {args.output}")
     else:
-        sys.stdout.write(report)
+        write(report)
     return ExitCode.OK

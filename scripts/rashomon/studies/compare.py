@@ -70,4 +70,4 @@ def for_prompt(verdict: Verdict) -> Verdict:
 def _content(arm: Arm, model: str | None) -> object:
     """Line ends and a BOM do not make another instruction."""
     texts = {f.path: (f.text.removeprefix("\ufeff").replace("\r\n", "\n"), f.executable) for f in arm.files}
-    return arm.prompt, arm.model or model, texts
+    return arm.prompt, arm.model or model, arm.settings, arm.mcp_servers, texts
