@@ -47,6 +47,7 @@ def pairs_json(summary: Summary) -> dict[str, Any]:
         },
         "trials": summary.trials,
         "models": facts.models(summary),
+        "judge_models": facts.judge_models(summary),
         "grade": manifest.review.grade,
         "triggers": triggers_json(summary.triggers) if summary.triggers else None,
         "classification": facts.classification(summary),
@@ -95,7 +96,11 @@ def _pair(pair: Pair) -> dict[str, Any]:
         "detail": pair.detail,
         "remarks": facts.pair_remarks(pair),
         "judge": [
-            {"classification": judgment.classification, "reason": facts.judge_reason(judgment)}
+            {
+                "classification": judgment.classification,
+                "reason": facts.judge_reason(judgment),
+                "model": judgment.model or None,
+            }
             for judgment in pair.judgments
         ],
     }

@@ -190,6 +190,11 @@ def models(summary: Summary) -> list[str]:
     return sorted({side.trial.model for side in sides} - {""})
 
 
+def judge_models(summary: Summary) -> list[str]:
+    """Those that answered, which the settings of a resumed run may no longer name."""
+    return sorted({judgment.model for pair in summary.all_pairs for judgment in pair.judgments} - {""})
+
+
 def facts_to_verify(summary: Summary) -> list[str]:
     """A win by added context is worth only as much as that context is accurate."""
     added = [

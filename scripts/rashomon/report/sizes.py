@@ -81,4 +81,4 @@ def outlook_sentence(ahead: Outlook) -> str:
     leans = "It leans neither way." if ahead.leans == "neither" else f"It leans towards {ahead.leans}."
     if ahead.at_these_rates:
         return f"{leans} At these rates, {more}."
-    return f"{leans} No run could settle these rates, but if one side wins three pairs in four, {more}."
+    return f"{leans} If one side truly wins three pairs in four, {more}; a smaller gap may never settle."

@@ -57,7 +57,7 @@ def undecided(summary: Summary) -> tuple[str, str]:
 def confirm_command(summary: Summary) -> str:
     """How to be sure. A run that left out pairs can never be confirmed, so it has to be made afresh."""
     if left_out_unloaded(summary.pairs):
-        return "a new run with --confirm"
+        return "a new run under --confirm"
     ahead, goal = outlook(summary), summary.manifest.goal
     needed = min(summary.tally.pairs + ahead.trials // 2, MOST_PAIRS) if ahead else 0
     if goal.confirm:
