@@ -11,6 +11,7 @@ import pytest
 from devtools.scripted import Reply, bash, call
 from devtools.world import LAUNCHER, write_files
 from in_process import run
+from rashomon.host.snapshot import Snapshot
 from rashomon.host.worktree import Worktree
 from support import (
     FAST,
@@ -247,5 +248,5 @@ def test_a_disk_that_fills_while_a_trial_is_prepared_gives_one_reason(tmp_path, 
     write_files(tmp_path / "project" / ".git", {"HEAD": "", "config": "", "index": ""})
     monkeypatch.setattr("shutil.copyfile", fill_up)
     with pytest.raises(OSError) as raised:
-        Worktree(tmp_path, snapshot=None).hand_over(sandboxed=False)
+        Worktree(tmp_path, Snapshot()).hand_over(sandboxed=False)
     assert str(raised.value).count("No space left on device") == 1

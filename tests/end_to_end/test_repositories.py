@@ -222,6 +222,7 @@ def test_only_subcommands_of_git_2_5_are_used():
         "diff-tree",
         "update-ref",
         "apply",
+        *("diff-index", "for-each-ref", "merge-base", "rev-list", "pack-objects", "config"),
     }
     source = "".join(path.read_text() for path in (ROOT / "scripts/rashomon/host").glob("*.py"))
     used = set(re.findall(r'(?:git|observer|\.line|\.records)\(\s*"([a-z][a-z-]+)"', source))

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rashomon.errors import UserError
-from rashomon.host.git import Git, user_git
+from rashomon.host.git import Git, GitError, user_git
 
 SYMLINK = "120000"
-_SUBMODULE = "160000"
+SUBMODULE = "160000"
 
 
 @dataclass(frozen=True)
 class TreeEntry:
-    """A file, by its blob if git already has this content, and otherwise by where it is on disk."""
+    """A file, by its blob if a commit has this content, and otherwise by where it is on disk."""
 
     mode: str
     blob: str = ""
@@ -52,13 +52,19 @@ def _add_repository(checkout: Checkout, folder: Path, prefix: str) -> None:
     on_disk.update(
         name.rstrip("/") for name in git.records("ls-files", "--others", "--exclude-standard", "-z")
     )
+    try:  # no commit holds a staged blob, so it may be pruned while the run still needs it
+        on_disk.update(
+            git.records("diff-index", "--cached", "--name-only", "--diff-filter=AMT", "-z", "HEAD", "--")
+        )
+    except GitError:  # there is no commit yet
+        on_disk.update(git.records("ls-files", "-z"))
     for record in git.records("ls-files", "--stage", "-v", "-z"):
         details, name = record.split("\t", 1)
         tag, mode, blob, stage = details.split()
         # Any tag but H marks a file that git was told not to look at, so its blob may be stale.
-        if mode == _SUBMODULE or tag != "H" or stage != "0":
+        if mode == SUBMODULE or tag != "H" or stage != "0":
             on_disk.add(name)
-            if mode == _SUBMODULE and not (folder / name / ".git").exists():
+            if mode == SUBMODULE and not (folder / name / ".git").exists():
                 checkout.empty_submodules.append(prefix + name)
         elif name not in on_disk:
             checkout.entries[prefix + name] = TreeEntry(mode, blob)
@@ -83,12 +89,6 @@ def filtered_paths(checkout: Checkout) -> list[str]:
     stored = b"".join(os.fsencode(name) + b"\0" for name, entry in checkout.entries.items() if entry.blob)
     fields = user_git(checkout.root).records("check-attr", "--stdin", "-z", "filter", stdin=stored)
     return [name for name, value in zip(fields[::3], fields[2::3]) if value not in ("unspecified", "unset")]
-
-
-def sibling_checkouts(root: Path) -> list[Path]:
-    """The main checkout, when `root` is a linked worktree of it."""
-    common = (root / user_git(root).line("rev-parse", "--git-common-dir")).resolve()
-    return [common.parent] if common.name == ".git" and common.parent != root else []
 
 
 def files_at(root: Path, ref: str, path: str) -> Iterator[tuple[str, bytes, bool]]:
@@ -116,5 +116,5 @@ def _walk(git: Git, tree: str, path: str, links: int) -> Iterator[tuple[str, byt
         if mode == SYMLINK:
             for inner, data, executable in _walk(git, tree, f"{path}/{name}".lstrip("/"), links + 1):
                 yield f"{name}/{inner}".rstrip("/"), data, executable
-        elif mode != _SUBMODULE:
+        elif mode != SUBMODULE:
             yield name, git("cat-file", "blob", blob), mode == "100755"

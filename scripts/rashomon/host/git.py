@@ -56,6 +56,9 @@ class Git:
             raise GitError(f"git {args[0]} failed: {done.stderr.decode('utf-8', 'replace').strip()[-500:]}")
         return done.stdout
 
+    def with_env(self, **variables: str) -> Git:
+        return Git(self.folder, {**self.env, **variables})
+
     def line(self, *args: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self(*args, stdin=stdin)).rstrip("\r\n")
 

@@ -1,53 +1,112 @@
-"""Freezing a checkout as one git tree. New objects go to the run folder; the rest are borrowed."""
+"""Freezing a checkout as one git tree. The run folder borrows what a commit holds, and owns the rest."""
 
 from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rashomon.errors import UserError
 from rashomon.host.checkout import Checkout, TreeEntry
-from rashomon.host.git import Git, private_git, user_git
+from rashomon.host.git import Git, GitError, private_git, user_git
+from rashomon.host.repository import branch_names, is_partial
 
 
 @dataclass(frozen=True)
 class Snapshot:
     tree: str = ""
-    object_folders: tuple[str, ...] = ()  # the user's, which the tree borrows from
-    parent: str = ""  # the user's HEAD, when the suite asks for history
-    shallow: str = ""  # where that history ends, as git's `shallow` file has it
+    start: str = ""  # the commit whose code it has; "" for the checkout
+    branch: str = "main"
+    default_branch: str = "main"
+    # The rest is set only when the suite asks for history.
+    parent: str = ""
+    forked_at: str = ""  # where that history leaves the default branch
+    shallow: str = ""  # where it ends, as git's `shallow` file has it
+    partial: bool = False  # it lacks objects that the user's clone never fetched
 
 
-def init_repository(git: Git, objects: Path, borrowed: Iterable[object], an_id: str) -> None:
+def init_repository(git: Git, an_id: str) -> None:
     """`an_id` is any object id of the user's, whose length tells the hash function."""
-    git("init", "-q", "--template=", *(["--object-format=sha256"] if len(an_id) == 64 else []))
-    (objects / "info").mkdir(exist_ok=True)
-    (objects / "info" / "alternates").write_bytes(os.fsencode("".join(f"{path}\n" for path in borrowed)))
+    # Unlike options, these variables are harmless to a git that does not know them.
+    formats = {
+        "GIT_DEFAULT_HASH": "sha256" if len(an_id) == 64 else "sha1",
+        "GIT_DEFAULT_REF_FORMAT": "files",
+    }
+    git = git.with_env(**formats)
+    git("init", "-q", "--template=")
 
 
-def take_snapshot(checkout: Checkout, objects: Path, history: bool) -> Snapshot:
-    user = user_git(checkout.root)
+def borrow(objects: Path, lenders: Iterable[object]) -> None:
+    (objects / "info").mkdir(parents=True, exist_ok=True)
+    (objects / "info" / "alternates").write_bytes(os.fsencode("".join(f"{path}\n" for path in lenders)))
+
+
+def take_snapshot(checkout: Checkout, objects: Path, history: bool, start: str = "") -> Snapshot:
+    """With `start`, the checkout's entries are those of a task that starts from that commit."""
+    user, entries = user_git(checkout.root), checkout.entries
     objects.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=objects.parent) as folder:
-        git = private_git(Path(folder), Path(folder, ".git"))
-        git = replace(git, env={**git.env, "GIT_OBJECT_DIRECTORY": str(objects)})
-        init_repository(git, objects, checkout.object_folders, user.line("hash-object", "--stdin"))
-        blobs = _store(git, checkout.entries)
-        lines = (f"{e.mode} {e.blob or blobs[name]}\t{name}\0" for name, e in checkout.entries.items())
+    # Git would not write an object that it can borrow, and the user's `git gc` may prune that one.
+    borrow(objects, ())
+    with _repository_on(objects, start or user.line("hash-object", "--stdin")) as git:
+        blobs = _store(git, entries)
+        lines = (f"{e.mode} {e.blob or blobs[name]}\t{name}\0" for name, e in entries.items())
         git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
-        tree = git.line("write-tree")
-    snapshot = Snapshot(tree, tuple(map(str, checkout.object_folders)))
+        tree = git.line("write-tree", "--missing-ok")
+    borrow(objects, checkout.object_folders)
+    if not checkout.object_folders:  # an empty project
+        return Snapshot(tree)
+    current, default, default_tip = branch_names(user)
+    snapshot = Snapshot(tree, start, default, default)
     if not history:
         return snapshot
     shallow = user.path("shallow")
-    ends = shallow.read_text(encoding="ascii") if shallow.exists() else ""
-    return replace(snapshot, parent=user.resolve("HEAD") or "", shallow=ends)
+    snapshot = replace(
+        snapshot,
+        parent=start or user.resolve("HEAD") or "",
+        shallow=shallow.read_text(encoding="ascii") if shallow.exists() else "",
+        partial=is_partial(checkout.object_folders[0]),
+    )
+    if start or current == default or not default_tip:
+        return snapshot
+    try:
+        return replace(snapshot, branch=current, forked_at=user.line("merge-base", "HEAD", default_tip))
+    except GitError:  # they share no commit
+        return snapshot
 
 
-def _store(git: Git, entries: dict[str, TreeEntry]) -> dict[str, str]:
-    """Write the blobs that git does not have yet, in one process."""
+def require_objects(objects: Path, snapshots: Sequence[Snapshot], commits: Sequence[str]) -> None:
+    """Find out, before a run is changed, that its snapshots and these commits can still be read."""
+    trees = [snapshot.tree for snapshot in snapshots]
+    tips = [*commits, *(snapshot.parent for snapshot in snapshots if snapshot.parent)]
+    try:
+        with _repository_on(objects, trees[0]) as git:
+            git("rev-list", "--objects", "--quiet", *trees)
+            if tips:
+                git("rev-list", "--no-walk", "--quiet", *tips)
+    except (GitError, OSError) as error:
+        raise lost_objects(error) from error
+
+
+def lost_objects(error: Exception) -> UserError:
+    return UserError(
+        f"Cannot check out the snapshot: {error}. If the disk has space, the repository has moved "
+        "or lost objects since the run began: start a new run."
+    )
+
+
+@contextmanager
+def _repository_on(objects: Path, an_id: str) -> Iterator[Git]:
+    with tempfile.TemporaryDirectory(dir=objects.parent) as folder:
+        git = private_git(Path(folder), Path(folder, ".git")).with_env(GIT_OBJECT_DIRECTORY=str(objects))
+        init_repository(git, an_id)
+        yield git
+
+
+def _store(git: Git, entries: Mapping[str, TreeEntry]) -> dict[str, str]:
+    """Write the blobs that no commit holds, in one process."""
     sources = {}
     for number, (name, entry) in enumerate(entries.items()):
         if entry.link_to:  # a link's blob is the text of its target

@@ -4,35 +4,25 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from rashomon.errors import UserError
+from rashomon.host.checkout import SUBMODULE, SYMLINK
+from rashomon.host.commits import list_files, read_blobs
 from rashomon.host.git import Git, GitError, private_git
 from rashomon.host.sandbox import PLACEHOLDERS
 from rashomon.host.scratch import remove_tree
-from rashomon.host.snapshot import Snapshot, init_repository
+from rashomon.host.snapshot import Snapshot, borrow, init_repository, lost_objects
+from rashomon.host.trial_repository import configure, copy_objects, point_refs
 
 # By-products that are no one's work, even where the project forgot to ignore them.
 _CACHES = (
     *("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "node_modules/", ".venv/"),
     *(".DS_Store", ".cc-writes"),
 )
-_CONFIG = """\
-[user]
-\tname = Developer
-\temail = developer@example.com
-[commit]
-\tgpgsign = false
-[gc]
-\tauto = 0
-[core]
-\tlogAllRefUpdates = false
-\tbigFileThreshold = 8m
-\tquotePath = false
-"""
 _SUBJECT = "Initial commit"
 
 
@@ -54,19 +44,21 @@ class Worktree:
         """Our own copy of the git folder. The agent may delete or reconfigure the one in the worktree."""
         return private_git(self.path, self.folder / "observer")
 
+    @property
+    def _packed(self) -> Path:
+        """The snapshot's objects, kept beside the trials for all that start from it."""
+        return self.folder.with_name(f"objects-{self.snapshot.tree}{self.snapshot.parent[:12]}")
+
     def check_out(self, objects: Path, files: Iterable[tuple[str, bytes, bool]]) -> str:
         """Lay `files` (name, content, executable) over the snapshot and commit. Returns the tree."""
         git, git_dir = self._git, self.path / ".git"
         self.path.mkdir(parents=True)
-        init_repository(git, git_dir / "objects", [objects], self.snapshot.tree)
-        with (git_dir / "config").open("a", encoding="ascii") as config:
-            config.write(_CONFIG)
-        (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
+        init_repository(git, self.snapshot.tree)
+        configure(git_dir, self.snapshot)
         (git_dir / "info").mkdir(exist_ok=True)
         (git_dir / "info" / "exclude").write_text("\n".join(_CACHES) + "\n", encoding="ascii")
-        if self.snapshot.shallow:
-            (git_dir / "shallow").write_bytes(self.snapshot.shallow.encode())
         try:
+            copy_objects(git, git_dir, self.snapshot, objects, self._packed)
             git("read-tree", self.snapshot.tree)
             # Written before any symlink exists, so that no file can land outside.
             if names := [self._write(*file) for file in files]:
@@ -74,10 +66,7 @@ class Worktree:
             tree = git.line("write-tree")
             git("checkout-index", "--all", "--force", "--index")
         except GitError as error:
-            raise UserError(
-                f"Cannot check out the snapshot: {error}. If the disk has space, the repository has moved "
-                "or lost objects since the run began: start a new run."
-            ) from error
+            raise lost_objects(error) from error
         self._commit(tree)
         return tree
 
@@ -89,10 +78,12 @@ class Worktree:
         return tree
 
     def hand_over(self, sandboxed: bool) -> None:
+        shared = shutil.ignore_patterns(*(file.name for file in self._packed.glob("pack/*")))
         try:
-            shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True)
+            shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True, ignore=shared)
         except shutil.Error as error:  # it lists every file, and one reason is enough
             raise OSError(error.args[0][0][2]) from error
+        borrow(self.folder / "observer" / "objects", [self._packed])
         if sandboxed:
             with (self.path / ".git" / "info" / "exclude").open("a", encoding="ascii") as exclude:
                 exclude.writelines(f"/{name}\n" for name in PLACEHOLDERS)
@@ -113,6 +104,27 @@ class Worktree:
                     git.line("hash-object", "-w", "-t", "tree", "--stdin"),
                 )
 
+    def place(self, objects: Path, commit: str, paths: Sequence[str]) -> None:
+        """Make `paths` as `commit` has them, whatever is there now."""
+        git = self.observer.with_env(GIT_OBJECT_DIRECTORY=str(objects))
+        self._clear_way("")
+        try:
+            listed = list_files(git, commit, paths) if paths else {}
+            entries = {name: entry for name, entry in listed.items() if entry.mode != SUBMODULE}
+            if len(contents := read_blobs(git, entries)) < len(entries):
+                raise GitError(f"files of {commit[:12]} are missing")
+        except GitError as error:
+            raise lost_objects(error) from error
+        for name in paths:
+            self._clear_way(name.rpartition("/")[0])
+            _remove(self.path / name)
+        for name, entry in entries.items():
+            self._clear_way(name.rpartition("/")[0])
+            if entry.mode == SYMLINK:
+                (self.path / name).symlink_to(os.fsdecode(contents[name]))
+            else:
+                self._write(name, contents[name], entry.mode == "100755")
+
     def ignored_files(self) -> set[str]:
         return set(self.observer.records("ls-files", "--others", "--ignored", "--exclude-standard", "-z"))
 
@@ -122,6 +134,15 @@ class Worktree:
             return None
         with path.open("rb") as stream:
             return stream.read(limit).decode("utf-8", "replace")
+
+    def _clear_way(self, folder: str) -> None:
+        """Make each step to `folder` a real, writable folder. An agent's link could lead outside."""
+        parts = Path(folder).parts
+        for path in (self.path.joinpath(*parts[:depth]) for depth in range(len(parts) + 1)):
+            if path.is_symlink() or not path.is_dir():
+                _remove(path)
+                path.mkdir()
+            path.chmod(path.stat().st_mode | 0o700)
 
     def _write(self, name: str, data: bytes, executable: bool) -> str:
         path = self.path / name
@@ -135,7 +156,15 @@ class Worktree:
     def _commit(self, tree: str) -> None:
         parent = ["-p", self.snapshot.parent] if self.snapshot.parent else []
         commit = self._git.line("commit-tree", tree, *parent, "-m", _SUBJECT)
-        (self.path / ".git" / "refs" / "heads" / "main").write_bytes(f"{commit}\n".encode())
+        point_refs(self.path / ".git", self.snapshot, commit)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        path.chmod(0o700)
+        remove_tree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def nul_joined(names: Iterable[str]) -> bytes:

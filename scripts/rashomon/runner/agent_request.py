@@ -106,7 +106,7 @@ def _confinement(place: TrialEnvironment) -> Confinement:
     return Confinement(
         writable=[place.worktree.path, place.tmp, *own],
         unreadable=[*map(Path, manifest.unreadable), *other_trials, session.run.path],
-        readable=[*map(Path, manifest.readable), session.run.objects, *_plugin_places(place)],
+        readable=[*map(Path, manifest.readable), *_plugin_places(place)],
     )
 
 

@@ -20,8 +20,9 @@ def excluded_places(manifest: Manifest) -> list[Path]:
     )
 
 
-def exclude(checkout: Checkout, manifest: Manifest) -> list[str]:
-    """Edits the checkout's entries. Returns the symlinks that were dropped for leading outside."""
+def exclude(checkout: Checkout, manifest: Manifest, on_disk: bool = True) -> list[str]:
+    """Edits the checkout's entries. Returns the symlinks that were dropped for leading outside, which
+    are looked at only if the entries are those `on_disk`."""
     root = checkout.root
     places = [*excluded_places(manifest), *(root / name for name in _ALWAYS_EXCLUDED)]
     excluded = {Path(form(place)) for place in places for form in (os.path.abspath, os.path.realpath)}
@@ -35,4 +36,4 @@ def exclude(checkout: Checkout, manifest: Manifest) -> list[str]:
     checkout.entries = {
         name: e for name, e in checkout.entries.items() if not f"{name}/".startswith(prefixes)
     }
-    return confine_links(checkout, is_excluded)
+    return confine_links(checkout, is_excluded) if on_disk else []

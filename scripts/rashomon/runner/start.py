@@ -12,6 +12,7 @@ from rashomon.host.claude import Claude
 from rashomon.host.scratch import remove_tree
 from rashomon.host.secrets import Secrets
 from rashomon.host.snapshot import take_snapshot
+from rashomon.runner.past import past_checkout
 from rashomon.store.history import new_run, now
 from rashomon.store.manifest import Manifest
 from rashomon.store.records import decode, encode
@@ -22,13 +23,16 @@ T = TypeVar("T")
 
 
 def create_run(manifest: Manifest, checkout: Checkout, claude: Claude) -> RunFolder:
-    run = new_run(checkout.root)
+    run, history = new_run(checkout.root), manifest.suite.history
     try:
         manifest = _lift_secret_files(checkout, manifest, claude.secrets)
-        snapshot = take_snapshot(checkout, run.objects, manifest.suite.history)
-        run.write_manifest(
-            without_secrets(replace(manifest, snapshot=snapshot, created=now()), claude.secrets)
+        snapshot = take_snapshot(checkout, run.objects, history)
+        past = tuple(
+            take_snapshot(past_checkout(checkout, manifest, start)[0], run.objects, history, start)
+            for start in sorted({task.start for task in manifest.suite.tasks} - {""})
         )
+        manifest = replace(manifest, snapshot=snapshot, past_snapshots=past, created=now())
+        run.write_manifest(without_secrets(manifest, claude.secrets))
     except BaseException:
         remove_tree(run.path)
         raise

@@ -18,6 +18,7 @@ from rashomon.host.python_layer import layer_variables, make_layer
 from rashomon.host.reaper import MARKER, end_marked
 from rashomon.host.scratch import remove_tree
 from rashomon.host.worktree import Worktree, stage_all
+from rashomon.runner.past import is_agent_config
 from rashomon.runner.session import Session
 from rashomon.store.arm import Arm
 from rashomon.store.task import Task
@@ -54,7 +55,8 @@ class TrialEnvironment:
         """Check out and set up. Returns the tree that the trial's diff starts from."""
         manifest = self.session.manifest
         secrets = self.session.claude.secrets
-        laid = (*manifest.shared_files, *self.task.files, *self.arm.project_files)
+        shared = (file for file in manifest.shared_files if not self.task.start or is_agent_config(file.path))
+        laid = (*shared, *self.task.files, *self.arm.project_files)
         files = [(file.path, secrets.reveal_bytes(file.data), file.executable) for file in laid]
         tree = self.worktree.check_out(self.session.run.objects, files)
         self._place_plugins()
@@ -71,7 +73,17 @@ class TrialEnvironment:
             # It was written for `claude plugin eval`, where it may set global git config in a scratch HOME.
             self._set_up("the scaffold", ["env", f"HOME={self.tmp}", "bash", str(script)])
             tree = stage_all(self.worktree.observer)
+        if with_setup and not self.start_folder.is_dir():
+            raise SetupFailed(f"there is no folder {self.task.cwd} to start in")
         return tree
+
+    def place_hidden_tests(self) -> None:
+        if tests := self.task.hidden_tests:
+            self.place_files(tests.commit, tests.paths)
+
+    def place_files(self, commit: str, paths: Sequence[str]) -> None:
+        """Make these files or folders as one of the user's commits has them. What it lacks is deleted."""
+        self.worktree.place(self.session.run.objects, commit, paths)
 
     def command(self, argv: Sequence[str], seconds: float, leave_children: bool = False) -> CommandResult:
         inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES and k != "PWD"}
@@ -114,7 +126,8 @@ def trial_environment(session: Session, arm: Arm, task: Task) -> Iterator[TrialE
     folder = session.scratch.folder / uuid.uuid4().hex[:8]
     try:
         with session.temp_folder() as tmp:
-            yield TrialEnvironment(session, Worktree(folder, session.manifest.snapshot), tmp, arm, task)
+            worktree = Worktree(folder, session.manifest.snapshot_at(task.start))
+            yield TrialEnvironment(session, worktree, tmp, arm, task)
     finally:
         if session.manifest.suite.setup or task.scaffold:
             end_marked(session.marker(folder)[MARKER])

@@ -52,6 +52,7 @@ class Manifest:
     repository: str = ""
     created: str = ""
     snapshot: Snapshot = Snapshot()
+    past_snapshots: tuple[Snapshot, ...] = ()  # one for each commit that tasks start from
     shared_files: tuple[File, ...] = ()  # laid over the snapshot in both arms
     unreadable: tuple[str, ...] = ()  # what trials must not read
     readable: tuple[str, ...] = ()  # and the exceptions to that
@@ -69,6 +70,9 @@ class Manifest:
 
     def arm(self, side: Side) -> Arm:
         return self.baseline if side is Side.BASELINE else self.candidate
+
+    def snapshot_at(self, start: str) -> Snapshot:
+        return next(found for found in (self.snapshot, *self.past_snapshots) if found.start == start)
 
     @property
     def arms(self) -> tuple[Arm, Arm]:

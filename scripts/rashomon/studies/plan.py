@@ -6,12 +6,14 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rashomon.host.checkout import Checkout, sibling_checkouts
+from rashomon.host.checkout import Checkout
 from rashomon.host.claude import config_folder
+from rashomon.host.repository import history_places
 from rashomon.host.sandbox import sandbox_problem
 from rashomon.host.scratch import temp_root
 from rashomon.runner.exclusions import exclude, excluded_places
 from rashomon.runner.plan_warnings import dependency_folders, plan_warnings
+from rashomon.runner.task_plan import resolve_tasks
 from rashomon.scoring.pair import Basis
 from rashomon.store.history import History, read_history
 from rashomon.store.manifest import Manifest, Settings
@@ -52,12 +54,13 @@ def make_plan(
     study_of(manifest).refuse_pointless()
     temp_root(root)
     dropped_links = exclude(checkout, manifest)
+    manifest = resolve_tasks(checkout, manifest)
     dependencies = dependency_folders(root)
     history = read_history(root, manifest.series)
     excluded = filter(os.path.lexists, excluded_places(manifest))
-    private = [root, *sibling_checkouts(root), *excluded, config_folder() / "skills"]
+    private = [root, *history_places(root), *excluded, config_folder() / "skills"]
     # A set-up command may link to the installed dependencies instead of copying them.
-    shared = [*checkout.object_folders, *(root / name for name in dependencies)]
+    shared = [root / name for name in dependencies]
     manifest = replace(
         manifest,
         unreadable=_outermost({os.path.realpath(path) for path in private}),

@@ -1,0 +1,90 @@
+"""The inside of a trial's git folder: objects of its own, and the refs and remote of a fresh clone."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+
+from rashomon.host.git import Git
+from rashomon.host.snapshot import Snapshot, borrow
+
+_CONFIG = """\
+[user]
+\tname = Developer
+\temail = developer@example.com
+[commit]
+\tgpgsign = false
+[gc]
+\tauto = 0
+[core]
+\tlogAllRefUpdates = false
+\tbigFileThreshold = 8m
+\tquotePath = false
+[remote "origin"]
+\turl = {origin}
+\tfetch = +refs/heads/*:refs/remotes/origin/*
+"""
+_TRACKING = "[branch {name}]\n\tremote = origin\n\tmerge = {ref}\n"
+_ORIGIN = "origin.git"  # inside the git folder, so that `git push` works and reaches nobody
+_packing: dict[Path, threading.Lock] = {}
+
+
+def copy_objects(git: Git, git_dir: Path, snapshot: Snapshot, objects: Path, packed: Path) -> None:
+    """Give the repository just what the snapshot reaches. Borrowing `objects` would open all of the
+    user's history to the agent. `packed` keeps the pack for the next trial of this snapshot."""
+    if snapshot.shallow:
+        _write(git_dir, {"shallow": snapshot.shallow})
+    with _packing.setdefault(packed, threading.Lock()):
+        if not any(packed.glob("pack/*.idx")):
+            _pack(git.with_env(GIT_OBJECT_DIRECTORY=str(packed)), snapshot, objects, packed)
+    for file in packed.glob("pack/pack-*"):
+        # Not a hard link, through which one agent could damage every trial's objects.
+        shutil.copyfile(file, git_dir / "objects" / "pack" / file.name)
+
+
+def configure(git_dir: Path, snapshot: Snapshot) -> None:
+    initial = os.fsdecode((git_dir / "config").read_bytes())
+    tracking = (
+        _TRACKING.format(name=_quoted(name), ref=_quoted(f"refs/heads/{name}"))
+        for name in sorted({snapshot.branch, snapshot.default_branch})
+    )
+    files = {
+        "config": initial + _CONFIG.format(origin=_quoted(str(git_dir / _ORIGIN))) + "".join(tracking),
+        "HEAD": f"ref: refs/heads/{snapshot.branch}\n",
+        "refs/remotes/origin/HEAD": f"ref: refs/remotes/origin/{snapshot.default_branch}\n",
+        f"{_ORIGIN}/config": f"{initial}[core]\n\tbare = true\n\tlogAllRefUpdates = false\n",
+        f"{_ORIGIN}/HEAD": f"ref: refs/heads/{snapshot.default_branch}\n",
+        f"{_ORIGIN}/objects/info/alternates": "../../objects\n",
+    }
+    _write(git_dir, {**files, **({f"{_ORIGIN}/shallow": snapshot.shallow} if snapshot.shallow else {})})
+
+
+def point_refs(git_dir: Path, snapshot: Snapshot, commit: str) -> None:
+    tips = {snapshot.default_branch: snapshot.forked_at or commit, snapshot.branch: commit}
+    homes = ("refs/heads", "refs/remotes/origin", f"{_ORIGIN}/refs/heads")
+    _write(git_dir, {f"{home}/{name}": f"{tip}\n" for home in homes for name, tip in tips.items()})
+
+
+def _pack(git: Git, snapshot: Snapshot, objects: Path, packed: Path) -> None:
+    (packed / "pack").mkdir(parents=True, exist_ok=True)
+    borrow(packed, [objects])
+    # The tree is listed apart, because only the history may have gaps.
+    listing = git("rev-list", "--objects", snapshot.tree)
+    if snapshot.parent:
+        listing += git("rev-list", "--objects", *["--missing=allow-any"] * snapshot.partial, snapshot.parent)
+    git("pack-objects", "-q", "--window=0", "--compression=1", str(packed / "pack" / "pack"), stdin=listing)
+    borrow(packed, ())
+
+
+def _write(folder: Path, files: Mapping[str, str]) -> None:
+    """Git's own commands would cost a process for each."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(os.fsencode(text))
+
+
+def _quoted(value: str) -> str:
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

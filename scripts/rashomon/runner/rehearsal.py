@@ -1,0 +1,52 @@
+"""A trial's environment without a model or a run folder, for trying commands in it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rashomon.host.checkout import Checkout
+from rashomon.host.claude import configured_claude
+from rashomon.host.snapshot import take_snapshot
+from rashomon.runner.exclusions import exclude
+from rashomon.runner.session import Progress, Session, open_session
+from rashomon.runner.task_plan import resolve_task
+from rashomon.runner.trial_environment import TrialEnvironment, trial_environment
+from rashomon.store.arm import Arm
+from rashomon.store.manifest import Manifest, Settings
+from rashomon.store.run import RunFolder
+from rashomon.store.task import Suite, Task
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    session: Session
+    checkout: Checkout
+
+    @contextmanager
+    def environment(self, task: Task) -> Iterator[TrialEnvironment]:
+        """Not yet prepared. Several threads may each have one."""
+        manifest = self.session.manifest
+        task, checkout, _ = resolve_task(self.checkout, manifest, task)
+        # Each has its own objects, since a store borrows nothing while a snapshot is written to it.
+        with tempfile.TemporaryDirectory(dir=self.session.scratch.folder) as folder:
+            run = RunFolder(Path(folder))
+            snapshot = take_snapshot(checkout, run.objects, manifest.suite.history, task.start)
+            own = replace(manifest, snapshot=snapshot, past_snapshots=(snapshot,))
+            with trial_environment(replace(self.session, run=run, manifest=own), own.baseline, task) as place:
+                yield place
+
+
+@contextmanager
+def open_rehearsal(checkout: Checkout, setup: str = "") -> Iterator[Rehearsal]:
+    root, checkout = checkout.root, replace(checkout)
+    suite, settings = Suite(setup=setup), Settings(sandbox=False)
+    manifest = Manifest("rehearsal", "", Arm(""), Arm(""), suite, settings, repository=str(root))
+    exclude(checkout, manifest)
+    with tempfile.TemporaryDirectory() as unused:
+        run = RunFolder(Path(unused))
+        with open_session(run, manifest, configured_claude("", root), Progress()) as session:
+            yield Rehearsal(session, checkout)
