@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import sys
 import time
 from contextlib import suppress
@@ -16,12 +17,14 @@ from rashomon.host.checkout import Checkout, read_checkout
 from rashomon.host.claude import LOGIN_REMEDY, Claude, find_claude
 from rashomon.host.git import repository_root
 from rashomon.host.process import detach
+from rashomon.host.scratch import remove_tree
 from rashomon.report.plan import plan_json, render_plan
 from rashomon.report.publish import publish
 from rashomon.report.result import as_json
 from rashomon.report.sections import section_of
 from rashomon.report.text import render_text
 from rashomon.runner.engine import advance
+from rashomon.runner.preflight import CannotWork
 from rashomon.runner.session import open_session
 from rashomon.runner.start import create_run
 from rashomon.store.manifest import Settings
@@ -55,7 +58,7 @@ def evaluate(
     if args.dry_run:
         if logged_out:
             say(f"Warning: {logged_out}")
-        print_json(plan_json(plan)) if args.json else show(claude.secrets.redact(render_plan(plan)))
+        show(claude.secrets.redact(json.dumps(plan_json(plan), indent=2) if args.json else render_plan(plan)))
         return ExitCode.OK
     if logged_out:
         raise UserError(logged_out)
@@ -64,7 +67,11 @@ def evaluate(
     if args.detach:
         return in_background(args, run)
     with run.exclusive():
-        return work_on(args, run, claude)
+        try:
+            return work_on(args, run, claude)
+        except CannotWork:
+            remove_tree(run.path)
+            raise
 
 
 def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials: bool = True) -> ExitCode:
@@ -72,6 +79,8 @@ def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials:
     try:
         with progress_display() as progress, open_session(run, run.manifest(), claude, progress) as session:
             advance(session, study_of(session.manifest), trials=trials)
+    except CannotWork:
+        raise
     except BaseException:
         with suppress(OSError):  # the disk may be what failed
             publish(run)

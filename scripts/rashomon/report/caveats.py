@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rashomon.report.facts import facts_to_verify, models
-from rashomon.report.wording import claim, failing_check, listed, margin_in_words, run_command
+from rashomon.report.wording import claim, failing_check, margin_in_words, run_command
 from rashomon.scoring.check_health import always_failing, deleted_tests, flaky_checks
 from rashomon.scoring.effect import left_out_unloaded
 from rashomon.scoring.evidence import Effect, luck
@@ -14,7 +14,7 @@ from rashomon.scoring.obstacles import open_obstacles
 from rashomon.scoring.recommendation import Cause, load_count, timed_out
 from rashomon.scoring.trial import Side
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted, listed, one_line
 
 _MOST_OF_A_KIND = 5
 

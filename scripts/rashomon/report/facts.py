@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rashomon.report.sizes import size_facts
-from rashomon.report.wording import claim, listed, record, trigger_rates
+from rashomon.report.wording import claim, record, trigger_rates
 from rashomon.runner.budget import Spend
 from rashomon.scoring.check_health import judge_agreement
 from rashomon.scoring.checks import CheckStatus
@@ -17,7 +17,7 @@ from rashomon.scoring.grade import GRADE_MEANINGS
 from rashomon.scoring.pair import Basis, Outcome, Pair
 from rashomon.scoring.trial import Classification, Judgment, Side, Trial
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted, listed, one_line
 
 _WINNERS = {
     Effect.BETTER: "candidate",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain, repeat
+from collections.abc import Iterator
 from typing import Any
 
 from rashomon.report.data import JSON_FORMAT
@@ -10,9 +10,10 @@ from rashomon.report.text import table
 from rashomon.runner.triggers import requests
 from rashomon.store.arm import Arm
 from rashomon.store.manifest import Manifest
+from rashomon.store.task import Task
 from rashomon.studies.plan import Plan
 from rashomon.studies.summary import study_of
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted, listed, one_line
 
 _LISTED_TASKS = 12
 
@@ -39,6 +40,7 @@ def render_plan(plan: Plan) -> str:
         judge = f"{settings.judge_model or 'the same model'}, twice for each pair that differs"
         rows += [("Trials", _trials(manifest)), ("Judge", judge if settings.judge else "off")]
         rows.append(("Set-up", manifest.suite.setup or "none"))
+        rows += _provisions(manifest)
     if runs := len(requests(manifest.suite.triggers)):
         rows.append(("Triggers", f"{runs} short runs, three for each request"))
     network = "" if plan.no_sandbox_because else " or network hosts"
@@ -46,10 +48,7 @@ def render_plan(plan: Plan) -> str:
         ("Model", settings.model or "Claude Code's default"),
         ("Sandbox", f"off ({plan.no_sandbox_because})" if plan.no_sandbox_because else "on"),
         ("Isolation", f"trials have no MCP servers{network} but those that this plan names"),
-        *(
-            (label, line)
-            for label, line in zip(chain(["Outside the sandbox"], repeat("")), plan.outside_sandbox)
-        ),
+        *(("" if index else "Outside the sandbox", line) for index, line in enumerate(plan.outside_sandbox)),
         ("Cost", _cost(plan)),
     ]
     lines = [f"Plan: {manifest.kind} {one_line(manifest.subject)}", table(rows)]
@@ -71,9 +70,32 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "model": manifest.settings.model,
         "sandbox": manifest.settings.sandbox,
         "estimated_cost_per_trial_usd": plan.history.cost_per_trial,
+        "provisions": [f"{label}: {text}" for label, text in _provisions(manifest)],
         "outside_sandbox": plan.outside_sandbox,
         "warnings": warnings(plan),
     }
+
+
+def _provisions(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    """What the tasks give both arms. A line names its tasks unless it holds for all."""
+    tasks = manifest.suite.tasks
+    holders: dict[tuple[str, str], list[str]] = {}
+    for task in tasks:
+        for row in _given(task):
+            holders.setdefault(row, []).append(task.id)
+    for (label, text), ids in sorted(holders.items())[: 2 * _LISTED_TASKS]:
+        yield label, text if len(ids) == len(tasks) else f"{text} (for {listed(ids)})"
+
+
+def _given(task: Task) -> Iterator[tuple[str, str]]:
+    past = ", at an earlier commit" * bool(task.start) + "; hidden tests follow" * bool(task.hidden_tests)
+    root = "the project's root (`cwd:` changes that)"
+    yield "Start", f"in {task.cwd or root}{past}"
+    answers = [counted(len(task.replies), "fixed reply", "fixed replies")] * bool(task.replies)
+    answers += ["a model plays the user"] * bool(task.user)
+    yield "Dialogue", ", then ".join(answers) or "none: the agent has one turn"
+    allowed = {"hosts": task.allow.domains, "writing to": task.allow.paths, "tools": task.allow.tools}
+    yield from (("Allowed", f"{kind} {', '.join(names)}") for kind, names in allowed.items() if names)
 
 
 def _arm(arm: Arm) -> str:
@@ -84,7 +106,8 @@ def _arm(arm: Arm) -> str:
 def _trials(manifest: Manifest) -> str:
     study, settings = study_of(manifest), manifest.settings
     least, most = study.trial_range()
-    return f"{least} to {most}, {study.aim()}; {settings.jobs} at a time, {settings.timeout:g} s each at most"
+    longer = f", or {3 * settings.timeout:g} s while still working" if settings.run_on else " at most"
+    return f"{least} to {most}, {study.aim()}; {settings.jobs} at a time, {settings.timeout:g} s each{longer}"
 
 
 def _cost(plan: Plan) -> str:

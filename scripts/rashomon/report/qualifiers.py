@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from rashomon.report.wording import listed
 from rashomon.scoring.check_health import deleted_tests
 from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.recommendation import Cause, timed_out
 from rashomon.scoring.trial import Trial
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted, listed, one_line
 
 # These causes are about the failures, and have named them already.
 ABOUT_FAILURES = (Cause.API_FAILED, Cause.JUDGE_FAILED, Cause.TOO_FEW_VALID)

@@ -83,7 +83,9 @@ class Section(ABC):
 
 def _unfinished(summary: Summary) -> tuple[str, str]:
     why = f"is paused: {summary.pause.reason}" if summary.pause else "is not finished"
-    if summary.pause and summary.pause.cause is PauseCause.BUDGET:
+    if summary.pause and summary.pause.cause is PauseCause.REPEATED_FAULT:
+        resume = f"{run_command(summary, 'resume')} once that is mended, or start again with other options"
+    elif summary.pause and summary.pause.cause is PauseCause.BUDGET:
         resume = f"{run_command(summary, 'resume', '--max-cost USD')} with a higher total"
     else:
         resume = run_command(summary, "resume")

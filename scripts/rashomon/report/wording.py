@@ -13,15 +13,11 @@ from rashomon.scoring.pair import Span
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.store.home import HOME
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted, listed, one_line
 
 
 def record(total: Tally) -> str:
     return ", ".join(map(counted, total, ("win", "tie", "loss"), ("wins", "ties", "losses")))
-
-
-def listed(names: Sequence[str], most: int = 5, between: str = ", ") -> str:
-    return between.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def run_command(summary: Summary, command: str, options: str = "") -> str:

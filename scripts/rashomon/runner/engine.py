@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from rashomon.runner.budget import Paused
 from rashomon.runner.judge import judge
 from rashomon.runner.loop import PairSource, run_pairs
 from rashomon.runner.parallel import side_by_side
+from rashomon.runner.preflight import preflight
 from rashomon.runner.session import Session
 from rashomon.runner.trial import rescore_trial, run_trial
 from rashomon.runner.triggers import run_triggers
-from rashomon.scoring.pair import Pair, PairPlan
-from rashomon.scoring.trial import Side
+from rashomon.scoring.pair import Outcome, Pair, PairPlan
+from rashomon.scoring.trial import Ending, Side
 from rashomon.store.pairs import load_pair, load_pairs, unscored_checks
+from rashomon.store.run import PauseCause
+from rashomon.terminal_text import one_line
 
 
 def advance(session: Session, study: PairSource, *, trials: bool = True) -> None:
@@ -24,16 +28,38 @@ def advance(session: Session, study: PairSource, *, trials: bool = True) -> None
     run.write_pause(None)
     try:
         pairs = load_pairs(run, manifest)
+        played = [pair for pair in pairs if pair.valid]  # earlier faults may have been mended since
+        if trials and not pairs:
+            _warn(session, preflight(session))
         if trials:
-            run_pairs(study.next_pairs, partial(_play, session, study), pairs)
+            run_pairs(study.next_pairs, partial(_play, session, study, played), pairs)
             run_triggers(session)
         else:
-            _play(session, study, [pair.plan for pair in pairs if pair.awaits_judge])
+            _play(session, study, played, [pair.plan for pair in pairs if pair.awaits_judge])
     except Paused as paused:
         run.write_pause(paused.pause)
 
 
-def _play(session: Session, study: PairSource, wave: Sequence[PairPlan]) -> list[Pair]:
+def _warn(session: Session, warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        session.progress.ended("Warning", warning)
+    if warnings:
+        notices = tuple(dict.fromkeys([*session.manifest.notices, *warnings]))
+        session.run.write_manifest(replace(session.manifest, notices=notices))
+
+
+def _stop_if_hopeless(played: Sequence[Pair]) -> None:
+    """More attempts would fail as these did, and each costs money."""
+    ways = {(pair.basis, pair.detail.partition(": ")[2] or pair.detail) for pair in played}
+    # An outage or a slow spell may pass, so those get more than the five attempts of a first look.
+    endings = {side.trial.ending for pair in played for side in pair.sides}
+    enough = 6 if any(ending is Ending.API or ending.ran_out for ending in endings) else 3
+    if len(played) >= enough and len(ways) == 1 and all(p.outcome is Outcome.INVALID for p in played):
+        reason = f"all {len(played)} attempts failed in the same way ({one_line(played[0].detail, 300)})"
+        raise Paused(PauseCause.REPEATED_FAULT, reason)
+
+
+def _play(session: Session, study: PairSource, played: list[Pair], wave: Sequence[PairPlan]) -> list[Pair]:
     for plan in wave:
         session.run.write_plan(plan)
     jobs = session.manifest.settings.jobs
@@ -43,7 +69,13 @@ def _play(session: Session, study: PairSource, wave: Sequence[PairPlan]) -> list
     at_once = jobs if session.manifest.settings.max_cost else 2 * jobs
     if session.manifest.settings.sides_together:
         at_once = jobs // 2
-    return side_by_side(session, [partial(_play_pair, session, study, slots, plan) for plan in wave], at_once)
+
+    def play(plan: PairPlan) -> Pair:
+        played.append(pair := _play_pair(session, study, slots, plan))
+        _stop_if_hopeless(played[:])
+        return pair
+
+    return side_by_side(session, [partial(play, plan) for plan in wave], at_once)
 
 
 def _play_pair(session: Session, study: PairSource, slots: threading.Semaphore, plan: PairPlan) -> Pair:

@@ -12,6 +12,7 @@ from rashomon.scoring.effect import FEWEST_VALID
 from rashomon.scoring.evidence import Tally, can_settle
 from rashomon.scoring.pair import scored_checks
 from rashomon.store.manifest import Manifest
+from rashomon.terminal_text import listed
 
 _DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", "vendor", "Pods", ".bundle")
 
@@ -27,21 +28,23 @@ def plan_warnings(
     yield from suite.notices
     if dependencies and not suite.setup and suite.tasks:
         yield (
-            f"Git ignores {_some(dependencies)}, so trials will not have it. "
+            f"Git ignores {listed(dependencies)}, so trials will not have it. "
             "Install dependencies with --setup CMD, or `setup:` in the suite."
         )
     if suite.tasks and (editable := [name for name in dependencies if _points_home(checkout.root, name)]):
         yield (
-            f"{_some(editable)} has this checkout installed in editable mode. A check that uses it "
+            f"{listed(editable)} has this checkout installed in editable mode. A check that uses it "
             "would test your files, not the trial's: make a new environment in the set-up."
         )
     if dropped_links:
-        yield f"Symlinks that lead outside the repository are left out of the trials: {_some(dropped_links)}."
+        yield (
+            f"Symlinks that lead outside the repository are left out of the trials: {listed(dropped_links)}."
+        )
     if checkout.empty_submodules:
-        yield f"Trials lack {_some(checkout.empty_submodules)}. Run `git submodule update --init`."
+        yield f"Trials lack {listed(checkout.empty_submodules)}. Run `git submodule update --init`."
     if filtered := filtered_paths(checkout):
         yield (
-            f"Trials get what git stores for {_some(filtered)}, such as an LFS pointer. "
+            f"Trials get what git stores for {listed(filtered)}, such as an LFS pointer. "
             "If a task needs the content, copy it from $RASHOMON_REPO in the set-up."
         )
     if not checkout.entries:
@@ -53,11 +56,7 @@ def plan_warnings(
     if suite.tasks and not goal.confirm and goal.pairs < FEWEST_VALID:
         yield f"Fewer than {FEWEST_VALID} valid pairs are always inconclusive. Raise --pairs."
     if not manifest.settings.judge and (blind := [t.id for t in suite.tasks if not scored_checks(t.checks)]):
-        yield f"With no judge and no objective check, these tasks can only tie: {_some(blind)}."
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+        yield f"With no judge and no objective check, these tasks can only tie: {listed(blind)}."
 
 
 def _points_home(root: Path, environment: str) -> bool:

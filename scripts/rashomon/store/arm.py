@@ -85,6 +85,14 @@ class Arm:
         return [file for file in self.files if file.path.startswith(f"{PLUGINS}/")]
 
     @property
+    def part_texts(self) -> dict[Part, str]:
+        """The Markdown of each part that has any."""
+        files = {
+            file.path.removesuffix("/SKILL.md"): file for file in self.files if file.path.endswith(".md")
+        }
+        return {p: files[p.path].data.decode("utf-8", "replace") for p in self.parts if p.path in files}
+
+    @property
     def named_files(self) -> dict[str, File]:
         """The files in `folder`, by their paths from there."""
         start = f"{self.folder}/" if self.folder else ""

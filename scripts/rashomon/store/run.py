@@ -39,6 +39,7 @@ class PauseCause(str, Enum):
     BUDGET = "budget"
     RATE_LIMIT = "rate-limit"
     BILLING = "billing"
+    REPEATED_FAULT = "repeated-fault"
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from rashomon.store.task import Suite
 from rashomon.studies.summary import Summary, study_of
 from rashomon.subjects.outside_sandbox import outside_sandbox
 from rashomon.subjects.subject import Subject
+from rashomon.subjects.unmet_needs import unmet_needs
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,11 @@ def make_plan(
         manifest,
         unreadable=_outermost({os.path.realpath(path) for path in private}),
         readable=tuple(map(str, shared)),
-        notices=(*plan_warnings(manifest, checkout, dependencies, dropped_links), *subject.notices),
+        notices=(
+            *plan_warnings(manifest, checkout, dependencies, dropped_links),
+            *subject.notices,
+            *unmet_needs(manifest),
+        ),
         earlier_runs=history.same_series,
     )
     return Plan(manifest, checkout, history, problem, outside_sandbox(manifest, checkout))

@@ -54,6 +54,7 @@ def skill_arm(shared: Arm, skill: Skill, place: str, name: str, force_load: bool
     if force_load or skill.user_only:
         by_command = skill.user_invocable and not re.search(r"\s", name)
         prefix = f"/{name}" if by_command else f"Use the {name} skill for this."
+        skill = replace(skill, files=tuple(map(_offered_from_the_start, skill.files)))
     aliases = tuple(sorted({place.rpartition("/")[2], skill.front_matter.text("name")} - {"", name}))
     model = skill.front_matter.text("model")
     return replace(
@@ -98,6 +99,17 @@ def _surroundings(
     rest = tuple(f for f in plugin.files if not f.path.startswith((f"{inside}/", f"{inside}-workspace/")))
     arm = plugin_arm(checkout, replace(plugin, files=rest), folder, "")
     return replace(arm, parts=(), blind_names=()), f"{arm.folder}/{inside}", f"{plugin.name}:{home.name}"
+
+
+def _offered_from_the_start(file: File) -> File:
+    """With `paths:`, a skill cannot be invoked until the agent has touched such a file. The key is renamed
+    and not removed, so that every line keeps its number."""
+    front = parse_front_matter(file.text)
+    if file.path != SKILL_FILE or "paths" not in front.fields:
+        return file
+    lines, index = file.text.split("\n"), front.line_of("paths") - 1
+    lines[index] = lines[index].replace("paths", "paths-when-not-forced", 1)
+    return replace(file, text="\n".join(lines))
 
 
 def _other_folder(against: str) -> Path | None:

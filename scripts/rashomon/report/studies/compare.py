@@ -12,7 +12,7 @@ from rashomon.report.section import Section, Statement
 from rashomon.report.sizes import outlook, outlook_sentence
 from rashomon.report.studies.triggers import trigger_statement
 from rashomon.report.studies.undecided import confirm_command, undecided
-from rashomon.report.wording import listed, margin_in_words, record, run_command
+from rashomon.report.wording import margin_in_words, record, run_command
 from rashomon.scoring.check_health import both_passed
 from rashomon.scoring.costs import compare
 from rashomon.scoring.effect import traded_tasks
@@ -21,6 +21,7 @@ from rashomon.scoring.pair import Outcome
 from rashomon.scoring.recommendation import Cause, load_count
 from rashomon.store.arm import PartKind
 from rashomon.studies.summary import Summary
+from rashomon.terminal_text import listed
 
 _MUCH_DEARER = 1.5
 _MODEST_GAIN = 0.2  # one pair in five
