@@ -3,22 +3,37 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rashomon.files import MEGABYTE
+from rashomon.host.speech import Speech
+from rashomon.scoring.trial import Message
 from rashomon.scoring.work import Step
 
-ANSWER_LIMIT = MEGABYTE
 _STEP_INPUTS_LIMIT = 5 * MEGABYTE
 _BASE_DIRECTORY = "Base directory for this skill: "
-_SANDBOX_FAILURES = ("Sandbox is required but failed", "bwrap: ")
+_SANDBOX_FAILURES = ("Sandbox is required but failed", "bwrap: ", "apply-seccomp:")
+_COMPLAINT_LIMIT = 2000
+# A pipe or an `|| true` hides the exit code of a command that the sandbox or its proxy refused.
+_REFUSAL = re.compile(
+    "<sandbox_violations>|blocked-by-allowlist|blocked by network allowlist|CONNECT tunnel failed"
+    "|Tunnel connection failed|403 from proxy|Read-only file system|Operation not permitted",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Load:
     folder: str
+    step: int | None
+
+
+@dataclass(frozen=True)
+class Denial:
+    tool: str
     step: int | None
 
 
@@ -29,7 +44,9 @@ class Stream:
     steps: list[Step] = field(default_factory=list)
     loads: list[Load] = field(default_factory=list)
     subagents: list[tuple[str, int | None]] = field(default_factory=list)  # each one's type and step
-    last_text: str = ""
+    speech: Speech = field(default_factory=Speech)
+    complaints: dict[int, str] = field(default_factory=dict)  # by step: what a failed or refused one said
+    denials: list[Denial] = field(default_factory=list)  # of every turn
     api_error: str = ""  # the kind of the error being retried, or of the one that ended the run
     failed_logins: int = 0
     fallback: str = ""
@@ -38,6 +55,8 @@ class Stream:
     _has_result: bool = False
     _running_agents: set[object] = field(default_factory=set)
     _open_calls: dict[str, int] = field(default_factory=dict)
+    _step_of_call: dict[str, int] = field(default_factory=dict)
+    _denied_calls: set[str] = field(default_factory=set)
     _last_returned: int | None = None
     _replies: set[object] = field(default_factory=set)
     _input_size: int = 0
@@ -55,8 +74,7 @@ class Stream:
             self._longest_silence = max(self._longest_silence, self._silence())
             self._last_event = time.monotonic()
         if kind == "result":
-            self.result = event
-            self._has_result = self._has_result or not event.get("is_error")
+            self._result(event)
         elif kind == "system":
             self._system(event)
         elif kind == "assistant":
@@ -75,10 +93,12 @@ class Stream:
 
     @property
     def answer(self) -> str:
-        """Error text is never an answer. A trial that was cut short has only its last words."""
-        final = None if self.result.get("is_error") else self.result.get("result")
-        text = final if isinstance(final, str) else self.last_text
-        return text if len(text) <= ANSWER_LIMIT else f"{text[:ANSWER_LIMIT]}\n[cut: the answer is over 1 MB]"
+        """The closing words of every turn. Error text is never an answer."""
+        return self.speech.answer
+
+    @property
+    def messages(self) -> list[Message]:
+        return self.speech.messages
 
     @property
     def turns(self) -> int:
@@ -101,6 +121,16 @@ class Stream:
         # Time inside a tool is the agent's own, unless the tool is a subagent that waits for the API.
         in_tool = any(self.steps[i].tool not in ("Agent", "Task", "Skill") for i in self._open_calls.values())
         return 0.0 if in_tool else time.monotonic() - self._last_event
+
+    def _result(self, event: dict[str, Any]) -> None:
+        self.result = event
+        self._has_result = self._has_result or not event.get("is_error")
+        self.speech.end_turn("" if event.get("is_error") else str(event.get("result") or ""))
+        for denial in event.get("permission_denials") or ():
+            call = str(denial.get("tool_use_id"))
+            if call not in self._denied_calls:
+                self._denied_calls.add(call)
+                self.denials.append(Denial(str(denial.get("tool_name")), self._step_of_call.get(call)))
 
     def _system(self, event: dict[str, Any]) -> None:
         if event.get("subtype") == "init" and not self.init:
@@ -134,12 +164,14 @@ class Stream:
         self._replies.add((event.get("message") or {}).get("id"))
         for block in _blocks(event):
             if block.get("type") == "text" and not event.get("parent_tool_use_id"):
-                self.last_text = block["text"]
+                self.speech.agent_said(block["text"])
             elif block.get("type") == "tool_use":
                 arguments = json.dumps(block.get("input"), ensure_ascii=False, separators=(",", ":"))
                 self._input_size += len(arguments)
                 kept = arguments if self._input_size <= _STEP_INPUTS_LIMIT else arguments[:300]
-                self._open_calls[block["id"]] = len(self.steps)
+                if not event.get("parent_tool_use_id"):
+                    self.speech.agent_acted()
+                self._open_calls[block["id"]] = self._step_of_call[block["id"]] = len(self.steps)
                 self.steps.append(Step(block["name"], kept))
 
     def _user(self, event: dict[str, Any]) -> None:
@@ -151,15 +183,30 @@ class Stream:
                 self.loads.append(Load(folder, step))
             elif block.get("type") == "tool_result" and block.get("tool_use_id") in self._open_calls:
                 self._last_returned = index = self._open_calls.pop(block["tool_use_id"])
-                if block.get("is_error"):
-                    self.steps[index] = replace(self.steps[index], failed=True)
-                    message = str(block.get("content"))[:400].removeprefix("Exit code 1\n")
-                    if message.startswith(_SANDBOX_FAILURES):
-                        self.sandbox_failure = message
+                self._returned(index, _text(block.get("content")), bool(block.get("is_error")))
+
+    def _returned(self, index: int, text: str, failed: bool) -> None:
+        refusal = _REFUSAL.search(text) if self.steps[index].tool == "Bash" else None
+        if failed or refusal:
+            self.complaints[index] = text[:_COMPLAINT_LIMIT]
+        if refusal and refusal.end() > _COMPLAINT_LIMIT - 300:
+            half = _COMPLAINT_LIMIT // 2
+            self.complaints[index] = f"{text[:half]}\n[cut]\n{text[refusal.start() - 300 :][:half]}"
+        if failed:
+            self.steps[index] = replace(self.steps[index], failed=True)
+            message = re.sub(r"\AExit code \d+\n", "", text[:400])
+            if message.startswith(_SANDBOX_FAILURES):
+                self.sandbox_failure = message
 
     def succeeded_steps(self) -> list[tuple[int, Step]]:
         waiting = set(self._open_calls.values())
         return [(i, step) for i, step in enumerate(self.steps) if not step.failed and i not in waiting]
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(part.get("text", "") for part in content)
+    return str(content or "")
 
 
 def _blocks(event: dict[str, Any]) -> list[dict[str, Any]]:

@@ -46,6 +46,7 @@ class Request:
     settings: Mapping[str, Any] = field(default_factory=dict)
     transcript: Path | None = None
     enough: Callable[[Stream], bool] = lambda stream: False
+    attachments: Sequence[Mapping[str, Any]] = ()  # Messages API content blocks, sent after the prompt
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,11 @@ def _converse(session: Session, request: Request, allowance: float | None, strea
 
         argv = [*session.claude.argv(settings, request.model, allowance), *request.flags]
         prompt = request.prompt.encode("utf-8", "replace")
+        if request.attachments:
+            argv.append("--input-format=stream-json")
+            content = [{"type": "text", "text": prompt.decode()}, *request.attachments]
+            prompt = json.dumps({"type": "user", "message": {"role": "user", "content": content}}).encode()
+            prompt += b"\n"
         return run_process(
             Launch(argv, request.cwd, request.env, request.seconds, prompt), session.cancel, on_line
         )
