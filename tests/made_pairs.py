@@ -5,7 +5,8 @@ from dataclasses import replace
 from rashomon.scoring.checks import Check, CheckType, result
 from rashomon.scoring.effect import find_effect
 from rashomon.scoring.goal import Goal
-from rashomon.scoring.pair import PairPlan, decide_pair
+from rashomon.scoring.pair import PairPlan
+from rashomon.scoring.pair_table import decide_pair
 from rashomon.scoring.recommendation import Gates, recommend
 from rashomon.scoring.trial import Classification, Ending, Judgment, ScoredTrial, Side, Trial
 

@@ -9,7 +9,7 @@ import pytest
 from in_process import run, run_json
 from made_runs import EVERY_KIND, TASKS, make_run, manifest, skill_arm, write_pair
 from rashomon.report.commands import split_commands
-from rashomon.report.facts import judge_reason
+from rashomon.report.key_difference import judge_reason
 from rashomon.scoring.grade import Review
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Classification, Ending, Judgment, Obstacle, ObstacleKind, Side

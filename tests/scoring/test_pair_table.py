@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from rashomon.scoring.checks import Check, CheckResult, CheckStatus, CheckType
-from rashomon.scoring.pair import Basis, Outcome, PairPlan, decide_pair
+from rashomon.scoring.pair import Basis, Outcome, PairPlan
+from rashomon.scoring.pair_table import decide_pair
 from rashomon.scoring.trial import (
     Classification,
     Ending,

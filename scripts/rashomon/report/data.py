@@ -8,6 +8,7 @@ from typing import Any
 
 from rashomon.report import facts
 from rashomon.report.caveats import stale_judge
+from rashomon.report.key_difference import classification, judge_reason, key_difference
 from rashomon.report.qualifiers import harmed_tasks, untried_tasks
 from rashomon.report.sizes import outlook, sizes
 from rashomon.scoring.check_health import always_failing, deleted_tests, flaky_checks, judge_agreement
@@ -50,8 +51,8 @@ def pairs_json(summary: Summary) -> dict[str, Any]:
         "judge_models": facts.judge_models(summary),
         "grade": manifest.review.grade,
         "triggers": triggers_json(summary.triggers) if summary.triggers else None,
-        "classification": facts.classification(summary),
-        "key_difference": facts.key_difference(summary),
+        "classification": classification(summary),
+        "key_difference": key_difference(summary),
         "facts_to_verify": facts.facts_to_verify(summary),
         "tasks": {task: own._asdict() for task, own in summary.records.items()},
         "harmed_tasks": harmed_tasks(summary),
@@ -98,7 +99,7 @@ def _pair(pair: Pair) -> dict[str, Any]:
         "judge": [
             {
                 "classification": judgment.classification,
-                "reason": facts.judge_reason(judgment),
+                "reason": judge_reason(judgment),
                 "model": judgment.model or None,
             }
             for judgment in pair.judgments

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
+from rashomon.report.key_difference import classification, judge_reason, key_difference, what_decided
 from rashomon.report.sizes import size_facts
 from rashomon.report.wording import claim, record, trigger_rates
 from rashomon.runner.budget import Spend
@@ -14,10 +14,10 @@ from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.costs import MEASURES, compare, stops
 from rashomon.scoring.evidence import Effect
 from rashomon.scoring.grade import GRADE_MEANINGS
-from rashomon.scoring.pair import Basis, Outcome, Pair
-from rashomon.scoring.trial import Classification, Judgment, Side, Trial
+from rashomon.scoring.pair import Outcome, Pair
+from rashomon.scoring.trial import Classification, Side, Trial
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, listed, one_line
+from rashomon.terminal_text import counted, one_line
 
 _WINNERS = {
     Effect.BETTER: "candidate",
@@ -26,9 +26,6 @@ _WINNERS = {
     Effect.TRADE_OFF: "depends on the task",
     Effect.UNKNOWN: "could not tell",
 }
-# "A" names a side unless it starts a sentence as the article. A judge that opens with the name goes on
-# with a verb, which nearly always ends in "s", or with a mark such as an apostrophe.
-_BARE_LETTER = re.compile(r"\bB\b|[\w,;(] ?\bA\b|\bA(?:[':,’]| (?:did|and|\w+[^s\W]s|is)\b)")
 
 
 def review_facts(summary: Summary) -> list[tuple[str, str]]:
@@ -77,7 +74,7 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
         ("Winner", f"{winner or _WINNERS[summary.finding.effect]} ({record(summary.tally)}; {tasks})"),
         *size_facts(summary),
         ("Difference", classification(summary) or "not classified by the judge"),
-        ("Key difference", one_line(key_difference(summary) or _what_decided(_key_pairs(summary)[0]), 400)),
+        ("Key difference", one_line(key_difference(summary) or what_decided(summary), 400)),
     ]
     if sum(seen := judge_agreement(summary.pairs)):
         agreed = (
@@ -87,48 +84,6 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
             ("Judge", f"{agreed}; disagreed in {seen.disagreed}, and named no winner in {seen.undecided}")
         )
     return rows
-
-
-def key_difference(summary: Summary) -> str | None:
-    """The judge's reason if it speaks for the winner, and otherwise what decided. None with no judge."""
-    if judgment := key_judgment(summary):
-        return judge_reason(judgment)
-    pairs = _key_pairs(summary)
-    return _what_decided(pairs[0]) if any(pair.judgments for pair in pairs) else None
-
-
-def _what_decided(pair: Pair) -> str:
-    if pair.basis is not Basis.CHECKS:
-        return pair.detail
-    loser, winner = pair.sides[:: 1 if pair.outcome is Outcome.WIN else -1]
-    failed = [c.id for c in pair.checks if winner.results[c.id].passed and not loser.results[c.id].passed]
-    side = Side.BASELINE if pair.outcome is Outcome.WIN else Side.CANDIDATE
-    return f"only the {side.value} failed {listed(failed)} ({pair.detail})"
-
-
-def classification(summary: Summary) -> str | None:
-    judgment = key_judgment(summary)
-    return judgment.classification.value if judgment and judgment.classification else None
-
-
-def key_judgment(summary: Summary) -> Judgment | None:
-    """From the pairs that made the verdict, a judgment of the commonest kind that agrees with it."""
-    judgments = [
-        judgment
-        for pair in _key_pairs(summary)
-        for judgment in pair.judgments
-        if judgment.usable and pair.winner in (None, judgment.winner)
-    ]
-    kinds = Counter(judgment.classification for judgment in judgments)
-    return max(judgments, key=lambda judgment: kinds[judgment.classification], default=None)
-
-
-def judge_reason(judgment: Judgment) -> str:
-    """The judge knows the sides only as Result A and Result B."""
-    sides = {"A": judgment.shown_first, "B": judgment.shown_first.other}
-    named = re.sub(r"\b[Rr]esult ([AB])\b", lambda found: f"the {sides[found[1]].value}", judgment.reason)
-    named = re.sub(r"(^|[.!?] )the (?=baseline|candidate)", r"\1The ", named)
-    return f"{named} (A is the {sides['A'].value}.)" if _BARE_LETTER.search(named) else named
 
 
 def pair_remarks(pair: Pair) -> list[str]:
@@ -205,12 +160,6 @@ def facts_to_verify(summary: Summary) -> list[str]:
     ]
     claims = (fact for judgment in added for fact in judgment.facts_to_verify or [judge_reason(judgment)])
     return list(dict.fromkeys(claims))
-
-
-def _key_pairs(summary: Summary) -> list[Pair]:
-    total = summary.tally
-    wanted = Outcome.LOSS if total.losses > total.wins else Outcome.WIN if total.wins else Outcome.TIE
-    return [pair for pair in summary.pairs if pair.outcome is wanted]
 
 
 def _quality(summary: Summary) -> str:

@@ -14,7 +14,8 @@ from rashomon.scoring.checks import Check, CheckType, result
 from rashomon.scoring.effect import find_effect
 from rashomon.scoring.evidence import Effect, Tally
 from rashomon.scoring.goal import DEFAULT_MAX_PAIRS, Goal
-from rashomon.scoring.pair import Outcome, Pair, PairPlan, decide_pair
+from rashomon.scoring.pair import Outcome, Pair, PairPlan
+from rashomon.scoring.pair_table import decide_pair
 from rashomon.scoring.schedule import next_pairs
 from rashomon.scoring.trial import Classification, Ending, Judgment, ScoredTrial, Side, Trial
 

@@ -76,6 +76,7 @@ _RECOMMENDED = {
     Cause.DEARER: Recommendation.REJECT,
     Cause.NO_BENEFIT: Recommendation.REJECT,
 }
+_DECIDED_BY = {Cause.HARM: Outcome.LOSS, Cause.TRADE_OFF: Outcome.LOSS, Cause.BENEFIT: Outcome.WIN}
 
 
 def recommend(goal: Goal, finding: EffectFound | None, pairs: Sequence[Pair], gates: Gates) -> Verdict:
@@ -87,10 +88,7 @@ def recommend(goal: Goal, finding: EffectFound | None, pairs: Sequence[Pair], ga
         return Verdict(Recommendation.INCONCLUSIVE, cause, finding.obstacles or _hindrances(pairs))
     if cause is Cause.EITHER_VERSION and goal.confirm:
         return Verdict(Recommendation.SHIP, cause)
-    decisive = {Cause.HARM: Outcome.LOSS, Cause.TRADE_OFF: Outcome.LOSS, Cause.BENEFIT: Outcome.WIN}.get(
-        cause
-    )
-    late = [bool(timed_out(pair)) for pair in pairs if pair.outcome is decisive]
+    late = [bool(timed_out(pair)) for pair in pairs if pair.outcome is _DECIDED_BY.get(cause)]
     on_time_outs = cause is Cause.TIME_LIMIT or 2 * sum(late) >= len(late) > 0
     recommendation = _RECOMMENDED.get(cause, Recommendation.INCONCLUSIVE)
     if on_time_outs and cause is Cause.HARM:
@@ -111,16 +109,17 @@ def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
 
 def _cause(goal: Goal, finding: EffectFound, pairs: Sequence[Pair], gates: Gates) -> Cause:
     effect, revision = finding.effect, goal.question is Question.WORTH_SWITCHING
-    unloaded = _unexplained_by_its_text(effect, pairs)
+    unloaded = _loaded_too_seldom(effect, pairs)
     loaded, sound = load_count(pairs)
-    kept_from_loading = effect is not Effect.BETTER and 2 * len(failed_loads(pairs)) >= max(sound, 1)
+    # Obstacles are to blame if they stood in half of the trials in question.
+    in_question = sound - loaded if unloaded else max(sound, 1)
+    kept_from_loading = (unloaded or effect is not Effect.BETTER) and 2 * len(
+        failed_loads(pairs)
+    ) >= in_question
     rows = (
         (effect is Effect.WORSE and not unloaded, Cause.HARM),
         (gates.grade == "C", Cause.GRADE),
-        (
-            kept_from_loading or (unloaded and 2 * len(failed_loads(pairs)) >= sound - loaded),
-            Cause.NOT_MEASURED,
-        ),
+        (kept_from_loading, Cause.NOT_MEASURED),
         (unloaded and not finding.obstacles, Cause.NOT_LOADED),
         (gates.triggers_passed is False, Cause.TRIGGERS),
         (bool(finding.obstacles), Cause.NOT_MEASURED),
@@ -133,7 +132,7 @@ def _cause(goal: Goal, finding: EffectFound, pairs: Sequence[Pair], gates: Gates
     return next((cause for applies, cause in rows if applies), None) or _why_unknown(pairs)
 
 
-def _unexplained_by_its_text(effect: Effect, pairs: Sequence[Pair]) -> bool:
+def _loaded_too_seldom(effect: Effect, pairs: Sequence[Pair]) -> bool:
     """Whether the instruction loaded too seldom for the result to be about what it says."""
     if effect is Effect.BETTER:
         loaded, sound = load_count([pair for pair in pairs if pair.outcome is Outcome.WIN])

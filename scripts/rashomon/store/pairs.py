@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from rashomon.scoring.checks import Check, scoring_key
-from rashomon.scoring.pair import Pair, PairPlan, decide_pair
+from rashomon.scoring.pair import Pair, PairPlan
+from rashomon.scoring.pair_table import decide_pair
 from rashomon.scoring.trial import ScoredTrial, Side
 from rashomon.store.manifest import Manifest
 from rashomon.store.run import RunFolder, TrialFolder

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rashomon.report.facts import judge_reason, pair_remarks
+from rashomon.report.facts import pair_remarks
 from rashomon.report.html.blocks import text_block
 from rashomon.report.html.instruction import check_text
 from rashomon.report.html.marks import badge, pair_badge
 from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column
+from rashomon.report.key_difference import judge_reason
 from rashomon.report.wording import place
 from rashomon.scoring.checks import Check, CheckStatus
 from rashomon.scoring.pair import Outcome, Pair
