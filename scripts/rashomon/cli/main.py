@@ -29,6 +29,7 @@ COMMANDS = {
     "rescore": "recompute a run's checks and verdict",
     "report": "write a run's report again",
     "power": "show what a budget of pairs can detect",
+    "mine": "make a suite of real tasks from the repository's history",
     "suite": "show how a suite is understood",
     "draft": "start a draft of a skill, empty or as a copy",
     "install": "install a drafted skill, keeping the version it replaces",

@@ -19,7 +19,7 @@ MARKER = "RASHOMON_PROCESS"
 def end_marked(prefix: str) -> None:
     # A process may fork between the listing and its end, so list again until none is left.
     for _ in range(5):
-        found = list(_marked(os.fsencode(f"{MARKER}={prefix}")))
+        found = list(marked(prefix))
         if not found:
             return
         for pid in found:
@@ -27,7 +27,8 @@ def end_marked(prefix: str) -> None:
                 os.kill(pid, signal.SIGKILL)
 
 
-def _marked(needle: bytes) -> Iterator[int]:
+def marked(prefix: str) -> Iterator[int]:
+    needle = os.fsencode(f"{MARKER}={prefix}")
     if sys.platform == "darwin":
         listing = subprocess.run(["ps", "-AEww", "-o", "pid=,command="], capture_output=True).stdout
         yield from (int(line.split()[0]) for line in listing.splitlines() if needle in line)

@@ -1,0 +1,145 @@
+"""`rashomon mine`: make a suite of real tasks from the repository's history."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.cli.options import add_options, number
+from rashomon.cli.output import ExitCode, print_json, say, show
+from rashomon.cli.progress import progress_display
+from rashomon.errors import UserError
+from rashomon.host.checkout import read_checkout
+from rashomon.host.claude import LOGIN_REMEDY, Claude, configured_claude, find_claude
+from rashomon.host.git import repository_root, user_git
+from rashomon.report.mining import MiningReport, found_line, mining_json, render_mining
+from rashomon.runner.budget import spend
+from rashomon.runner.rehearsal import open_rehearsal
+from rashomon.runner.session import open_session
+from rashomon.store.arm import Arm
+from rashomon.store.home import HOME, home_lock
+from rashomon.store.manifest import Manifest, Settings
+from rashomon.store.run import RunFolder
+from rashomon.store.task import Suite
+from rashomon.suites.mining.cache import MiningCache
+from rashomon.suites.mining.command_template import CommandTemplate
+from rashomon.suites.mining.commits import Change, find_changes, is_shallow
+from rashomon.suites.mining.miner import Miner
+from rashomon.suites.mining.options import MiningOptions
+from rashomon.suites.mining.rejections import Rejection
+from rashomon.suites.mining.suite_file import check_destination, write_suite
+
+_DEFAULT_SUITE = f"{HOME}/mined.yaml"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+
+    def add_number(name: str, metavar: str, most: int, default: float, meaning: str) -> None:
+        add(
+            name,
+            metavar=metavar,
+            type=number(type(default), 1, most),
+            default=default,
+            help=f"{meaning} (default: {default:g})",
+        )
+
+    add(
+        "--test",
+        metavar="CMD",
+        required=True,
+        help="the test command; {tests} stands for a commit's test files",
+    )
+    add_options(parser, "--setup")
+    add_number("--commits", "N", 100_000, MiningOptions.commits, "how many commits to look back")
+    add_number("--count", "N", 2000, MiningOptions.count, "tasks wanted")
+    add("--path", metavar="DIR", type=Path, help="only commits that change source in this folder")
+    add("--test-files", metavar="GLOB", action="append", help="more names of test files; can be repeated")
+    add("--out", metavar="FILE", type=Path, help=f"the suite to write (default: {_DEFAULT_SUITE})")
+    add("--no-model", action="store_true", help="use the commit messages as requests, marked as unreviewed")
+    add("--model", help="the model that writes the requests (default: your Claude Code setting)")
+    add(
+        "--jobs",
+        metavar="N",
+        type=number(int, 1, 64),
+        help="commits at a time (default: one a core, up to 4)",
+    )
+    add_number("--timeout", "SECONDS", 86_400, MiningOptions.seconds, "for one run of the tests")
+    add_number("--max-memory", "MB", 999_999, MiningOptions.megabytes, "for one run of the tests")
+    add("--retry", action="store_true", help="try the commits again that an earlier run rejected")
+    add("--dry-run", action="store_true", help="list the candidates, and run nothing")
+    add_options(parser, "--max-cost", "--claude", "--json")
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    root = repository_root(Path.cwd())
+    options, git = _chosen_options(args, root), user_git(root)
+    out = args.out.absolute() if args.out else root / _DEFAULT_SUITE
+    check_destination(out, MiningCache(root))
+    pays = options.with_model and not args.dry_run
+    claude = find_claude(args.claude, root) if pays else configured_claude("", root)
+    found = list(find_changes(git, options, claude.secrets.redact))
+    report = MiningReport(
+        options,
+        candidates=[change for change in found if isinstance(change, Change)],
+        passed_over=[rejection for rejection in found if isinstance(rejection, Rejection)],
+        shallow=len(found) < options.commits and is_shallow(git),
+        dry_run=args.dry_run,
+    )
+    if report.candidates and not args.dry_run:
+        if pays and claude.logged_out(root):
+            raise UserError(f"Claude Code is not logged in. {LOGIN_REMEDY} Or mine with --no-model.")
+        say(found_line(report))
+        try:
+            with home_lock(root, "mining"):
+                report = _mine(args, report, root, out, claude)
+        except KeyboardInterrupt:
+            say("Finished work is saved. Run the same command to go on.")
+            raise
+        say("")
+    print_json(mining_json(report)) if args.json else show(claude.secrets.redact(render_mining(report)))
+    if report.harvest.paused:
+        return ExitCode.INCONCLUSIVE
+    return ExitCode.OK if report.suite or (args.dry_run and report.candidates) else ExitCode.NEGATIVE
+
+
+def _mine(
+    args: argparse.Namespace, report: MiningReport, root: Path, out: Path, claude: Claude
+) -> MiningReport:
+    options, cache = report.options, MiningCache(root)
+    jobs = args.jobs or min(os.cpu_count() or 1, Settings.jobs)
+    settings = Settings(jobs=jobs, max_cost=args.max_cost, model=args.model or claude.chosen_model)
+    manifest = Manifest("mine", "", Arm(""), Arm(""), Suite(), settings, repository=str(root))
+    with tempfile.TemporaryDirectory() as folder, progress_display() as progress:
+        ledger = RunFolder(Path(folder))
+        rehearsing = open_rehearsal(read_checkout(root), options.setup)
+        with open_session(ledger, manifest, claude, progress) as session, rehearsing as rehearsal:
+            harvest = Miner(user_git(root), options, cache, rehearsal, session).mine(report.candidates)
+        report = replace(report, harvest=harvest, spend=spend(ledger.calls()))
+    if not harvest.tasks:
+        return report
+    write_suite(out, harvest.tasks, options, cache, claude.secrets)
+    return replace(report, suite=out)
+
+
+def _chosen_options(args: argparse.Namespace, root: Path) -> MiningOptions:
+    if not args.test.strip():
+        raise UserError("--test is empty. Give the test command, such as 'python -m pytest {tests}'.")
+    folder = args.path.resolve() if args.path else root
+    if not folder.is_relative_to(root) or not folder.exists():
+        raise UserError(f"--path {args.path} is not a folder of this repository. Check the path.")
+    return MiningOptions(
+        CommandTemplate(args.test),
+        setup=(args.setup or "").strip(),
+        commits=args.commits,
+        count=args.count,
+        folder="/".join(folder.relative_to(root).parts),
+        test_patterns=tuple(pattern.removeprefix("./") for pattern in args.test_files or ()),
+        seconds=args.timeout,
+        megabytes=args.max_memory,
+        with_model=not args.no_model,
+        retry=args.retry,
+    )

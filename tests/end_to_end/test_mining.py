@@ -1,0 +1,183 @@
+"""`rashomon mine` as a user runs it."""
+
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from devtools.scripted import Reply, call
+from made_history import FEET_TEST, FIX, NEW_TIDES, OLD_TIDES, TEST, add_port, commit, feet_history
+from rashomon.suites.reader import read_suite
+from support import eventually, leftovers, processes_in
+
+REQUEST = "Add in_feet(metres) to tides: the height in feet, to one decimal."
+# It fails only the first time in a folder, so it would look fixed if both sides shared one.
+WARMS_UP = "import os\nwarm = os.path.exists('warm')\nopen('warm', 'w')\nassert warm\n"
+
+
+def mine(world, *options, test=TEST):
+    return world.json("mine", "--test", test, *options)
+
+
+def counting(world):
+    """A test command that notes each of its runs, and a function that counts them."""
+    tally = world.folder / "tally"
+    tally.touch()
+    return f"echo >> {tally}; {TEST}", lambda: len(tally.read_text())
+
+
+def writes(request_text):
+    return call("StructuredOutput", request=request_text)
+
+
+def project_files(world):
+    paths = (path for path in world.repo.rglob("*") if path.is_file() and ".rashomon" not in path.parts)
+    return {path: path.read_bytes() for path in paths}
+
+
+def test_only_tests_that_fail_before_and_pass_twice_after_make_a_task(world):
+    fix = feet_history(world, "Give heights in feet\n\n  yes: #1 ünï\n")
+    commit(world, "Tidy", {"tides.py": NEW_TIDES + "\n", "tests/test_feet.py": FEET_TEST + "\n"})
+    add_port(world, "broken", "assert False, 'no water'")
+    add_port(world, "flaky", "open('once', 'x')")
+    commit(world, "Warm", {"tides.py": NEW_TIDES, "tests/test_warm.py": WARMS_UP})
+    add_port(world, "greedy", "import time; held = b'x' * 300_000_000; time.sleep(600)")
+    world.write({"tides.py": "uncommitted"})
+    before = project_files(world)
+    world.env["PATH"] = world.env["PATH"].partition(":")[2]  # --no-model needs no Claude Code
+
+    result = mine(
+        world, "--no-model", "--max-memory", 200, "--setup", "touch ready", test=f"test -f ready && {TEST}"
+    )
+
+    assert result["exit"] == 0 and [task["commit"] for task in result["tasks"]] == [fix]
+    assert result["rejected"] == {
+        "no-parent": 1,
+        "passes-before": 1,
+        "fails-after": 2,
+        "flaky": 1,
+        "out-of-memory": 1,
+    }
+    logs = {rejection["subject"]: Path(rejection["log"]).read_text() for rejection in result["rejections"]}
+    assert "no water" in logs["Add broken"]
+    suite = read_suite(Path(result["suite"]))
+    (task,) = suite.tasks
+    assert (suite.setup, task.prompt) == ("touch ready", "Give heights in feet\n\n  yes: #1 ünï")
+    assert (task.hidden_tests.commit, task.hidden_tests.paths) == (fix, ("tests/test_feet.py",))
+    assert "# unreviewed" in Path(result["suite"]).read_text()
+    assert result["tasks"][0]["unreviewed"] and "in_feet" in result["tasks"][0]["warning"]
+    assert project_files(world) == before and not leftovers(world) and not world.model.requests
+
+
+def test_tests_that_hang_are_ended(world):
+    feet_history(world)
+    result = mine(world, "--no-model", "--timeout", 1, test="sleep 600")
+    assert (result["exit"], result["suite"], result["rejected"]["out-of-time"]) == (1, None, 1)
+    assert "--timeout" in result["advice"][0] and not processes_in(world.tmp)
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped_and_stops_at_the_count(world):
+    feet_history(world)
+    gate, reached = world.folder / "gate", world.folder / "reached"
+    wait = f"import os, time\nopen('{reached}', 'w')\nwhile not os.path.exists('{gate}'): time.sleep(0.1)"
+    wanted = [add_port(world, "calais", wait), add_port(world, "dover")][::-1]
+    test, runs = counting(world)
+    options = ("--no-model", "--jobs", 1, "--count", 2)
+    assert len(mine(world, *options, "--dry-run", test=test)["candidates"]) == 3
+    assert runs() == 0 and not (world.repo / ".rashomon").exists()
+    with world.start("mine", "--test", test, *options) as process:
+        eventually(reached.exists)
+        process.send_signal(signal.SIGINT)
+        assert "Add dover: valid" in process.communicate()[1] and process.returncode == 130
+    assert runs() == 4 and not leftovers(world) and not processes_in(world.tmp)
+    gate.touch()
+    assert [task["commit"] for task in mine(world, *options, test=test)["tasks"]] == wanted
+    assert runs() == 7
+
+
+def test_a_common_cause_is_named_and_its_commits_are_tried_again_once_it_is_mended(world):
+    commit(world, "Start", {"tides.py": OLD_TIDES})
+    for name in ("dover", "calais"):
+        add_port(world, name, f"import sys; sys.path.append('{world.folder}'); import almanac")
+    done = world.rashomon("mine", "--test", TEST, "--no-model")
+    assert done.returncode == 1 and "In 2 of the 2 commits tried, a dependency is missing" in done.stdout
+    assert "almanac" in done.stdout
+    (world.folder / "almanac.py").touch()
+    assert len(mine(world, "--no-model")["tasks"]) == 2
+
+
+def test_a_single_rejection_is_remembered_until_retry(world):
+    feet_history(world)
+    add_port(world, "dover", f"open('{world.folder}/chart')")
+    assert len(mine(world, "--no-model")["tasks"]) == 1
+    (world.folder / "chart").touch()
+    assert len(mine(world, "--no-model")["tasks"]) == 1
+    assert len(mine(world, "--no-model", "--retry")["tasks"]) == 2
+
+
+def test_an_edited_suite_is_never_overwritten(world):
+    feet_history(world)
+    options, suite = ("--no-model", "--out", "evals/suite.yaml"), world.repo / "evals/suite.yaml"
+    assert mine(world, *options)["suite"] == str(suite)
+    suite.write_bytes(b"\xef\xbb\xbf" + suite.read_bytes().replace(b"\n", b"\r\n"))
+    assert mine(world, *options)["exit"] == 0
+    suite.write_text(edited := suite.read_text().replace("in feet", "in feet, please"))
+    result = mine(world, *options)
+    assert result["exit"] == 2 and "--out" in result["error"] and suite.read_text() == edited
+
+
+def test_a_history_with_nothing_to_mine_says_why(world):
+    assert "no commit yet" in mine(world, "--no-model")["error"]
+    commit(world, "Start", {"tides.sh": "echo 1"})
+    commit(world, "Two", {"tides.sh": "echo 2", "check_tides.sh": "test $(sh tides.sh) = 2"})
+    result = mine(world, "--no-model")
+    assert result["exit"] == 1 and "--test-files" in result["advice"][0]
+    assert mine(world, "--no-model", "--test-files", "check_*.sh", test="sh {tests}")["tasks"]
+    assert "--path" in mine(world, "--no-model", "--path", "..")["error"]
+    world.git("clone", "-q", "--depth=1", world.repo.as_uri(), world.folder / "shallow")
+    done = world.rashomon("mine", "--test", TEST, "--no-model", cwd=world.folder / "shallow")
+    assert done.returncode == 1 and "git fetch --unshallow" in done.stdout
+
+
+@pytest.mark.slow
+def test_the_writer_never_sees_the_fix_and_its_requests_are_checked_and_kept(world):
+    world.env["HARBOUR_TOKEN"] = secret = "tok-5f2a9c41d7"
+    feet_history(world, f"Give heights in feet, with {secret}")
+    for name in ("dover", "calais"):
+        add_port(world, name, f"print('{secret}')")
+
+    def writer(request):
+        if "Add dover" in request.text:
+            return writes(
+                "In dover, write DEPTH = 2 + 2." if "Earlier draft" in request.text else "Add a port."
+            )
+        if "Add calais" in request.text:
+            return call("StructuredOutput", request="", why_not="Nothing is left to do.")
+        return writes(REQUEST if "lacks these new names: in_feet" in request.text else "Support feet.")
+
+    world.model.script = lambda request: Reply("Done.") if request.step else writer(request)
+    result = mine(world)
+    assert [task["prompt"] for task in result["tasks"]] == [REQUEST] and result["cost_usd"] > 0
+    assert result["rejected"] == {"no-parent": 1, "no-request": 1, "quotes-fix": 1}
+    sent = list(world.model.requests)
+    assert all(request.tools == ["StructuredOutput"] for request in sent)
+    assert any("assert in_feet(2) == 6.6" in request.text for request in sent)
+    stored = [path.read_text() for path in (world.repo / ".rashomon").rglob("*") if path.is_file()]
+    assert not any(FIX in request.text or secret in request.text for request in sent)
+    assert not any(secret in text for text in stored)
+    assert mine(world)["tasks"] == result["tasks"] and world.model.requests == sent
+
+
+@pytest.mark.slow
+def test_a_spent_budget_pauses_and_the_next_run_finishes(world):
+    feet_history(world)
+    add_port(world, "dover")
+    world.model.script = lambda request: writes(f"{REQUEST} And give dover a DEPTH.")
+    one_call = mine(world, "--count", 1)["cost_usd"]
+    shutil.rmtree(world.repo / ".rashomon")
+    paused = mine(world, "--max-cost", one_call * 1.5, "--jobs", 1)
+    assert (paused["exit"], len(paused["tasks"])) == (3, 1) and "budget" in paused["paused"]
+    assert len(read_suite(Path(paused["suite"])).tasks) == 1
+    finished = mine(world)
+    assert (finished["exit"], len(finished["tasks"]), finished["cost_usd"]) == (0, 2, one_call)
