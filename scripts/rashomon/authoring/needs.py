@@ -21,13 +21,14 @@ _ONLINE = re.compile(
 )
 _HISTORY = re.compile(_START + r"(git (?:log|blame|bisect|shortlog))\b")
 _ASKS = re.compile(
-    r"\bAskUserQuestion\b|(?i:(?<!not )(?<!n't )(?<!never )\b(?:ask|interview) (?:the "
-    r"user|your human partner)\b"
+    r"\bAskUserQuestion\b|(?i:\b(?:ask|interview) (?:(?:the )?user|these questions|for (?:their|consent))\b"
     r"|\bwait for (?:the )?(?:user|their|explicit|confirmation|approval)|\bone question at a time)"
 )
 _WRITES = re.compile(
-    r"(?i)\b(?:write|save|create|append|update|add|edit)\b[^.\n]{0,40}?`((?:~|\.claude)/[\w./-]+)[^`\n]*`"
+    r"(?i)(?:\b(?:writes?|saves?|append|update|edit)\b[^.\n]{0,40}?`|`mkdir -p )"
+    r"((?:~|\.claude)/[\w./-]*\w)"
 )
+_FORBIDS = re.compile(r"(?i)\b(?:do not|don't|never)\b[^.\n]*")
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,16 @@ def needs_of(text: str) -> Needs:
     tools = " ".join(str(front.fields.get(key, "")) for key in ("allowed-tools", "tools"))
     inline = _INLINE_COMMAND.findall(front.body)
     commands = "\n".join([*_SHELL_BLOCK.findall(front.body), *inline, *_TOLD_TO_RUN.findall(front.body)])
+    orders = _FORBIDS.sub("", front.body)
     paths = front.fields.get("paths") or ""
     return Needs(
         servers=_found(_SERVER, f"{tools}\n{front.body}"),
-        web_tools=_found(_WEB_TOOL, front.body),  # many list them among their tools and never use them
+        web_tools=_found(_WEB_TOOL, orders),  # many list them among their tools and never use them
         online_commands=_found(_ONLINE, commands),
         history_commands=_found(_HISTORY, commands),
         inline_programs=_found(re.compile(r"(?m)^([a-z][\w-]*)(?: (?!.*\|\|)|$)"), "\n".join(inline)),
-        written_paths=_found(_WRITES, front.body),
-        asks=bool(_ASKS.search(front.body)),
+        written_paths=_found(_WRITES, orders),
+        asks=bool(_ASKS.search(orders)),
         plugin_root="${CLAUDE_PLUGIN_ROOT}" in commands,
         loads_for=", ".join(map(str, paths)) if isinstance(paths, list) else str(paths),
     )

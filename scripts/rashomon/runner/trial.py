@@ -14,6 +14,7 @@ from rashomon.host.git import GitError
 from rashomon.runner.agent_request import agent_request
 from rashomon.runner.checks import score_checks
 from rashomon.runner.claude_call import Response, ask, paid
+from rashomon.runner.obstacles import find_obstacles
 from rashomon.runner.session import Session
 from rashomon.runner.trial_environment import SetupFailed, TrialEnvironment, trial_environment
 from rashomon.runner.usage import find_usage
@@ -119,6 +120,7 @@ def _record(place: TrialEnvironment, response: Response) -> Trial:
         loaded=usage.loaded,
         loaded_at=usage.step,
         used=usage.used,
+        obstacles=find_obstacles(place, stream),
         own_model=bool(place.arm.model or place.arm.declared_model),
         model=str(stream.init.get("model", "")),
         models_used=tuple(sorted(stream.result.get("modelUsage") or ())),

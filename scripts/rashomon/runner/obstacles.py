@@ -1,0 +1,137 @@
+"""What in Rashomon's own set-up got in a trial's way. Scoring decides whether a verdict could rest on it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.authoring.hooks import json_object, read_hooks
+from rashomon.authoring.needs import needs_of
+from rashomon.errors import UserError
+from rashomon.host.stream import Stream
+from rashomon.runner.refusals import Refusal, failed_load, missing_server, read_refusal
+from rashomon.runner.trial_environment import TrialEnvironment
+from rashomon.runner.usage import find_usage
+from rashomon.scoring.trial import Obstacle, ObstacleKind
+from rashomon.store.arm import PLUGINS
+from rashomon.store.task import File
+from rashomon.terminal_text import one_line
+
+MOST_OBSTACLES = 20
+_SCRIPT_LIMIT = 200_000
+_GAVE_UP = re.compile(
+    r"(?i)\b(denied|blocked|permission|sandbox|unable to|(could|can)( ?not|n?['’]t) "
+    r"(access|reach|fetch|connect))"
+)
+_ONLY_LOOKS = re.compile(r'"command":"(ls|cat|find|grep|rg|test|head|stat|sed -n)\b')
+
+
+def find_obstacles(place: TrialEnvironment, stream: Stream) -> tuple[Obstacle, ...]:
+    used = find_usage(place, stream).used
+    texts = [text for part, text in place.arm.part_texts.items() if part.label in used]
+    found = [
+        *_failed_loads(stream),
+        *_broken_by_removal(place, stream),
+        *_refused_calls(place, stream, "\n".join([place.arm.prompt or place.task.prompt, *texts])),
+        *_servers_never_offered(stream, texts),
+    ]
+    redact = place.session.redact
+    stored = (replace(o, name=one_line(redact(o.name), 400), remedy=redact(o.remedy)) for o in found)
+    return tuple(sorted(dict.fromkeys(stored), key=lambda obstacle: obstacle.overcome))[:MOST_OBSTACLES]
+
+
+def _failed_loads(stream: Stream) -> Iterator[Obstacle]:
+    # A command that the user typed fails with no tool call, and its error comes as the answer.
+    yield from filter(None, map(failed_load, (stream.answer, *stream.complaints.values())))
+    for server in stream.init.get("mcp_servers", ()):
+        if server.get("status") in ("failed", "needs-auth"):
+            what = f"the MCP server {server.get('name')} did not start ({server['status']})"
+            remedy = "Check its command and variables. A trial has no ignored files, so it may need `setup:`."
+            yield Obstacle(ObstacleKind.MISSING_TOOL, what, remedy)
+    for error in stream.init.get("plugin_errors") or ():
+        if "@inline" in str(error) or "plugin-dir" in str(error):
+            what = (
+                f"a plugin did not load whole: {error.get('message') if isinstance(error, dict) else error}"
+            )
+            yield Obstacle(ObstacleKind.MISSING_TOOL, what, "See what `claude plugin validate` says of it.")
+
+
+def _refused_calls(place: TrialEnvironment, stream: Stream, instructions: str) -> Iterator[Obstacle]:
+    for index, said in stream.complaints.items():
+        if refusal := read_refusal(place, stream.steps[index], said):
+            yield replace(refusal.obstacle, overcome=_overcome(refusal, index, stream, instructions))
+
+
+def _overcome(refusal: Refusal, index: int, stream: Stream, instructions: str) -> bool:
+    """The agent reached the same thing another way. Or nobody had asked for that thing, and the agent
+    worked on and did not complain."""
+    later = [step for at, step in stream.succeeded_steps() if at > index and at not in stream.complaints]
+    if any(step.tool == stream.steps[index].tool and refusal.target in step.input for step in later):
+        return True
+    asked_for = re.search(
+        rf"(?<![A-Za-z]){re.escape(refusal.target)}(?![A-Za-z])", instructions, re.IGNORECASE
+    )
+    worked_on = any(step.tool not in ("Skill", "ToolSearch") for step in later)
+    return worked_on and not asked_for and not _GAVE_UP.search(stream.answer)
+
+
+def _servers_never_offered(stream: Stream, texts: list[str]) -> Iterator[Obstacle]:
+    """A real model does not call a tool that it was not shown, so no refusal gives this away."""
+    offered = [re.sub("[^A-Za-z0-9_-]", "_", str(s.get("name"))) for s in stream.init.get("mcp_servers", ())]
+    named = (server for text in texts for server in needs_of(text).servers)
+    return (missing_server(server) for server in named if server not in offered)
+
+
+def _broken_by_removal(place: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
+    """Something that both arms have, and that depends on files which this arm lacks."""
+    removed = _removed(place)
+    users = list(_hook_texts(place)) if removed else []
+    for index, said in stream.complaints.items():
+        step = stream.steps[index]
+        if hook := re.match(r"(\S+) hook error", said):
+            users.append((f"a {hook[1]} hook", said))
+        elif step.tool == "Bash" and "No such file" in said and not _ONLY_LOOKS.search(step.input):
+            users.append(("a command of the project's", said))
+    for path in removed:
+        mention = re.compile(rf"(?<![\w.-]){re.escape(path)}(?![\w.-])")
+        if user := next((name for name, text in users if mention.search(text)), None):
+            yield Obstacle(
+                ObstacleKind.BROKEN_BY_REMOVAL,
+                f"{user} needs {path}, which this arm lacks",
+                "Move what it needs out of there, or compare two versions with --against.",
+            )
+
+
+def _removed(place: TrialEnvironment) -> list[str]:
+    """Folders of the run's arms that are not in this trial, as the project or a plugin would name them."""
+    manifest, project = place.session.manifest, place.worktree.path
+    root = Path(manifest.repository)
+    inside = (Path(path) for arm in manifest.arms for path in arm.excluded if Path(path).is_dir())
+    paths = [path.relative_to(root).as_posix() for path in inside if path.is_relative_to(root)]
+    paths += [part.path for arm in manifest.arms for part in arm.parts if part.path.startswith(PLUGINS)]
+    laid = {
+        folder.as_posix()
+        for file in place.arm.files
+        for folder in (Path(file.path), *Path(file.path).parents)
+    }
+    gone = (path for path in dict.fromkeys(paths) if path not in laid and not (project / path).exists())
+    return [re.sub(rf"^{re.escape(PLUGINS)}/[^/]+/", "", path) for path in gone]
+
+
+def _hook_texts(place: TrialEnvironment) -> Iterator[tuple[str, str]]:
+    """Each hook of the project with its command and the scripts that it names, "
+    "and each plugin's hook files."""
+    worktree = place.worktree
+    try:
+        settings = json_object(File("", worktree.read(".claude/settings.json", _SCRIPT_LIMIT) or ""))
+    except UserError:  # the agent broke it
+        settings = {}
+    for hook in read_hooks(settings.get("hooks")):
+        words = re.findall(r"[\w./-]+", re.sub(r"""\$\{?CLAUDE_PROJECT_DIR\}?["']?/""", "", hook.action))
+        scripts = (worktree.read(word, _SCRIPT_LIMIT) or "" for word in words if len(word) < 200)
+        yield f"the project's {hook.part.label}", "\n".join([hook.action, *scripts])
+    for file in place.arm.plugin_files:
+        if "/hooks/" in file.path and not file.path.endswith(".md"):
+            yield f"the plugin's hook {file.path.removeprefix(f'{PLUGINS}/')}", file.text

@@ -1,0 +1,127 @@
+"""Reading a refused tool call as an obstacle: what Rashomon's set-up withheld, and what would grant it.
+
+A refusal by the project's own hooks or deny rules is none, since the agent's users would meet it too.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from rashomon.host.file_guard import REFUSAL, WRITING_TOOLS
+from rashomon.runner.trial_environment import TrialEnvironment
+from rashomon.scoring.trial import Obstacle, ObstacleKind
+from rashomon.scoring.work import Step
+
+_ABSENT_TOOL = re.compile(r"No such tool available: ([\w-]+)")
+_DENIED_PATH = re.compile(
+    r"requested permissions to (?:write to|edit|read from) (.+?)(?:, but you| which is)"
+    rf"|\]: (.+?) {re.escape(REFUSAL)}"
+)
+_DENIED_TOOL = re.compile(r"requested permissions to use ([\w-]+)")
+_DENIED_BY_OUR_RULE = re.compile("denied by your permission settings|deny rule from the options given")
+_READ_ONLY = re.compile(
+    r"""Read-only file system: ['"]([^'"]+)|([^\s'"‘’]*/[^\s'"‘’:]+)['"’]?: Read-only file system"""
+    r"""|EROFS: read-only file system, \w+ '([^']+)"""
+)
+_BLOCKED_HOST = re.compile(r"deny network-outbound (\S+?)(?::\d+)? |Could not resolve host:? ([\w.-]+)")
+_NO_NETWORK = re.compile("blocked.by.(network )?allowlist|tunnel (connection )?failed|403 from proxy", re.I)
+_NO_PROGRAM = re.compile(r"(?m)([\w.+-]+): (?:command )?not found$")
+_FAILED_LOAD = re.compile(r'Shell command (?:permission check )?failed for pattern "(.+?)":', re.DOTALL)
+_NEEDS_A_USER = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    obstacle: Obstacle
+    target: str  # a word by which an instruction, or a later step, would name the same thing
+
+
+def failed_load(said: str) -> Obstacle | None:
+    if not (found := _FAILED_LOAD.match(said)):
+        return None
+    return Obstacle(
+        ObstacleKind.FAILED_LOAD,
+        f"the inline command {found[1][:200]} failed as the text loaded",
+        "Give trials what it needs with `setup:`, `history: true` or `allow:`, or let it tolerate a failure.",
+    )
+
+
+def missing_server(name: str) -> Obstacle:
+    what = f"the MCP server {name} was missing"
+    return Obstacle(ObstacleKind.MISSING_TOOL, what, "Give the suite `mcp: FILE` with that server.")
+
+
+def read_refusal(place: TrialEnvironment, step: Step, said: str) -> Refusal | None:
+    if found := _ABSENT_TOOL.search(said):
+        return _absent_tool(place, found[1])
+    if found := _DENIED_PATH.search(said):
+        return _path(place, found[1] or found[2], writing=step.tool in WRITING_TOOLS)
+    if found := _DENIED_TOOL.search(said):
+        remedy = f"Give the suite `allow: {{tools: [{found[1]}]}}`."
+        return Refusal(
+            Obstacle(ObstacleKind.DENIED_TOOL, f"the tool {found[1]} was denied", remedy), found[1]
+        )
+    checkout = re.escape(place.session.manifest.repository)
+    if _DENIED_BY_OUR_RULE.search(said) and (found := re.search(rf'{checkout}[^\s"\\]*', step.input)):
+        return _path(place, found[0], writing=False)
+    if step.tool == "Bash" and (found := _NO_PROGRAM.search(said)):
+        remedy = "Install it, with `setup:` if the project keeps it."
+        return Refusal(
+            Obstacle(ObstacleKind.MISSING_TOOL, f"the program {found[1]} was missing", remedy), found[1]
+        )
+    return (
+        _by_sandbox(place, said) if step.tool == "Bash" and place.session.manifest.settings.sandbox else None
+    )
+
+
+def _by_sandbox(place: TrialEnvironment, said: str) -> Refusal | None:
+    if (found := _BLOCKED_HOST.search(said)) or _NO_NETWORK.search(said):
+        host = (found[1] or found[2]) if found else ""
+        what = f"the host {host} was blocked" if host else "the network was blocked"
+        remedy = f"Give the suite `allow: {{domains: [{host or '...'}]}}`."
+        return Refusal(Obstacle(ObstacleKind.BLOCKED_HOST, what, remedy), host or "http")
+    if re.search(r"(?i)connect to (localhost|127\.0\.0\.1)", said):
+        what, remedy = (
+            "a server on this machine was out of reach",
+            "The sandbox has its own localhost: give --no-sandbox.",
+        )
+        return Refusal(Obstacle(ObstacleKind.BLOCKED_HOST, what, remedy), "localhost")
+    if found := _READ_ONLY.search(said):
+        return _path(place, next(filter(None, found.groups())), writing=True)
+    return None
+
+
+def _absent_tool(place: TrialEnvironment, tool: str) -> Refusal | None:
+    """Any other name is one that the agent made up, or that the suite denies on purpose."""
+    if tool in place.task.denied_tools:
+        return None
+    if tool.startswith("mcp__"):
+        server = tool.split("__")[1]
+        # The other arm's own server is what is being tested, so its absence here is intended.
+        tested = any(
+            f'{server.rpartition("_")[2]}": ' in arm.mcp_servers for arm in place.session.manifest.arms
+        )
+        return None if tested else Refusal(missing_server(server), server)
+    remedies = {
+        **dict.fromkeys(_NEEDS_A_USER, "Give the suite `user:`, so that someone can answer."),
+        "EnterWorktree": "A trial is isolated already: let the instruction use `git worktree add` instead.",
+    }
+    if tool not in remedies:
+        return None
+    return Refusal(Obstacle(ObstacleKind.MISSING_TOOL, f"the tool {tool} was missing", remedies[tool]), tool)
+
+
+def _path(place: TrialEnvironment, written: str, writing: bool) -> Refusal:
+    path = Path(os.path.normpath(place.start_folder / written))
+    checkout = place.session.manifest.repository
+    homes = {place.worktree.path: "", place.worktree.folder: "../", Path.home(): "~/"}
+    shown = next((f"{s}{path.relative_to(h)}" for h, s in homes.items() if path.is_relative_to(h)), str(path))
+    what = f"{'writing to' if writing else 'reading'} {shown} was denied"
+    remedy = f"Give the suite `allow: {{paths: [{shown}]}}`."
+    if path.is_relative_to(checkout):
+        what = f"{path} is in your checkout, which trials cannot reach"
+        remedy = "Let the instructions name files by relative paths, or copy the file in with `setup:`."
+    return Refusal(Obstacle(ObstacleKind.BLOCKED_PATH, what, remedy), path.name)

@@ -1,0 +1,106 @@
+"""Where Rashomon's own set-up decided a pair, there is no verdict. A stray denial changes nothing."""
+
+import json
+
+import pytest
+
+from devtools.scripted import Reply, bash, call
+from made_plugins import hooks, plugin_files
+from outside_tools import needs_sandbox
+from support import FAST, RULE, SKILL, add_skill, agent, has_skill, skill_text, stored
+
+pytestmark = pytest.mark.slow
+TWO = ("--pairs", 2, "--no-judge")
+
+
+def hindered(*steps, answer="4 m."):
+    """The baseline answers well. With the skill, the agent takes `steps` and then answers badly."""
+    return lambda r: agent(*steps, answer=lambda _: answer)(r) if has_skill(r) else Reply("above datum")
+
+
+def not_measured(result):
+    assert (result["exit"], result["recommendation"], result["cause"]) == (3, "inconclusive", "not-measured")
+    return f"{result['reason']} {result['next_step']}"
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        (call("mcp__charts__find"), ("MCP server charts", "`mcp: FILE`")),
+        (call("Write", file_path=".claude/settings.json", content="{}"), ("paths: [.claude/settings.json]",)),
+    ],
+)
+def test_a_loss_to_a_withheld_tool_is_not_harm(world, step, words):
+    add_skill(world)
+    world.model.script = hindered(step)
+    said = not_measured(world.json("skill", SKILL, *TWO, "--no-sandbox"))
+    assert [word for word in words if word not in said] == []
+
+
+def test_a_server_that_the_skill_names_is_missed_even_by_an_agent_that_never_calls_it(world):
+    add_skill(world, skill_text("Look it up with mcp__charts__find."))
+    world.model.script = hindered()
+    assert "MCP server charts" in not_measured(world.json("skill", SKILL, *TWO, "--no-sandbox"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--force-load"]])
+def test_an_inline_command_that_fails_is_not_the_skills_answer(world, flags):
+    add_skill(world, skill_text(f"{RULE} !`git log nosuch..HEAD`"))
+    world.model.script = lambda r: agent()(r) if has_skill(r) else Reply("above datum")
+    assert "git log nosuch..HEAD" in not_measured(world.json("skill", SKILL, *TWO, "--no-sandbox", *flags))
+
+
+def test_a_baseline_whose_hook_lost_its_script_proves_nothing(world):
+    add_skill(
+        world, skill_text("Nothing."), checks=[{"id": "made", "type": "command", "run": "test -f made"}]
+    )
+    guard = hooks("PreToolUse", f'python3 "$CLAUDE_PROJECT_DIR"/{SKILL}/guard.py', "Bash")
+    world.commit({f"{SKILL}/guard.py": "", ".claude/settings.json": json.dumps(guard)})
+    world.model.script = agent(bash("touch made"))
+    result = world.json("skill", SKILL, *TWO, "--no-sandbox")
+    assert result["pairs"]["wins"] == 2 and "hook PreToolUse (Bash)" in not_measured(result)
+
+
+def test_a_plugins_hook_that_reads_the_removed_skill_is_an_obstacle_to_the_baseline_alone(world):
+    reader = hooks("SessionStart", 'cat "${CLAUDE_PLUGIN_ROOT}/skills/tide-table/SKILL.md"')
+    world.commit({**plugin_files(), "kit/hooks/hooks.json": json.dumps(reader), "kit/.mcp.json": "{}"})
+    result = world.json("skill", "kit/skills/tide-table", "--pairs", 1, *FAST)
+    kinds = [[o["kind"] for o in trial["obstacles"]] for trial in stored(result, "pairs/*/*/trial.json")]
+    assert kinds == [["broken-by-removal"], []]
+
+
+def test_a_stray_denial_does_not_excuse_a_harmful_skill(world):
+    add_skill(world)
+    world.model.script = hindered(
+        call("Read", file_path=f"{world.repo}/README.md"), bash("nosuch"), bash("ls")
+    )
+    result = world.json("skill", SKILL, *TWO, "--no-sandbox")
+    assert (result["recommendation"], result["cause"]) == ("reject", "harm")
+
+
+@needs_sandbox
+def test_each_refusal_of_ours_is_recorded_and_the_projects_own_are_not(world):
+    add_skill(world, skill_text("Fetch from 127.0.0.1, keep ~/.tides, and use gauge and WebFetch."))
+    own_rules = {**hooks("PreToolUse", "exit 2", "Edit"), "permissions": {"deny": ["Bash(rm *)"]}}
+    world.commit({".claude/settings.json": json.dumps(own_rules), "notes.md": "Old."})
+    through_proxy = f"import os, urllib.request as u; r = u.Request('{world.model.url}'); "
+    through_proxy += "os.environ.pop('no_proxy', 0); os.environ.pop('NO_PROXY', 0); u.urlopen(r)"
+    world.model.script = hindered(
+        bash(f'python3 -c "{through_proxy}"'),
+        bash("touch ~/.tides"),
+        bash("gauge"),
+        call("WebFetch", url=world.model.url, prompt="Tide?"),
+        call("Read", file_path=f"{world.repo}/notes.md"),
+        call("Read", file_path="notes.md"),
+        call("Edit", file_path="notes.md", old_string="Old", new_string="New"),
+        bash("rm notes.md"),
+    )
+    result = world.json("skill", SKILL, "--pairs", 1, "--no-judge")
+    (trial,) = stored(result, "pairs/*/candidate/trial.json")
+    assert [(o["name"], o["overcome"]) for o in trial["obstacles"]] == [
+        ("the host 127.0.0.1 was blocked", False),
+        ("writing to ~/.tides was denied", False),
+        ("the program gauge was missing", False),
+        ("the tool WebFetch was denied", False),
+        (f"{world.repo}/notes.md is in your checkout, which trials cannot reach", True),
+    ]
