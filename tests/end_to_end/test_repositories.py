@@ -227,3 +227,21 @@ def test_only_subcommands_of_git_2_5_are_used():
     source = "".join(path.read_text() for path in (ROOT / "scripts/rashomon/host").glob("*.py"))
     used = set(re.findall(r'(?:git|observer|\.line|\.records)\(\s*"([a-z][a-z-]+)"', source))
     assert used == old
+
+
+@pytest.mark.parametrize("history", [False, True])
+def test_branches_are_named_as_the_users_and_hold_history_only_if_asked(world, trial, history):
+    world.git("symbolic-ref", "HEAD", "refs/heads/release/next")
+    world.commit({"a": "1"})
+    world.git("clone", "-q", world.repo, world.folder / "clone")
+    world.repo = world.folder / "clone"
+    world.git("checkout", "-qb", 'my"work')
+    world.commit({"a": "2"})
+    path = trial(history=history)[2]
+    branch = 'my"work' if history else "release/next"
+    names = world.git("rev-parse", "--abbrev-ref", "HEAD", "@{u}", "origin/HEAD", cwd=path).split()
+    assert names == [branch, f"origin/{branch}", "origin/release/next"]
+    assert world.git("rev-list", "--count", "origin/HEAD..", cwd=path) == ("2\n" if history else "0\n")
+    world.git("fsck", "--full", cwd=path)
+    stored = world.git("cat-file", "--batch-all-objects", "--batch-check", cwd=path)
+    assert (stored.count("blob"), stored.count("commit")) == ((2, 3) if history else (1, 1))

@@ -1,11 +1,14 @@
-"""`rashomon clean`: remove the worktrees of runs that are no longer alive."""
+"""`rashomon clean`: remove what killed runs left behind."""
 
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.host.scratch import remove_dead
+from rashomon.store.history import remove_orphans
+from rashomon.store.home import project_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    removed = [str(folder) for folder in remove_dead()]
+    removed = [str(folder) for folder in (*remove_dead(), *remove_orphans(project_root(Path.cwd())))]
     if args.json:
         print_json({"format": 1, "removed": removed})
     else:

@@ -15,7 +15,7 @@ from rashomon.cli.progress import progress_display
 from rashomon.errors import UserError
 from rashomon.host.checkout import Checkout, read_checkout
 from rashomon.host.claude import LOGIN_REMEDY, Claude, find_claude
-from rashomon.host.git import repository_root
+from rashomon.host.git import find_repository, repository_root
 from rashomon.host.process import detach
 from rashomon.host.scratch import remove_tree
 from rashomon.report.plan import plan_json, render_plan
@@ -38,7 +38,9 @@ _EXIT_CODES = {True: ExitCode.OK, False: ExitCode.NEGATIVE, None: ExitCode.INCON
 
 
 def chosen_checkout(args: argparse.Namespace) -> Checkout:
-    return read_checkout(repository_root(Path.cwd()))
+    if getattr(args, "empty", False):
+        return Checkout(find_repository(Path.cwd()) or Path.cwd())
+    return read_checkout(repository_root(Path.cwd(), "With --empty, trials start in an empty project."))
 
 
 def evaluate(

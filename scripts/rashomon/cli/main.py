@@ -35,7 +35,7 @@ COMMANDS = {
     "install": "install a drafted skill, keeping the version it replaces",
     "knowledge": "read and edit the project's knowledge base",
     "doctor": "check git, Python, Claude Code, the login and the sandbox",
-    "clean": "remove the worktrees that dead runs left",
+    "clean": "remove the worktrees and unfinished snapshots that dead runs left",
 }
 
 

@@ -46,6 +46,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--scaffold": {"action": "store_true", "help": "run the scaffold scripts of `claude plugin eval` cases"},
     "--setup": {"metavar": "CMD", "help": "a shell command to run in each worktree before its trial"},
+    "--empty": {"action": "store_true", "help": "start trials in an empty project; needs no repository"},
     "--pairs": {
         "metavar": "N",
         "type": _pairs,

@@ -17,7 +17,7 @@ from rashomon.subjects.skill import skill_subject
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="the skill's folder")
     add_options(parser, "--suite", "--max-cost", "--jobs", "--timeout", "--model", "--no-sandbox", "--keep")
-    add_options(parser, "--seed", "--claude", "--dry-run", "--detach", "--json")
+    add_options(parser, "--empty", "--seed", "--claude", "--dry-run", "--detach", "--json")
 
 
 def run(args: argparse.Namespace) -> ExitCode:

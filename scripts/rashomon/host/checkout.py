@@ -31,6 +31,11 @@ class Checkout:
     object_folders: list[Path] = field(default_factory=list)
     empty_submodules: list[str] = field(default_factory=list)
 
+    @property
+    def is_empty_project(self) -> bool:
+        """No repository was read, and `root` only says where the runs are kept."""
+        return not self.object_folders
+
 
 def read_checkout(root: Path) -> Checkout:
     checkout = Checkout(root)

@@ -92,13 +92,18 @@ def private_git(folder: Path, git_dir: Path) -> Git:
     return Git(folder, {**env, "GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)})
 
 
-def repository_root(start: Path) -> Path:
+def find_repository(start: Path) -> Path | None:
     try:
         root = user_git(start).line("rev-parse", "--show-toplevel")
     except GitError as error:
         if "not a git repository" not in str(error):
             raise
         root = ""
-    if not root:
-        raise UserError(f"{start} is not in a Git repository. Go to your project, or run `git init` there.")
-    return Path(root).resolve()
+    return Path(root).resolve() if root else None
+
+
+def repository_root(start: Path, other_remedy: str = "") -> Path:
+    if root := find_repository(start):
+        return root
+    remedy = f"Go to your project, or run `git init` there. {other_remedy}"
+    raise UserError(f"{start} is not in a Git repository. {remedy.strip()}")

@@ -42,7 +42,8 @@ def temp_root(repository: Path) -> Path:
     """Claude Code reads instructions from a folder's parents, so trials need a place with none."""
     for root in (Path(tempfile.gettempdir()).resolve(), Path("/tmp").resolve()):
         above = (root, *root.parents)
-        exposed = repository in above or any(os.path.exists(p / name) for p in above for name in _INHERITED)
+        inside = repository in above and (repository / ".git").exists()
+        exposed = inside or any(os.path.exists(p / name) for p in above for name in _INHERITED)
         if root.is_dir() and not exposed:
             return root
     raise UserError(

@@ -56,7 +56,7 @@ def take_snapshot(checkout: Checkout, objects: Path, history: bool, start: str =
         git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
         tree = git.line("write-tree", "--missing-ok")
     borrow(objects, checkout.object_folders)
-    if not checkout.object_folders:  # an empty project
+    if checkout.is_empty_project:
         return Snapshot(tree)
     current, default, default_tip = branch_names(user)
     snapshot = Snapshot(tree, start, default, default)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from rashomon.errors import UserError
 from rashomon.host.checkout import SUBMODULE, SYMLINK
@@ -23,6 +24,7 @@ _CACHES = (
     *("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "node_modules/", ".venv/"),
     *(".DS_Store", ".cc-writes"),
 )
+_PLACEHOLDER_ENDINGS = tuple(f"/{name}" for name in PLACEHOLDERS)  # a killed sandbox leaves them, empty
 _SUBJECT = "Initial commit"
 
 
@@ -77,7 +79,7 @@ class Worktree:
             self._commit(tree)
         return tree
 
-    def hand_over(self, sandboxed: bool) -> None:
+    def hand_over(self, sandboxed: bool, start_folder: str = "") -> None:
         shared = shutil.ignore_patterns(*(file.name for file in self._packed.glob("pack/*")))
         try:
             shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True, ignore=shared)
@@ -85,8 +87,11 @@ class Worktree:
             raise OSError(error.args[0][0][2]) from error
         borrow(self.folder / "observer" / "objects", [self._packed])
         if sandboxed:
-            with (self.path / ".git" / "info" / "exclude").open("a", encoding="ascii") as exclude:
-                exclude.writelines(f"/{name}\n" for name in PLACEHOLDERS)
+            # They appear in each folder from the root down to the one in which the agent starts.
+            start = PurePosixPath("/", re.sub(r"([*?\[\\])", r"\\\1", start_folder))
+            patterns = (f"{home / name}\n" for home in (start, *start.parents) for name in PLACEHOLDERS)
+            with (self.path / ".git" / "info" / "exclude").open("ab") as exclude:
+                exclude.writelines(map(os.fsencode, patterns))
 
     def withdraw(self, folder: str) -> None:
         """Take a committed folder out of the files, the index and history alike, so that git's status stays
@@ -181,7 +186,7 @@ def stage_all(git: Git) -> str:
         if name.endswith("/"):
             inner = (file.relative_to(git.folder) for file in path.rglob("*") if file.is_file())
             names += [file.as_posix() for file in inner if ".git" not in file.parts]
-        elif name not in PLACEHOLDERS or path.lstat().st_size:  # a killed sandbox leaves them, empty
+        elif not f"/{name}".endswith(_PLACEHOLDER_ENDINGS) or path.lstat().st_size:
             names.append(name)
     if names:
         git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(names))

@@ -19,7 +19,7 @@ _CONFIG_NAMES = ("CLAUDE.md", "AGENTS.md", ".mcp.json", ".claude")
 
 
 def is_agent_config(name: str) -> bool:
-    return _configured_folder(name) is not None
+    return configured_folder(name) is not None
 
 
 def past_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[Checkout, list[str]]:
@@ -36,14 +36,15 @@ def past_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[Che
     config = {
         name: _standing_alone(today, name)
         for name in today.entries
-        if _configured_folder(name) in folders and "/.claude/worktrees/" not in f"/{name}"
+        if configured_folder(name) in folders and "/.claude/worktrees/" not in f"/{name}"
     }
     entries = {**kept, **{name: entry for name, entry in config.items() if entry}}
     past = replace(old, entries=entries, object_folders=today.object_folders)
     return past, [name for name in dropped if not is_agent_config(name)]
 
 
-def _configured_folder(name: str) -> str | None:
+def configured_folder(name: str) -> str | None:
+    """The folder for which this file configures the agent, if it does. The root is ""."""
     parts = name.split("/")
     return next(("/".join(parts[:n]) for n, part in enumerate(parts) if part in _CONFIG_NAMES), None)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rashomon.host.checkout import Checkout, filtered_paths, ignored_paths
+from rashomon.runner.checkout_warnings import checkout_warnings
 from rashomon.scoring.effect import FEWEST_VALID
 from rashomon.scoring.evidence import Tally, can_settle
 from rashomon.scoring.pair import scored_checks
@@ -47,8 +48,7 @@ def plan_warnings(
             f"Trials get what git stores for {listed(filtered)}, such as an LFS pointer. "
             "If a task needs the content, copy it from $RASHOMON_REPO in the set-up."
         )
-    if not checkout.entries:
-        yield "The snapshot is empty, so trials start in a project with no files."
+    yield from checkout_warnings(checkout, suite)
     if suite.history:
         yield "`history: true` lets an agent read any committed version of the instruction and the checks."
     if suite.tasks and goal.confirm and not can_settle(Tally(), goal.most_pairs, goal.margin):

@@ -11,7 +11,7 @@ from rashomon.host.checkout import Checkout
 from rashomon.host.claude import Claude
 from rashomon.host.scratch import remove_tree
 from rashomon.host.secrets import Secrets
-from rashomon.host.snapshot import take_snapshot
+from rashomon.host.snapshot import require_objects, take_snapshot
 from rashomon.runner.past import past_checkout
 from rashomon.store.history import new_run, now
 from rashomon.store.manifest import Manifest
@@ -23,24 +23,34 @@ T = TypeVar("T")
 
 
 def create_run(manifest: Manifest, checkout: Checkout, claude: Claude) -> RunFolder:
-    run, history = new_run(checkout.root), manifest.suite.history
+    run = new_run(checkout.root)
     try:
-        manifest = _lift_secret_files(checkout, manifest, claude.secrets)
-        snapshot = take_snapshot(checkout, run.objects, history)
-        past = tuple(
-            take_snapshot(past_checkout(checkout, manifest, start)[0], run.objects, history, start)
-            for start in sorted({task.start for task in manifest.suite.tasks} - {""})
-        )
-        manifest = replace(manifest, snapshot=snapshot, past_snapshots=past, created=now())
-        run.write_manifest(without_secrets(manifest, claude.secrets))
+        with run.exclusive():  # or `clean` would take a folder with no manifest for an orphan
+            manifest = _with_snapshots(run, _lift_secret_files(checkout, manifest, claude.secrets), checkout)
+            run.write_manifest(without_secrets(replace(manifest, created=now()), claude.secrets))
     except BaseException:
         remove_tree(run.path)
         raise
     return run
 
 
+def require_snapshots(run: RunFolder, manifest: Manifest) -> None:
+    """Refuse a run whose trials can no longer be made, because the user's repository has changed."""
+    tests = [task.hidden_tests.commit for task in manifest.suite.tasks if task.hidden_tests]
+    require_objects(run.objects, (manifest.snapshot, *manifest.past_snapshots), tests)
+
+
 def without_secrets(record: T, secrets: Secrets) -> T:
     return decode(type(record), json.loads(secrets.redact_known(encode(record))))
+
+
+def _with_snapshots(run: RunFolder, manifest: Manifest, checkout: Checkout) -> Manifest:
+    history = manifest.suite.history
+    past = tuple(
+        take_snapshot(past_checkout(checkout, manifest, start)[0], run.objects, history, start)
+        for start in sorted({task.start for task in manifest.suite.tasks} - {""})
+    )
+    return replace(manifest, snapshot=take_snapshot(checkout, run.objects, history), past_snapshots=past)
 
 
 def _lift_secret_files(checkout: Checkout, manifest: Manifest, secrets: Secrets) -> Manifest:

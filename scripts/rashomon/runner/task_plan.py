@@ -42,7 +42,7 @@ def resolve_task(today: Checkout, manifest: Manifest, task: Task) -> tuple[Task,
 
 
 def _commit(checkout: Checkout, name: str, where: str) -> str:
-    if not checkout.object_folders:
+    if checkout.is_empty_project:
         raise UserError(f"{where} names a commit, and an empty project has none. Leave out --empty.")
     git = user_git(checkout.root)
     commit = git.resolve(f"{name}^{{commit}}")

@@ -65,7 +65,7 @@ class TrialEnvironment:
         if with_setup and manifest.suite.setup:
             self._set_up("set-up", shell(manifest.suite.setup))
             tree = self.worktree.absorb_setup(tree)
-        self.worktree.hand_over(manifest.settings.sandbox)
+        self.worktree.hand_over(manifest.settings.sandbox, self.task.cwd)
         if self.task.scaffold:
             # Not committed: a scaffold may be there to leave uncommitted work for the agent.
             script = self.worktree.folder / "scaffold.sh"

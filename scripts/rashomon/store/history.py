@@ -11,9 +11,11 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from rashomon.errors import UserError
-from rashomon.host.git import repository_root
-from rashomon.store.home import HOME, rashomon_home
+from rashomon.host.scratch import remove_tree
+from rashomon.store.home import HOME, project_root, rashomon_home
 from rashomon.store.run import MANIFEST, RESULT, RunFolder
+
+_WORK = (MANIFEST, RESULT, "calls", "pairs", "triggers")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,6 @@ def now() -> str:
 
 
 def new_run(root: Path) -> RunFolder:
-    # A trial's repository names this path, so it says nothing of what is being tested.
     name = f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{uuid.uuid4().hex[:4]}"
     path = rashomon_home(root) / "runs" / name
     path.mkdir(parents=True)
@@ -39,12 +40,24 @@ def find_run(name: str) -> RunFolder:
     """`name` is a run folder, a run folder's name, or `latest`."""
     if name.lower() != "latest" and (Path(name) / MANIFEST).is_file():
         return RunFolder(Path(name).resolve())
-    folder = repository_root(Path.cwd()) / HOME / "runs"
+    folder = project_root(Path.cwd()) / HOME / "runs"
     runs = sorted(path.parent for path in folder.glob(f"*/{MANIFEST}"))
     if not (matching := [run for run in runs if name.lower() in ("latest", run.name)]):
         remedy = "Give a run folder or `latest`." if runs else "Start one with `rashomon skill`."
         raise UserError(f"No run {name!r} in {folder}. {remedy}")
     return RunFolder(matching[-1])
+
+
+def remove_orphans(root: Path) -> list[Path]:
+    """Remove the folders of runs that were killed while their snapshot was taken."""
+    removed = []
+    for path in sorted((root / HOME / "runs").glob("*")):
+        begun = path.is_dir() and not path.is_symlink() and RunFolder(path).objects.is_dir()
+        # A run that has lost its manifest still holds paid work.
+        if begun and not RunFolder(path).in_use() and not any((path / name).exists() for name in _WORK):
+            remove_tree(path)
+            removed.append(path)
+    return removed
 
 
 def read_history(root: Path, series: str) -> History:

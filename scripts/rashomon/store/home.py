@@ -1,17 +1,25 @@
-"""`.rashomon/` at the repository's root, where runs and drafts live."""
+"""`.rashomon/` at the project's root, where runs and drafts live."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
+from rashomon.host.git import find_repository
 from rashomon.host.lock import Busy, locked
 
 HOME = ".rashomon"
 LOCK_WAIT_SECONDS = 30
+
+
+def project_root(start: Path) -> Path:
+    """The repository's root. Outside one, the nearest folder that has runs, or else `start`."""
+    with_runs = (folder for folder in (start, *start.parents) if os.path.isdir(folder / HOME / "runs"))
+    return find_repository(start) or next(with_runs, start)
 
 
 def rashomon_home(root: Path) -> Path:

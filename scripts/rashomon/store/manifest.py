@@ -50,6 +50,7 @@ class Manifest:
     revision: bool = False  # the baseline has another version of it
     source: str = ""  # where the candidate was read from
     repository: str = ""
+    empty: bool = False  # trials start in an empty project, and `repository` need not be one
     created: str = ""
     snapshot: Snapshot = Snapshot()
     past_snapshots: tuple[Snapshot, ...] = ()  # one for each commit that tasks start from

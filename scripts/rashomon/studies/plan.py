@@ -8,11 +8,11 @@ from pathlib import Path
 
 from rashomon.host.checkout import Checkout
 from rashomon.host.claude import config_folder
-from rashomon.host.repository import history_places
 from rashomon.host.sandbox import sandbox_problem
 from rashomon.host.scratch import temp_root
 from rashomon.runner.exclusions import exclude, excluded_places
 from rashomon.runner.plan_warnings import dependency_folders, plan_warnings
+from rashomon.runner.project_places import project_places
 from rashomon.runner.task_plan import resolve_tasks
 from rashomon.scoring.pair import Basis
 from rashomon.store.history import History, read_history
@@ -50,16 +50,17 @@ def make_plan(
         revision=subject.revision,
         source=str(subject.source or ""),
         repository=str(root),
+        empty=checkout.is_empty_project,
         review=subject.review,
     )
     study_of(manifest).refuse_pointless()
     temp_root(root)
     dropped_links = exclude(checkout, manifest)
     manifest = resolve_tasks(checkout, manifest)
-    dependencies = dependency_folders(root)
+    dependencies = [] if manifest.empty else dependency_folders(root)
     history = read_history(root, manifest.series)
     excluded = filter(os.path.lexists, excluded_places(manifest))
-    private = [root, *history_places(root), *excluded, config_folder() / "skills"]
+    private = [*project_places(checkout, suite), *excluded, config_folder() / "skills"]
     # A set-up command may link to the installed dependencies instead of copying them.
     shared = [root / name for name in dependencies]
     manifest = replace(

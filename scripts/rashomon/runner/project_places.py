@@ -1,0 +1,28 @@
+"""The places on this disk where the user's project can be read, and which trials must therefore not read."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from pathlib import Path
+
+from rashomon.host.checkout import Checkout
+from rashomon.host.claude import config_folder
+from rashomon.host.repository import history_places
+from rashomon.store.home import HOME
+from rashomon.store.task import Suite
+
+
+def project_places(checkout: Checkout, suite: Suite) -> list[Path]:
+    root = checkout.root
+    others = history_places(root) if (root / ".git").exists() else []
+    places = [root, *others] if checkout.is_empty_project else others
+    # Closing one of these, or a folder above it, would take a trial's own tools away.
+    needed = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
+    places = [place for place in places if not any(path.is_relative_to(place) for path in needed)]
+    places.append(root / HOME if checkout.is_empty_project else root)
+    if any(task.start or task.hidden_tests for task in suite.tasks):
+        # The fix may have been written with Claude Code, which keeps conversations and edited files.
+        conversations = (config_folder() / "projects").glob(re.sub(r"[^a-zA-Z0-9]", "-", str(root)) + "*")
+        places += [*conversations, *config_folder().glob("file-history")]
+    return places
