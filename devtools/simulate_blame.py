@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from rashomon.authoring.passages import split
 from rashomon.runner.loop import run_pairs
 from rashomon.scoring.goal import DEFAULT_MAX_PAIRS, Goal
 from rashomon.scoring.pair import Pair, PairPlan, Span
 from rashomon.scoring.power import made_pair, made_trial
 from rashomon.scoring.trial import ScoredTrial, Side
 from rashomon.studies.blame_search import blame_state
-from rashomon.studies.paragraphs import split
 
 
 def simulate_blame(runs: int, planted: bool = True) -> tuple[Counter[str], float]:

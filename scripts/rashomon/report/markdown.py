@@ -34,7 +34,9 @@ def render_markdown(summary: Summary) -> str:
     said, strength = section_of(summary).statement(), rows.strength(summary)
     subject = inline(one_line(summary.manifest.subject, 100))
     blocks = [
-        f"## {said.headline}: {subject}" + (f" ({strength})" if strength else ""),
+        f"## {said.headline}"
+        + ("" if section_of(summary).headline_stands_alone else f": {subject}")
+        + (f" ({strength})" if strength else ""),
         _sentence(said.reason),
         f"**Next step:** {_sentence(said.next_step)}",
     ]
@@ -48,6 +50,7 @@ def render_markdown(summary: Summary) -> str:
 
 def _blocks(summary: Summary) -> Iterator[_Block]:
     manifest, study = summary.manifest, section_of(summary)
+    yield from (_table(own.header, own.rows) for own in study.tables())
     yield from (_code(caption, text) for caption, text in study.excerpts())
     records = [(task, *map(str, own)) for task, own in summary.records.items() if own.pairs]
     yield _table(("Task", "Wins", "Ties", "Losses"), records)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rashomon.report.data import JSON_FORMAT
+from rashomon.report.studies.audit_plan import free_part_json, free_part_text, reach
 from rashomon.report.text import table
 from rashomon.runner.triggers import requests
 from rashomon.store.arm import Arm
@@ -52,6 +53,8 @@ def render_plan(plan: Plan) -> str:
         ("Cost", _cost(plan)),
     ]
     lines = [f"Plan: {manifest.kind} {one_line(manifest.subject)}", table(rows)]
+    if manifest.items:
+        lines += ["", free_part_text(manifest.items), "", *(f"- {line}" for line in reach(manifest)), ""]
     return "\n".join([*lines, *(f"Warning: {one_line(warning, 1000)}" for warning in warnings(plan))])
 
 
@@ -73,6 +76,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "provisions": [f"{label}: {text}" for label, text in _provisions(manifest)],
         "outside_sandbox": plan.outside_sandbox,
         "warnings": warnings(plan),
+        **({**free_part_json(manifest.items), "reach": list(reach(manifest))} if manifest.items else {}),
     }
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rashomon.report.data import pairs_json
 from rashomon.report.facts import pair_facts
-from rashomon.report.wording import run_command
+from rashomon.report.wording import place, run_command
+from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.recommendation import Recommendation
 from rashomon.store.arm import Arm
 from rashomon.store.run import PauseCause
@@ -30,7 +32,31 @@ class Statement:
     next_step: str
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """A net win rate, from -1 to 1, with its interval."""
+
+    value: float
+    low: float
+    high: float
+    tone: str  # "good", "bad" or "even"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row starts with a name and a verdict. The page charts the estimates, which `caption` explains."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    estimates: Sequence[Estimate | None] = ()
+    caption: str = ""
+
+
 class Section(ABC):
+    headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
+    about_the_search = ""  # what to make of the pairs that are not evidence
+
     def __init__(self, summary: Summary) -> None:
         self.summary = summary
 
@@ -72,6 +98,14 @@ class Section(ABC):
     def excerpts(self) -> list[tuple[str, str]]:
         """Caption and text of what to quote right below the verdict."""
         return []
+
+    def tables(self) -> list[Table]:
+        """The study's own, which come right below the verdict."""
+        return []
+
+    def taken_out(self, plan: PairPlan) -> str:
+        """What this pair's arms lack."""
+        return f"Without {'; '.join(map(place, plan.removed))}" if plan.removed else ""
 
     def json(self) -> dict[str, Any]:
         return pairs_json(self.summary)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rashomon.report.section import Section
+from rashomon.report.studies.audit import AuditSection
 from rashomon.report.studies.blame import BlameSection
 from rashomon.report.studies.compare import CompareSection
 from rashomon.report.studies.triggers import TriggerSection
@@ -12,6 +13,7 @@ SECTIONS: dict[str, type[Section]] = {
     "compare": CompareSection,
     "triggers": TriggerSection,
     "blame": BlameSection,
+    "audit": AuditSection,
 }
 
 

@@ -27,10 +27,11 @@ def render_text(summary: Summary) -> str:
     manifest, section = summary.manifest, section_of(summary)
     said = section.statement()
     how_sure = f" ({label})" if (label := strength(summary)) else ""
-    blocks = [
-        f"{said.headline.upper()}: {one_line(manifest.subject)}{how_sure}\n"
-        + table([("Why", said.reason), ("Next", said.next_step)])
-    ]
+    lead = f"{said.headline.upper()}: {one_line(manifest.subject)}{how_sure}"
+    if section.headline_stands_alone:
+        lead = f"{said.headline}."
+    blocks = [f"{lead}\n" + table([("Why", said.reason), ("Next", said.next_step)])]
+    blocks += [table([own.header, *own.rows]) for own in section.tables()]
     for caption, text in section.excerpts():
         blocks.append(f"{one_line(caption)}\n" + textwrap.indent(text, "  | ", lambda _: True))
     blocks.append(table(section.facts()))

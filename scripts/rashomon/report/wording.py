@@ -27,6 +27,11 @@ def run_command(summary: Summary, command: str, options: str = "") -> str:
     return f"`rashomon {command} {shlex.quote(path.name if at_home else str(path))} {options}".strip() + "`"
 
 
+def apply_command(summary: Summary, patch: str, folder: Path) -> str:
+    """It runs as printed from any folder."""
+    return f"`git -C {shlex.quote(str(folder))} apply {shlex.quote(str(summary.run.path / patch))}`"
+
+
 def claim(finding: EffectFound) -> str:
     """What the pairs show, in a word or three."""
     if finding.cheaper and finding.effect is not Effect.BETTER:

@@ -68,13 +68,13 @@ class Goal:
     def task_at(self, slot: int) -> str:
         if not self.confirm or slot < self.slots_in_rounds:
             turn, place = divmod(slot, len(self.tasks))
-            return sorted(self.tasks, key=lambda task: _draw(self.seed, turn, task))[place]
+            return sorted(self.tasks, key=lambda task: draw(self.seed, turn, task))[place]
         left = list(self.tasks)
         for drawn in range(slot - (slot - self.slots_in_rounds) % self.batch, slot + 1):
-            task = left.pop(_draw(self.seed, drawn) % len(left))
+            task = left.pop(draw(self.seed, drawn) % len(left))
         return task
 
 
-def _draw(*key: object) -> int:
+def draw(*key: object) -> int:
     """A hash draws alike in every version of Python."""
     return int.from_bytes(hashlib.sha256(ascii(key).encode()).digest(), "big")

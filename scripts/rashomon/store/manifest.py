@@ -12,6 +12,7 @@ from rashomon.scoring.goal import DEFAULT_MAX_PAIRS, DEFAULT_PAIRS, Goal, Questi
 from rashomon.scoring.grade import Review
 from rashomon.scoring.trial import Side
 from rashomon.store.arm import Arm
+from rashomon.store.item import Item
 from rashomon.store.task import File, Suite
 
 FORMAT = 2
@@ -67,6 +68,7 @@ class Manifest:
     format_1_pairs: tuple[str, ...] = ()  # those that were played while the run was in format 1
     ended_in_format_1: bool = False  # so today's rules for stopping add no pair until the user asks for more
     slots_in_rounds: int = 0  # how many were scheduled in rounds before confirming went on in batches
+    items: tuple[Item, ...] = ()  # the candidate's pieces that a study may keep or remove
     format: int = FORMAT
 
     def arm(self, side: Side) -> Arm:

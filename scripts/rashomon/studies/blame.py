@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from rashomon.authoring.passages import Paragraph
 from rashomon.errors import UserError
 from rashomon.scoring.effect import EffectFound
 from rashomon.scoring.evidence import Effect
@@ -22,7 +23,7 @@ from rashomon.studies.blame_search import (
     blame_state,
     most_reproductions,
 )
-from rashomon.studies.paragraphs import Paragraph, arm_without, paragraphs
+from rashomon.studies.paragraphs import arm_without, paragraphs
 from rashomon.studies.study import Conclusion, Study
 
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
+from rashomon.authoring.passages import Paragraph
 from rashomon.scoring.checks import CheckStatus
 from rashomon.scoring.effect import find_effect, tally
 from rashomon.scoring.evidence import Effect
@@ -18,7 +19,6 @@ from rashomon.scoring.pair import EVIDENCE, Outcome, Pair, PairPlan, Span
 from rashomon.scoring.recommendation import blocking_pairs
 from rashomon.scoring.schedule import next_pairs
 from rashomon.scoring.search import SURE, Belief
-from rashomon.studies.paragraphs import Paragraph
 
 REPRODUCE, SEARCH = "reproduce", "search"
 MOST_STEPS = 40

@@ -6,9 +6,10 @@ import difflib
 import os
 from pathlib import Path
 
+from rashomon.authoring.passages import lines_of
 from rashomon.scoring.pair import Span
 from rashomon.store.manifest import Manifest
-from rashomon.studies.paragraphs import lines_of, without
+from rashomon.studies.paragraphs import without
 
 PATCH = "blame.patch"
 

@@ -52,6 +52,7 @@ def make_plan(
         repository=str(root),
         empty=checkout.is_empty_project,
         review=subject.review,
+        items=subject.items,
     )
     study_of(manifest).refuse_pointless()
     temp_root(root)

@@ -55,6 +55,10 @@ class Study(ABC):
     def arm(self, plan: PairPlan, side: Side) -> Arm:
         return self.manifest.arm(side)
 
+    def evidence(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """The pairs that the finding rests on. The others only explore."""
+        return [pair for pair in pairs if pair.plan.is_evidence]
+
     def refuse_pointless(self) -> None:
         """Raise an error if a run could show nothing."""
         tasks = self.manifest.suite.tasks

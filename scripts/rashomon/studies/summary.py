@@ -15,12 +15,18 @@ from rashomon.scoring.triggers import TriggerCheck
 from rashomon.store.manifest import Manifest
 from rashomon.store.pairs import load_pairs
 from rashomon.store.run import Pause, RunFolder
+from rashomon.studies.audit import Audit
 from rashomon.studies.blame import Blame
 from rashomon.studies.compare import Compare
 from rashomon.studies.study import Conclusion, Study
 from rashomon.studies.triggers import TriggerStudy
 
-STUDIES: dict[str, type[Study]] = {"compare": Compare, "triggers": TriggerStudy, "blame": Blame}
+STUDIES: dict[str, type[Study]] = {
+    "compare": Compare,
+    "triggers": TriggerStudy,
+    "blame": Blame,
+    "audit": Audit,
+}
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,7 @@ def summarise(run: RunFolder) -> Summary:
     manifest = run.manifest()
     study, pairs = study_of(manifest), load_pairs(run, manifest)
     triggers = load_triggers(run, manifest.suite.triggers)
-    evidence = [pair for pair in pairs if pair.plan.is_evidence]
+    evidence = study.evidence(pairs)
     conclusion = study.conclude(pairs, triggers)
     return Summary(
         run, manifest, study, pairs, evidence, conclusion, triggers, spend(run.calls()), run.pause()

@@ -10,6 +10,7 @@ from pathlib import Path
 from rashomon.authoring.skill import absolute
 from rashomon.scoring.grade import Review
 from rashomon.store.arm import Arm
+from rashomon.store.item import Item
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Subject:
     revision: bool = False  # the baseline has another version of it
     review: Review = Review()
     notices: tuple[str, ...] = ()
+    items: tuple[Item, ...] = ()
 
     def with_baseline_model(self, model: str | None) -> Subject:
         if not model:

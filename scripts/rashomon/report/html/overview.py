@@ -5,6 +5,7 @@ from __future__ import annotations
 from rashomon.report.html.blocks import text_block
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
+from rashomon.report.html.tables import study_tables
 from rashomon.report.rows import caveats, strength
 from rashomon.report.sections import section_of
 from rashomon.scoring.recommendation import Recommendation
@@ -26,6 +27,7 @@ def overview(summary: Summary) -> Html:
     found, limits = section_of(summary).facts(), caveats(summary)
     return join(
         tag(f"div.hero.{_tone(summary)}", _verdict(summary), _records(summary) if summary.pairs else None),
+        study_tables(summary),
         _excerpts(summary),
         tag(
             "div.columns.support",

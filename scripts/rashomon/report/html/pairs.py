@@ -11,7 +11,7 @@ from rashomon.report.html.marks import badge, pair_badge
 from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column
 from rashomon.report.key_difference import judge_reason
-from rashomon.report.wording import place
+from rashomon.report.sections import section_of
 from rashomon.scoring.checks import Check, CheckStatus
 from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.trial import Judgment, Side
@@ -33,10 +33,11 @@ def evidence_pairs(summary: Summary) -> Html | None:
 
 
 def search_pairs(summary: Summary) -> Html | None:
-    steps = [pair for pair in summary.all_pairs if not pair.plan.is_evidence]
+    evidence = {pair.plan.id for pair in summary.pairs}
+    steps = [pair for pair in summary.all_pairs if pair.plan.id not in evidence]
     if not steps:
         return None
-    about = "These pairs look for a suspect and are no evidence. A win means that removing the lines helped."
+    about = section_of(summary).about_the_search
     return join(tag("p.aside", about), _listed(summary, steps, None))
 
 
@@ -44,21 +45,25 @@ def _listed(summary: Summary, pairs: Sequence[Pair], unfolded: Pair | None) -> H
     limit = max(_LEAST, min(_MOST, _SHARED // (2 * len(summary.all_pairs))))
     return join(
         fold(
-            "card.pair", _title(pair, n), _body(summary, pair, limit), id=pair.plan.id, open=pair is unfolded
+            "card.pair",
+            _title(summary, pair, n),
+            _body(summary, pair, limit),
+            id=pair.plan.id,
+            open=pair is unfolded,
         )
         for n, pair in enumerate(pairs, 1)
     )
 
 
-def _title(pair: Pair, number: int) -> Html:
-    removed = one_line("; ".join(map(place, pair.plan.removed)), 300)
+def _title(summary: Summary, pair: Pair, number: int) -> Html:
+    removed = one_line(section_of(summary).taken_out(pair.plan), 500)
     return join(
         tag("span.number", str(number)),
         tag("b", pair.plan.task),
         pair_badge(pair),
         tag(
             "span.because",
-            tag("span.what", f"Without {removed}") if removed else None,
+            tag("span.what", removed) if removed else None,
             one_line(pair.detail, 600) or "not finished",
             (tag("span.remark", one_line(remark, 300)) for remark in pair_remarks(pair)),
         ),

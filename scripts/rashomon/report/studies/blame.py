@@ -19,6 +19,10 @@ from rashomon.terminal_text import one_line
 
 
 class BlameSection(Section):
+    about_the_search = (
+        "These pairs look for a suspect and are no evidence. A win means that removing the lines helped."
+    )
+
     @property
     def _state(self) -> BlameState:
         assert isinstance(self.summary.conclusion, BlameConclusion)

@@ -1,0 +1,79 @@
+"""`rashomon audit`: which skills and sections still earn their place."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.cli.evaluation import chosen_checkout, evaluate
+from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, new_settings, number
+from rashomon.cli.output import ExitCode, print_json, show
+from rashomon.host.claude import find_claude
+from rashomon.report.studies.audit_plan import free_part_json, free_part_text
+from rashomon.store.task import Suite, Triggers
+from rashomon.studies.audit_search import DEFAULT_SEARCH_PAIRS
+from rashomon.subjects.library import library_subject
+from rashomon.subjects.library_paths import LibraryPaths, library_paths
+from rashomon.suites.joined import joined_suite
+
+_NO_TASKS = "There is no task yet, so only this much can be said. Give --suite FILE, or see `rashomon mine`."
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        metavar="PATH",
+        type=Path,
+        nargs="*",
+        help="a folder of skills, a plugin or an instruction file (default: .claude/skills and CLAUDE.md)",
+    )
+    parser.add_argument(
+        "--keep-item",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a skill or section that stays whatever the tasks show; can be repeated",
+    )
+    parser.add_argument(
+        "--pairs",
+        dest="search_pairs",
+        metavar="N",
+        type=number(int, 4, 600),
+        default=DEFAULT_SEARCH_PAIRS,
+        help=f"the most pairs for the search (default: {DEFAULT_SEARCH_PAIRS})",
+    )
+    add_options_except(parser, "--pairs", "--confirm", "--baseline-model", "--force-load")
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    checkout = chosen_checkout(args)
+    paths = library_paths(checkout.root, args.paths)
+    suite = _suite(args, paths)
+    base = replace(new_settings(), confirm=True, pairs=args.search_pairs)
+    settings = chosen_settings(args, len(suite.tasks), base)
+    claude = find_claude(settings.claude, checkout.root)
+    subject = library_subject(checkout, paths, suite, args.keep_item, settings.model or claude.chosen_model)
+    if suite.tasks or not args.dry_run:
+        return evaluate(args, checkout, subject, suite, settings, "audit")
+    warnings = [*subject.notices, _NO_TASKS]
+    if args.json:
+        found = free_part_json(subject.items)
+        print_json(
+            {"format": 1, "kind": "audit", "dry_run": True, "tasks": [], **found, "warnings": warnings}
+        )
+    else:
+        lines = [free_part_text(subject.items), "", *(f"Warning: {line}" for line in warnings)]
+        show(claude.secrets.redact("\n".join(lines)))
+    return ExitCode.OK
+
+
+def _suite(args: argparse.Namespace, paths: LibraryPaths) -> Suite:
+    if args.suite or args.task:
+        return replace(chosen_suite(args, None), triggers=Triggers())
+    owners = {
+        f"{plugin.name}.{folder.name}" if plugin else folder.name: folder
+        for folder, plugin in paths.skills.items()
+    }
+    owners.update({plugin.name: plugin for plugin in paths.plugins if plugin in paths.given})
+    return joined_suite({name: chosen_suite(args, folder) for name, folder in owners.items()})

@@ -1,0 +1,45 @@
+"""A study's own tables. Where the rows have estimates, one more column charts them on a common scale."""
+
+from __future__ import annotations
+
+from rashomon.report.html.axes import percent
+from rashomon.report.html.markup import Content, Html, join, table, tag
+from rashomon.report.section import Estimate, Table
+from rashomon.report.sections import section_of
+from rashomon.studies.summary import Summary
+
+_HEIGHT = 22
+
+
+def study_tables(summary: Summary) -> Html:
+    return join(map(_table, section_of(summary).tables()))
+
+
+def _table(own: Table) -> Html:
+    header, rows = own.header, [list[Content](row) for row in own.rows]
+    if charted := any(own.estimates):
+        header = (*header[:2], "Effect, −100% to +100%", *header[2:])
+        for row, estimate in zip(rows, own.estimates):
+            row[1:2] = [tag(f"span.badge.{estimate.tone if estimate else 'void'}", row[1]), _chart(estimate)]
+    caption = tag("figcaption", own.caption) if charted else None
+    return tag("figure.card.items", tag("h2", own.title), table("stacks", header, rows), caption)
+
+
+def _chart(estimate: Estimate | None) -> Html | None:
+    if not estimate:
+        return None
+    low, value, high = (percent((at + 1) / 2) for at in (estimate.low, estimate.value, estimate.high))
+    words = f"{estimate.value:+.0%}, roughly from {estimate.low:+.0%} to {estimate.high:+.0%}"
+    middle = _HEIGHT / 2
+    return tag(
+        f"svg.estimate.{estimate.tone}",
+        tag("title", words),
+        tag("line.grid", x1=0, x2="100%", y1=middle, y2=middle),
+        tag("line.threshold", x1="50%", x2="50%", y1=0, y2=_HEIGHT),
+        tag("line.range", x1=low, x2=high, y1=middle, y2=middle),
+        tag("circle", cx=value, cy=middle, r=5),
+        width="100%",
+        height=_HEIGHT,
+        role="img",
+        aria_label=words,
+    )

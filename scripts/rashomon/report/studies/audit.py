@@ -1,0 +1,137 @@
+"""The audit's section."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from rashomon.report.caveats import evidence_caveats
+from rashomon.report.section import Section, Statement, Table
+from rashomon.report.sizes import size_facts
+from rashomon.report.studies.audit_items import item_json, item_table, of_each_kind
+from rashomon.report.studies.audit_statements import STATEMENTS
+from rashomon.report.wording import record
+from rashomon.scoring.pair import PairPlan
+from rashomon.scoring.screening import ItemVerdict
+from rashomon.scoring.trial import Side
+from rashomon.store.arm import Arm
+from rashomon.store.item import ItemKind, tokens
+from rashomon.studies.audit import AuditConclusion
+from rashomon.studies.audit_patch import PATCH, audit_patch
+from rashomon.studies.audit_state import AuditState, Status
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import listed, counted
+
+
+class AuditSection(Section):
+    headline_stands_alone = True
+    about_the_search = (
+        "These pairs shaped the proposal, and are no evidence for it. Each names what its two sides lacked."
+    )
+
+    @property
+    def _state(self) -> AuditState:
+        assert isinstance(self.summary.conclusion, AuditConclusion)
+        return self.summary.conclusion.state
+
+    @property
+    def _has_patch(self) -> bool:
+        return self.summary.finished and bool(self._state.remove)
+
+    def title(self) -> str:
+        return "Audit"
+
+    def recommendation(self) -> str:
+        return "The audit is not finished"
+
+    def finished_statement(self) -> Statement:
+        return STATEMENTS[self._state.status](self.summary, self._state)
+
+    def success(self) -> bool | None:
+        return True if self._state.status in (Status.CONFIRMED, Status.NOTHING_TO_REMOVE) else None
+
+    def compared(self) -> str:
+        return f"({of_each_kind(self.summary.manifest.items)})"
+
+    def arms(self) -> tuple[Arm, Arm]:
+        summary = self.summary
+        smaller = summary.study.arm(summary.pairs[0].plan, Side.CANDIDATE) if summary.pairs else None
+        return summary.manifest.baseline, replace(
+            smaller or summary.manifest.candidate, label="the smaller set"
+        )
+
+    def taken_out(self, plan: PairPlan) -> str:
+        lacks = (
+            (side.value, [item.name for item in self.summary.manifest.items if item.span in gone])
+            for side, gone in ((side, set(plan.removed_from(side))) for side in Side)
+        )
+        return " ".join(f"The {side} lacks {listed(names, 8)}." for side, names in lacks if names)
+
+    def tables(self) -> list[Table]:
+        return [item_table(self._state)]
+
+    def facts(self) -> list[tuple[str, str]]:
+        summary, state = self.summary, self._state
+        rows = [
+            (
+                "Search",
+                f"{counted(len(state.search.sound), 'pair')}, with each item given to one side by a coin",
+            )
+        ]
+        if summary.tally.pairs:
+            tested = f"the smaller set (candidate) against the full one (baseline): {record(summary.tally)}"
+            rows += [("Test", tested), *size_facts(summary)]
+        if state.remove:
+            before = sum(item.always_sent for item in summary.manifest.items)
+            saved = sum(item.always_sent for item in state.remove)
+            rows.append(
+                ("Removed", f"about {tokens(saved):,} of the {tokens(before):,} tokens in every request")
+            )
+        return rows
+
+    def caveats(self) -> list[str]:
+        return list(_caveats(self.summary, self._state)) if self.summary.finished else []
+
+    def json(self) -> dict[str, Any]:
+        state, manifest = self._state, self.summary.manifest
+        return {
+            **super().json(),
+            "headline": self.statement().headline,
+            "status": state.status.value,
+            "items": [item_json(state, item) for item in manifest.items],
+            "proposal": {
+                "remove": [item.name for item in state.remove],
+                "patch": str(self.summary.run.path / PATCH) if self._has_patch else None,
+                "apply_in": manifest.source,
+                "confirmed": state.status is Status.CONFIRMED,
+            },
+        }
+
+    def files(self) -> dict[str, bytes]:
+        return {PATCH: audit_patch(self.summary.manifest, self._state.remove)} if self._has_patch else {}
+
+
+def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
+    items, verdicts = summary.manifest.items, state.search.verdicts
+    if state.remove:
+        yield (
+            "A rule can guard against something that no task tries, and then it shows no sign of helping. "
+            "Read what would go, and keep any such rule with --keep-item."
+        )
+    if any(item.kind is ItemKind.SECTION for item in state.remove):
+        yield "A section counts as tested whenever its file loads. No trial shows whether a task needed it."
+    if untested := [i.name for i in items if verdicts[i.name] is ItemVerdict.UNTESTED and not i.kept]:
+        yield f"The tasks did not exercise these, so they stay: {listed(untested, 10)}."
+    if state.put_back:
+        names = listed([item.name for item in items if item in state.put_back], 10)
+        yield f"A first proposal lost a task, so these were put back: {names}. Some may give the same help."
+    if any(item.no_room for item in items):
+        yield (
+            "The skill list has no room for every description. It has more in the search, where a side has "
+            "half of the skills, and in a smaller set, so a skill may load there that does not today."
+        )
+    if untried := set(summary.conclusion.tasks) - {pair.plan.task for pair in state.search.sound}:
+        yield f"The search has no sound pair on {listed(sorted(untried))}."
+    if summary.tally.pairs:
+        yield from evidence_caveats(summary)

@@ -1,0 +1,124 @@
+"""Which of many items matter, from pairs in which a coin gave each item to one side. See docs/audit.md.
+
+If an item changes nothing, the side that got it wins as often as it loses, whatever the other items
+do. So each item has two gamblers, as in the sequential test: one bets on its side, and one against.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import lru_cache
+
+from rashomon.scoring.evidence import THRESHOLD, Interval, Tally
+
+FEWEST_LOADS = 3  # with fewer, an item was not put to the test
+HINT = 1.5  # evidence of help that proves nothing, and is reason enough to keep an item
+_STAKES = (0.45, 0.9, 0.9)  # for an item that shares a task with others, and one that decides it
+_STAKE_ON_EVERY_TASK = 0.3
+_SHARE_ON_EVERY_TASK = 0.2
+_TASKS_PER_ITEM = 2.5  # on about how many tasks an item is expected to matter, if it does at all
+
+
+class ItemVerdict(str, Enum):
+    HELPS = "helps"
+    HURTS = "hurts"
+    NO_SIGN = "no-sign"
+    UNTESTED = "untested"
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What one pair says about one item."""
+
+    task: str
+    score: int  # 1 if the side that had the item won, -1 if it lost
+    loaded: bool
+
+
+@dataclass
+class Record:
+    """One item's wins, ties and losses."""
+
+    tasks: dict[str, Tally] = field(default_factory=dict)  # the pairs that were bet on
+    loads: dict[str, int] = field(default_factory=dict)  # by task
+    offered: int = 0
+
+    def add(self, seen: Observation) -> None:
+        """A skill that has never loaded on a task is not bet on there again. Only earlier pairs may decide
+        that: an agent in trouble loads more skills, so loading can go with losing and not cause it."""
+        if self.loads.get(seen.task, 1):
+            own = self.tasks.get(seen.task, Tally())
+            self.tasks[seen.task] = own.plus(seen.score > 0, seen.score == 0, seen.score < 0)
+        self.loads[seen.task] = self.loads.get(seen.task, 0) + seen.loaded
+        self.offered += 1
+
+    @property
+    def loaded(self) -> int:
+        return sum(self.loads.values())
+
+    @property
+    def total(self) -> Tally:
+        return Tally(*map(sum, zip(*self.tasks.values())))
+
+    def evidence(self, verdict: ItemVerdict, suite_size: int) -> float:
+        """An e-value against "on no task does it help" (or hurt). Most of the money expects an item to
+        matter on a few tasks, and the rest a little on all."""
+        flip = verdict is ItemVerdict.HURTS
+        share = prior_share(suite_size)
+        wealths = (task_wealth(own.mirrored if flip else own) for own in self.tasks.values())
+        on_a_few = math.prod(1 - share + share * wealth for wealth in wealths)
+        on_all = _wealth(self.total.mirrored if flip else self.total, _STAKE_ON_EVERY_TASK)
+        return (1 - _SHARE_ON_EVERY_TASK) * on_a_few + _SHARE_ON_EVERY_TASK * on_all
+
+
+def prior_share(suite_size: int) -> float:
+    return _TASKS_PER_ITEM / (_TASKS_PER_ITEM + suite_size - 1)
+
+
+@lru_cache(maxsize=65536)
+def task_wealth(own: Tally) -> float:
+    return sum(_wealth(own, stake) for stake in _STAKES) / len(_STAKES)
+
+
+def _wealth(own: Tally, stake: float) -> float:
+    return (1 + stake) ** own.wins * (1 - stake) ** own.losses
+
+
+def verdicts(records: Mapping[str, Record], suite_size: int) -> dict[str, ItemVerdict]:
+    claims = {
+        (name, claim): record.evidence(claim, suite_size)
+        for name, record in records.items()
+        for claim in (ItemVerdict.HELPS, ItemVerdict.HURTS)
+    }
+    ranked = sorted(claims, key=claims.__getitem__, reverse=True)
+    found = dict(reversed(ranked[: discoveries([claims[claim] for claim in ranked])]))
+    return {
+        name: found.get(name, ItemVerdict.NO_SIGN if record.loaded >= FEWEST_LOADS else ItemVerdict.UNTESTED)
+        for name, record in records.items()
+    }
+
+
+def discoveries(descending: Sequence[float]) -> int:
+    """How many of these e-values stand at a false discovery rate of 5%, however they depend on each other.
+    This is the e-BH procedure of Wang and Ramdas."""
+    enough = THRESHOLD * len(descending)
+    return max((rank for rank, value in enumerate(descending, 1) if rank * value >= enough), default=0)
+
+
+def wins_for_a_verdict(items: int, suite_size: int) -> int:
+    """The unbroken run of wins on one task that gives one item a verdict, if no other has one."""
+    records: Iterable[Record] = (Record({"": Tally(wins)}) for wins in range(100))
+    enough = 2 * items * THRESHOLD
+    return next(r.total.wins for r in records if r.evidence(ItemVerdict.HELPS, suite_size) >= enough)
+
+
+def rough_interval(own: Tally) -> Interval:
+    """About 95% for the net win rate, for display. Half a win and half a loss are added, so that a short
+    unbroken record does not look certain."""
+    wins, losses, pairs = own.wins + 0.5, own.losses + 0.5, own.pairs + 2
+    net = (wins - losses) / pairs
+    reach = 1.96 * math.sqrt(((wins + losses) / pairs - net**2) / pairs)
+    return Interval(max(-1.0, net - reach), min(1.0, net + reach))
