@@ -12,14 +12,24 @@ from support import FAST, trials
 
 DATUM, ALSO_DATUM, NO_UNITS = "Name the datum.", "Say what heights refer to.", "Leave out the units."
 TASKS = [
-    {"id": "height", "prompt": "How high is the tide?", "checks": [{"type": "contains", "needles": ["datum"]}]},
-    {"id": "depth", "prompt": "How deep is the berth?", "checks": [{"type": "contains", "needles": ["metres"]}]},
+    {
+        "id": "height",
+        "prompt": "How high is the tide?",
+        "checks": [{"id": "said", "type": "contains", "needles": ["datum"]}],
+    },
+    {
+        "id": "depth",
+        "prompt": "How deep is the berth?",
+        "checks": [{"id": "said", "type": "contains", "needles": ["metres"]}],
+    },
 ]
 WIDE = ("--margin", 0.5, "--seed", 1)  # so that few pairs confirm
 
 
 def skill(name, topic, rule):
-    return {f".claude/skills/{name}/SKILL.md": f"---\ndescription: Use for {topic} ({name}).\n---\n\n{rule}\n"}
+    return {
+        f".claude/skills/{name}/SKILL.md": f"---\ndescription: Use for {topic} ({name}).\n---\n\n{rule}\n"
+    }
 
 
 def agent(request):
@@ -34,7 +44,9 @@ def agent(request):
 
 @pytest.mark.slow
 def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(world):
-    kept = f"\ufeff# Harbour\r\n\r\n## Heights\r\n\r\n{ALSO_DATUM}\r\n\r\n## Safety\r\n\r\nNever push.\r\n\r\n"
+    kept = (
+        f"\ufeff# Harbour\r\n\r\n## Heights\r\n\r\n{ALSO_DATUM}\r\n\r\n## Safety\r\n\r\nNever push.\r\n\r\n"
+    )
     world.commit(
         {
             **skill("datum", "tides", DATUM),
@@ -54,17 +66,25 @@ def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(w
 
     verdicts, proposal = {item["name"]: item["verdict"] for item in result["items"]}, result["proposal"]
     assert (result["exit"], proposal["confirmed"]) == (0, True)
-    assert set(proposal["remove"]) - {"datum", "CLAUDE.md#Heights"} == {"terse", "polite", "CLAUDE.md#History <b>"}
+    assert set(proposal["remove"]) - {"datum", "CLAUDE.md#Heights"} == {
+        "terse",
+        "polite",
+        "CLAUDE.md#History <b>",
+    }
     assert not {"datum", "CLAUDE.md#Heights"} <= set(proposal["remove"])
     assert (verdicts["terse"], verdicts["polite"], verdicts["payroll"]) == ("hurts", "no-sign", "untested")
     assert result["trials"] <= len(trials(world)) and all("Never push." in r.text for r in trials(world))
     assert world.git("status", "--porcelain") == ""
 
-    text, markdown = (world.rashomon("report", result["run"], "--format", f).stdout for f in ("text", "markdown"))
+    text, markdown = (
+        world.rashomon("report", result["run"], "--format", f).stdout for f in ("text", "markdown")
+    )
     assert text.startswith("Remove 2 of 4 skills and 1 of 3 sections: ") and "no task tries" in text
     assert re.search(r"^payroll +untested +0 of \d+ ", text, re.MULTILINE) and "| terse | hurts |" in markdown
     page = Path(result["report"]).read_text()
-    assert page.count('<svg class="estimate') == 5 and "History &lt;b&gt;" in page and "History <b>" not in page
+    assert (
+        page.count('<svg class="estimate') == 5 and "History &lt;b&gt;" in page and "History <b>" not in page
+    )
 
     assert world.run("sh", "-c", result["next_step"].split("`")[1], cwd=world.tmp).returncode == 0
     assert sorted(path.name for path in (world.repo / ".claude/skills").iterdir()) == ["datum", "payroll"]

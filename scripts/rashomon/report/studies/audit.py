@@ -21,7 +21,7 @@ from rashomon.studies.audit import AuditConclusion
 from rashomon.studies.audit_patch import PATCH, audit_patch
 from rashomon.studies.audit_state import AuditState, Status
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import listed, counted
+from rashomon.terminal_text import counted, listed
 
 
 class AuditSection(Section):

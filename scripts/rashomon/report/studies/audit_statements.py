@@ -17,7 +17,7 @@ from rashomon.scoring.screening import ItemVerdict
 from rashomon.studies.audit_patch import PATCH
 from rashomon.studies.audit_state import AuditState, Status
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import listed, counted, one_line
+from rashomon.terminal_text import counted, listed, one_line
 
 
 def _confirmed(summary: Summary, state: AuditState) -> Statement:
