@@ -14,7 +14,7 @@ from rashomon.scoring.work import Step
 from rashomon.store.arm import Arm, Part, PartKind
 from rashomon.store.manifest import Manifest, Settings
 from rashomon.store.pairs import load_pair, load_pairs, work_digest
-from rashomon.store.run import Call, Pause, PauseCause, RunFolder
+from rashomon.store.run import Call, Pause, PauseCause, RunFolder, SavedWork
 from rashomon.store.task import File, Suite, Task, Triggers
 from rashomon.studies.summary import study_of
 
@@ -178,7 +178,7 @@ def _write_trial(run, made, plan, side, letter, given):
         trial = Trial(Ending.API, "API Error: 529 overloaded", diff_bytes=len(diff))
     trial = replace(trial, **given)
     folder = run.side(plan, side)
-    folder.write_work(diff, None, steps)
+    folder.write_work(SavedWork(diff), steps)
     tests, *others = (check for check in made.suite.task(plan.task).checks if check.objective)
     results = {scoring_key(check): result(True, "found") for check in others}
     folder.write_results({**results, scoring_key(tests): result(not failed, output)})

@@ -9,7 +9,7 @@ from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, new_settings
 from rashomon.cli.output import ExitCode
 from rashomon.store.task import Triggers
-from rashomon.subjects.prompt import prompt_subject
+from rashomon.subjects.prompt import file_or_text, prompt_subject
 
 _DEFAULT_SECONDS = 300.0
 
@@ -25,15 +25,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="the optimized side finds DRAFT's text at PATH, a file that the prompt refers to",
     )
+    parser.add_argument(
+        "--context",
+        metavar="TEXT",
+        default="",
+        help="a file, or the text, of facts that you supplied for the rewrite; the judge is told them",
+    )
     add_options_except(parser, "--task", "--scaffold", "--force-load")
 
 
 def run(args: argparse.Namespace) -> ExitCode:
     checkout = chosen_checkout(args)
-    subject = prompt_subject(checkout.root, args.original, args.optimized, args.replace)
+    subject = prompt_subject(checkout.root, args.original, args.optimized, args.replace, args.context)
     suite = chosen_suite(args, None)
     # The judge holds both sides to the original request.
     task = replace(suite.new_task("prompt", subject.baseline.prompt or ""), checks=suite.every_check())
-    suite = replace(suite, tasks=(task,), triggers=Triggers())
+    suite = replace(suite, tasks=(replace(task, context=file_or_text(args.context)),), triggers=Triggers())
     base = replace(new_settings(), timeout=_DEFAULT_SECONDS, sides_together=True)
     return evaluate(args, checkout, subject, suite, chosen_settings(args, 1, base))

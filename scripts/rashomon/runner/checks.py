@@ -9,7 +9,7 @@ from rashomon.host.commands import shell
 from rashomon.runner.session import Session
 from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.checks import Check, CheckResult, CheckStatus, CheckType, Target, result, scoring_key
-from rashomon.scoring.trial import Trial
+from rashomon.scoring.trial import Speaker, Trial
 from rashomon.scoring.work import Work, score_check
 from rashomon.store.run import TrialFolder
 
@@ -34,6 +34,7 @@ def score_checks(
             folder.transcript.read_bytes().decode("utf-8", "replace") if folder.transcript.exists() else ""
         ),
         lambda name: place.worktree.read(name, DIFF_LIMIT) if place else None,
+        "\n\n".join(said.text for said in trial.messages if said.speaker is Speaker.AGENT) or trial.answer,
     )
     results = {}
     if place and any(check.run for check in checks):
@@ -59,6 +60,7 @@ def score_checks(
 
 
 def _run(session: Session, check: Check, place: TrialEnvironment) -> CheckResult:
+    place.place_hidden_tests()  # before each, since an earlier command ran the agent's code
     seconds = check.timeout or session.manifest.settings.timeout
     done = place.command(shell(check.run), seconds)
     output = session.redact(done.output)

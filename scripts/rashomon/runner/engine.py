@@ -12,8 +12,9 @@ from rashomon.runner.judge import judge
 from rashomon.runner.loop import PairSource, run_pairs
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.preflight import preflight
+from rashomon.runner.rescore import rescore_trial
 from rashomon.runner.session import Session
-from rashomon.runner.trial import rescore_trial, run_trial
+from rashomon.runner.trial import run_trial
 from rashomon.runner.triggers import run_triggers
 from rashomon.scoring.pair import Outcome, Pair, PairPlan
 from rashomon.scoring.trial import Ending, Side

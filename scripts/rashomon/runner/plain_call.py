@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from rashomon.authoring.frontmatter import parse_front_matter
 from rashomon.errors import UserError
 from rashomon.files import read_text
-from rashomon.runner.claude_call import Request, ask
+from rashomon.runner.claude_call import Request, Response, ask
 from rashomon.runner.session import Session
 
 _MOST_SECONDS = 300.0
@@ -42,6 +42,17 @@ def agent_prompt(agent: str) -> str:
 def ask_without_tools(
     session: Session, role: Role, prompt: str, model: str | None, allowance: float | None
 ) -> dict[str, Any]:
+    return structured_reply(plain_response(session, role, prompt, model, allowance))
+
+
+def plain_response(
+    session: Session,
+    role: Role,
+    prompt: str,
+    model: str | None,
+    allowance: float | None,
+    attachments: Sequence[Mapping[str, Any]] = (),
+) -> Response:
     with session.temp_folder() as empty, session.temp_folder() as tmp:
         (tmp / "system.md").write_bytes(agent_prompt(role.agent).encode())
         flags = ["--safe-mode", "--tools", "", "--system-prompt-file", str(tmp / "system.md")]
@@ -50,7 +61,10 @@ def ask_without_tools(
         own = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "TMPDIR": str(tmp), **session.marker(tmp)}
         seconds = min(_MOST_SECONDS, max(session.manifest.settings.timeout, 20.0))
         request = Request(role.purpose, prompt, empty, flags, {**session.claude.env, **own}, seconds, model)
-        response = ask(session, request, allowance)
+        return ask(session, replace(request, attachments=attachments), allowance)
+
+
+def structured_reply(response: Response) -> dict[str, Any]:
     reply = response.stream.result.get("structured_output")
     if response.detail or not isinstance(reply, dict):
         raise NoAnswer(response.detail or "it replied in prose")

@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from rashomon.errors import UserError
+from rashomon.host.changes import apply_patch
+from rashomon.host.git import GitError
+from rashomon.runner.checks import score_checks
 from rashomon.runner.loop import PairSource
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
-from rashomon.runner.trial import rescore_trial
-from rashomon.scoring.checks import Check, CheckStatus, Target, scoring_key
+from rashomon.runner.trial_environment import SetupFailed, TrialEnvironment, trial_environment
+from rashomon.scoring.checks import Check, CheckResult, CheckStatus, Target, scoring_key
+from rashomon.scoring.diffs import split_diff
+from rashomon.scoring.outputs import Change
+from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Side
+from rashomon.store.arm import Arm
 from rashomon.store.history import now
 from rashomon.store.manifest import Manifest
 from rashomon.store.pairs import unscored_checks
 from rashomon.store.run import TrialFolder
 from rashomon.store.task import Suite, Task
+
+_NO_COMMITS = CheckResult(CheckStatus.UNSCORED, "it runs git, and the trial's commits cannot be rebuilt")
 
 
 def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) -> Manifest:
@@ -63,6 +74,48 @@ def rescore(session: Session, study: PairSource) -> None:
     side_by_side(session, jobs, manifest.settings.jobs)
     run.keep_earlier(len(manifest.rescored))
     run.write_manifest(manifest)
+
+
+def rescore_trial(session: Session, plan: PairPlan, side: Side, arm: Arm, checks: Sequence[Check]) -> None:
+    """Score `checks` on a finished trial, rebuilding its worktree if one of them needs it."""
+    folder = session.run.side(plan, side)
+    trial = folder.trial()
+    assert trial
+    on_history = [check for check in checks if re.search(r"\bgit\s", check.run) and folder.outputs().refs]
+    checks = [check for check in checks if check not in on_history]
+    with trial_environment(session, arm, session.manifest.suite.task(plan.task)) as place:
+        needed = any(check.needs_worktree for check in checks)
+        rebuilt = needed and not trial.diff_cut and _rebuild(place, folder)
+        results = score_checks(session, checks, trial, folder, place if rebuilt else None)
+        place.require_disk_space()
+    results.update({scoring_key(check): _NO_COMMITS for check in on_history})
+    folder.write_results({**folder.results(), **results})
+
+
+def _rebuild(place: TrialEnvironment, folder: TrialFolder) -> bool:
+    if (patch := folder.patch()) is None:
+        return False
+    reveal, worktree = place.session.claude.secrets.reveal_bytes, place.worktree
+    try:
+        place.prepare()
+        apply_patch(worktree, reveal(patch))
+        # The ignored files are saved whole, so what set-up made of them gives way.
+        ignored = folder.content("ignored.patch")
+        saved = split_diff(ignored.decode("utf-8", "replace"))
+        for file in folder.outputs().files:
+            path = worktree.path / file.path
+            if (
+                file.ignored
+                and (file.path in saved or file.change is Change.DELETED)
+                and path.resolve() == path
+            ):
+                path.unlink(missing_ok=True)
+        apply_patch(worktree, reveal(ignored))
+    except SetupFailed as error:
+        raise UserError(f"Cannot rebuild a trial's worktree: {error}. Mend it and try again.") from error
+    except (GitError, IsADirectoryError):
+        return False  # the patch does not fit, and the checks will say that they are unscored
+    return True
 
 
 def _to_score(folder: TrialFolder, task: Task) -> list[Check]:

@@ -91,7 +91,8 @@ class Trial:
     changed_files: int = 0
     diff_lines: int = 0
     diff_bytes: int = 0
-    diff_digest: str = ""
+    outputs_bytes: int = 0  # the size of outputs.json, which earlier releases did not write
+    diff_digest: str = ""  # of all that a reviewer would see
     diff_cut: bool = False
     created: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()

@@ -40,6 +40,7 @@ class Work:
     created: tuple[str, ...]  # new files' relative paths
     trace: Callable[[], str]  # the stream-json transcript
     read_file: Callable[[str], Optional[str]]  # the text of a worktree file, None if absent
+    messages: str = ""  # all that the agent said to the user
 
 
 class _OutOfTime(Exception):
@@ -64,6 +65,8 @@ def _text(check: Check, work: Work, matcher: Matcher) -> CheckResult:
         return score_patterns(check, text.removeprefix("\ufeff"), matcher)
     if check.target is Target.TRACE:
         return score_text([check], work.trace(), matcher)[0]
+    if check.target is Target.MESSAGES:
+        return score_text([check], work.messages, matcher)[0]
     text = _changed_lines(work.diff, check.absent) if check.target is Target.DIFF else work.answer
     return score_text([check], text, matcher)[0]
 

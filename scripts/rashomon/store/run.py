@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,8 @@ from rashomon.errors import UserError
 from rashomon.files import write_atomic
 from rashomon.host.lock import Busy, locked
 from rashomon.scoring.checks import Check, CheckResult
+from rashomon.scoring.diffs import files_in
+from rashomon.scoring.outputs import Outputs
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Judgment, Side, Trial
 from rashomon.scoring.triggers import Observation
@@ -46,6 +49,15 @@ class PauseCause(str, Enum):
 class Pause:
     cause: PauseCause
     reason: str  # completes "The run is paused: ..."
+
+
+@dataclass(frozen=True)
+class SavedWork:
+    diff: bytes = b""
+    binary_patch: Optional[bytes] = None  # the diff with its binary files: empty if they are too large
+    ignored_patch: bytes = b""
+    outputs: Outputs = Outputs()
+    attachments: tuple[tuple[str, bytes], ...] = ()  # each with its `ChangedFile.saved`
 
 
 @dataclass(frozen=True)
@@ -81,25 +93,37 @@ class TrialFolder(Records):
 
     def trial(self) -> Trial | None:
         trial = self._read("trial.json", Trial)
-        diff = self.path / "diff.patch"
-        if trial and trial.diff_bytes != (diff.stat().st_size if diff.exists() else 0):
-            self.damaged.add(diff)
-            return None
-        return trial
+        sizes = {"diff.patch": trial.diff_bytes, "outputs.json": trial.outputs_bytes} if trial else {}
+        wrong = {self.path / name for name in sizes if sizes[name] != self.size_of(name)}
+        self.damaged.update(wrong)
+        return None if wrong else trial
+
+    def size_of(self, name: str) -> int:
+        return (self.path / name).stat().st_size if (self.path / name).exists() else 0
+
+    def content(self, name: str, limit: int = -1) -> bytes:
+        if not (self.path / name).is_file():
+            return b""
+        with (self.path / name).open("rb") as stream:
+            return stream.read(limit)
 
     def diff(self, limit: int = -1) -> str:
-        path = self.path / "diff.patch"
-        if not path.exists():
-            return ""
-        with path.open("rb") as stream:
-            return stream.read(limit).decode("utf-8", "replace")
+        return self.content("diff.patch", limit).decode("utf-8", "replace")
+
+    def whole_diff(self, limit: int = -1) -> str:
+        """With the ignored files."""
+        ignored = self.content("ignored.patch", limit).decode("utf-8", "replace")
+        return "".join(diff.removesuffix("\n") + "\n" for diff in (self.diff(limit), ignored) if diff)
+
+    def outputs(self, limit: int = -1) -> Outputs:
+        """Of a trial from an earlier release, only the files in `limit` bytes of its diff are known."""
+        return self._read("outputs.json", Outputs) or Outputs(tuple(files_in(self.diff(limit))))
 
     def patch(self) -> bytes | None:
         """What rebuilds the worktree, or None if its binary files were too large to keep."""
-        binary, text = self.path / "binary.patch", self.path / "diff.patch"
-        if binary.exists():
-            return binary.read_bytes() or None
-        return text.read_bytes() if text.exists() else b""
+        if (self.path / "binary.patch").exists():
+            return self.content("binary.patch") or None
+        return self.content("diff.patch")
 
     def steps(self) -> tuple[Step, ...] | None:
         return self._read("steps.json", tuple[Step, ...])
@@ -110,12 +134,16 @@ class TrialFolder(Records):
     def write_results(self, results: Mapping[Check, CheckResult]) -> None:
         self._write("checks.json", [_Scored(*row) for row in results.items()])
 
-    def write_work(self, diff: bytes, binary_patch: bytes | None, steps: tuple[Step, ...]) -> None:
-        (self.path / "trial.json").unlink(missing_ok=True)
-        (self.path / "binary.patch").unlink(missing_ok=True)
-        write_atomic(self.path / "diff.patch", diff)
-        if binary_patch is not None:
-            write_atomic(self.path / "binary.patch", binary_patch)
+    def write_work(self, work: SavedWork, steps: tuple[Step, ...]) -> None:
+        optional = {"binary.patch": work.binary_patch, "ignored.patch": work.ignored_patch or None}
+        for name in ("trial.json", "outputs.json", *optional):
+            (self.path / name).unlink(missing_ok=True)
+        shutil.rmtree(self.path / "files", ignore_errors=True)
+        for name, content in (("diff.patch", work.diff), *optional.items(), *work.attachments):
+            if content is not None:
+                write_atomic(self.path / name, content)
+        if work.outputs != Outputs():
+            self._write("outputs.json", work.outputs)
         self._write("steps.json", steps)
 
     def write_trial(self, trial: Trial) -> None:

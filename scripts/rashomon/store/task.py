@@ -61,6 +61,7 @@ class Task:
     cwd: str = ""  # where the agent starts, from the project's root
     replies: tuple[str, ...] = ()  # sent in order, one after each of the agent's turns
     user: str = ""  # what the user knows and wants, for a model to play them
+    context: str = ""  # facts that the user supplied beyond the prompt. Only the judge is told them
     allow: Allow = Allow()
     mcp_servers: str = ""  # a JSON object, from each server's name to its configuration
 

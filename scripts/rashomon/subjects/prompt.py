@@ -16,16 +16,18 @@ from rashomon.subjects.subject import Subject, excluding, in_project
 _MENTIONED_TEXT_FILE = re.compile(r"[\w./-]+\.(?:md|markdown|txt|prompt)\b", re.IGNORECASE)
 
 
+def file_or_text(given: str) -> str:
+    is_file = os.path.isfile(given)
+    if not is_file and _MENTIONED_TEXT_FILE.fullmatch(given):
+        raise UserError(f"There is no file {given}. Give an existing file, or the text itself.")
+    return (read_text(Path(given)) if is_file else given).strip()
+
+
 def prompt_subject(
-    root: Path, original: str, optimized: str, replacements: Sequence[Sequence[str]]
+    root: Path, original: str, optimized: str, replacements: Sequence[Sequence[str]], context: str = ""
 ) -> Subject:
-    texts, drafts = [], []
-    for given in (original, optimized):
-        is_file = os.path.isfile(given)
-        if not is_file and _MENTIONED_TEXT_FILE.fullmatch(given):
-            raise UserError(f"There is no file {given}. Give an existing file, or the prompt's text.")
-        texts.append((read_text(Path(given)) if is_file else given).strip())
-        drafts += [Path(given)] if is_file else []
+    texts = [file_or_text(given) for given in (original, optimized)]
+    drafts = [Path(given) for given in (original, optimized, context) if os.path.isfile(given)]
     if not all(texts):
         raise UserError("A prompt is empty. Give its text, or a file that holds it.")
     # Laid into the arms by name, a file that a prompt refers to is there even if git ignores it.

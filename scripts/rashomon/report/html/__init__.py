@@ -6,6 +6,7 @@ import base64
 import hashlib
 from pathlib import Path
 
+from rashomon.report.facts import judge_models
 from rashomon.report.html.costs import cost_figure
 from rashomon.report.html.evidence import evidence_figure
 from rashomon.report.html.instruction import instruction
@@ -23,7 +24,9 @@ def render_html(summary: Summary) -> str:
     style = Path(__file__).with_name("report.css").read_text("utf-8")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     # A second line of defence: were any text to become markup, it could neither run nor fetch.
-    policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
+    policy = (
+        f"default-src 'none'; img-src data:; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
+    )
     title = f"{section_of(summary).statement().headline}: {one_line(summary.manifest.subject)} · Rashomon"
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
@@ -70,7 +73,8 @@ def _heading(summary: Summary) -> Html:
 def _provenance(summary: Summary) -> Html:
     manifest, settings = summary.manifest, summary.manifest.settings
     sides = (side for pair in summary.all_pairs for side in (pair.baseline, pair.candidate) if side)
-    judge = (settings.judge_model or "the same model as the trials") if settings.judge else "none"
+    unnamed = "not recorded" if any(pair.judgments for pair in summary.all_pairs) else "not asked"
+    judge = (", ".join(judge_models(summary)) or unnamed) if settings.judge else "none"
     rows = {
         "Spent": spent(summary),
         "Judge": judge if summary.all_pairs else "",

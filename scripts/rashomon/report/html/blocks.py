@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
 from rashomon.report.html.markup import Content, Html, join, tag
+from rashomon.scoring.diffs import Section, fitted
 
 _SCROLLS_PAST = 24  # lines
 _CHARACTERS_A_LINE = 40  # a limit on characters alone would let a diff of tiny lines swell the page
 _CONTEXT = "<span>", "</span>"
 _FILE = '<span class="file">', "</span>"
 _HUNK = '<span class="hunk">', "</span>"
-_BY_FIRST_CHARACTER = {"+": ("<ins>", "</ins>"), "-": ("<del>", "</del>"), "@": _HUNK, "\\": _HUNK}
+_BY_FIRST_CHARACTER = {
+    "+": ("<ins>", "</ins>"),
+    "-": ("<del>", "</del>"),
+    "@": _HUNK,
+    "\\": _HUNK,
+    "[": _HUNK,
+}
 _ONE_NAME = re.compile(r"diff --git a/(.{1,1000}) b/\1")
 
 
@@ -24,15 +31,32 @@ def text_block(text: str, limit: int, whole: str, kind: str = "words") -> Html:
     return join(_block(kind, shown, shown.strip("\n")), _cut(whole) if len(text) > limit else None)
 
 
-def diff_block(diff: str, limit: int, whole: str, *, partial: bool = False) -> Html:
-    """`partial` says that `diff` is already only the start."""
+def log_block(text: str, limit: int, whole: str) -> Html:
+    """Keeps the end, where a test runner says what failed."""
+    shown = text[-limit:]
+    note = tag("p.cut", "The start is cut. The run folder has more, in ", tag("code", whole), ".")
+    return join(note if len(text) > limit else None, _block("code", shown, shown.strip("\n")))
+
+
+def changes_block(parts: Sequence[Section], limit: int, whole: str) -> Html:
+    """Every file gets a share of the room."""
+    shown = fitted(parts, limit)
+    if (lines := shown.count("\n")) > limit // _CHARACTERS_A_LINE:
+        shown = fitted(parts, len(shown) * (limit // _CHARACTERS_A_LINE) // lines)
+    return _diff(shown.removesuffix("\n"), whole if "\n[cut: " in shown else "")
+
+
+def diff_block(diff: str, limit: int, whole: str) -> Html:
     lines = diff[:limit].removesuffix("\n").split("\n")
     shown = "\n".join(lines[: limit // _CHARACTERS_A_LINE])
+    return _diff(shown, whole if len(shown) < len(diff.removesuffix("\n")) else "")
+
+
+def _diff(shown: str, rest_in: str) -> Html:
     # Escaped in one go, since a call of `tag` for each line would be most of the page's time.
     runs = groupby(_classified(join(shown).split("\n")), key=itemgetter(0))
     body = "".join(start + "\n".join(map(itemgetter(1), run)) + f"\n{end}" for (start, end), run in runs)
-    cut = partial or len(shown) < len(diff.removesuffix("\n"))
-    return join(_block("diff", shown, Html(body)), _cut(whole) if cut else None)
+    return join(_block("diff", shown, Html(body)), _cut(rest_in) if rest_in else None)
 
 
 def _classified(lines: list[str]) -> Iterator[tuple[tuple[str, str], str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rashomon.report.facts import pair_remarks
-from rashomon.report.html.blocks import text_block
+from rashomon.report.html.blocks import log_block, text_block
 from rashomon.report.html.instruction import check_text
 from rashomon.report.html.marks import badge, pair_badge
 from rashomon.report.html.markup import Content, Html, fold, join, table, tag
@@ -78,6 +78,9 @@ def _body(summary: Summary, pair: Pair, limit: int) -> Html:
         "div.inside",
         tag("h3", "Task"),
         text_block(task.prompt, limit // 8, MANIFEST),
+        (tag("h3", "Added context"), text_block(task.context, limit // 8, MANIFEST))
+        if task.context
+        else None,
         (tag("h3", "The judge, in both orders"), tag("div.columns", map(_judgment, pair.judgments)))
         if pair.judgments
         else None,
@@ -91,7 +94,11 @@ def _judgment(judgment: Judgment) -> Html:
     kind = judgment.classification
     return tag(
         "blockquote",
-        tag("p.aside", f"With the {judgment.shown_first.value} shown first"),
+        tag(
+            "p.aside",
+            f"With the {judgment.shown_first.value} shown first",
+            judgment.model and f" · {judgment.model}",
+        ),
         tag("p", tag("b", pick), f" ({kind.value})") if kind else tag("p", tag("b", "No usable answer")),
         tag("p", one_line(judge_reason(judgment), 3000)),
     )
@@ -107,7 +114,7 @@ def _checks(summary: Summary, pair: Pair, checks: Sequence[Check], limit: int) -
             return status, " ", tag("span.aside", one_line(found.detail, 400))
         folder = summary.run.name_of(summary.run.side(pair.plan, side).path)
         first, output = found.detail.strip().split("\n", 1)
-        block = text_block(output, limit // 4, f"{folder}/checks.json", "code")
+        block = log_block(output, limit // 4, f"{folder}/checks.json")
         title = status, " ", tag("span.aside", one_line(first)), " ", tag("span.more", "output")
         return fold("output", title, block)
 

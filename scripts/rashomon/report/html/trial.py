@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 
-from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.marks import badge
 from rashomon.report.html.markup import Html, fold, tag
+from rashomon.report.html.work import changes, said
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.trial import Ending, Side, Trial
 from rashomon.scoring.work import Step
@@ -26,18 +26,13 @@ def trial_column(summary: Summary, pair: Pair, side: Side, limit: int) -> Html:
         return tag("div.trial", tag("div", title, tag("p.aside", "Not finished.")))
     trial, folder = scored.trial, summary.run.side(pair.plan, side)
     place = summary.run.name_of(folder.path)
-    answer = text_block(trial.answer, limit // 3, f"{place}/trial.json") if trial.answer else None
-    diff = None
-    if trial.diff_bytes:
-        diff = diff_block(folder.diff(limit), limit, f"{place}/diff.patch", partial=trial.diff_bytes > limit)
-    size = f"{counted(trial.diff_lines, 'line')} in {counted(trial.changed_files, 'file')}"
     nothing = "Not recorded." if trial.ending.is_fault else "None."
     noun = summary.manifest.noun
     return tag(
         "div.trial",
         tag("div", title, tag("p.aside", " · ".join(_figures(trial))), _ending(trial)),
-        tag("div", tag("h4", "Answer"), answer or tag("p.aside", nothing)),
-        tag("div", tag("h4", f"Diff: {size}" if diff else "Diff"), diff or tag("p.aside", nothing)),
+        tag("div", tag("h4", "Answer"), said(trial, place, limit // 3) or tag("p.aside", nothing)),
+        tag("div", changes(summary, trial, folder, limit) or (tag("h4", "Diff"), tag("p.aside", nothing))),
         _steps(folder.steps(), trial, noun, limit // _CHARACTERS_A_STEP),
     )
 

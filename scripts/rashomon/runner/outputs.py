@@ -1,0 +1,113 @@
+"""Collecting all that an agent left behind: files, ignored output, commits, and work in other places."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from rashomon.host import elsewhere
+from rashomon.host.agent_history import Refs, history_reader, read_history, read_refs, without_random_id
+from rashomon.host.changes import MOST_NAMES, read_changes
+from rashomon.host.ignored import Listing, ignored_changes, list_ignored
+from rashomon.host.previews import Previews
+from rashomon.host.worktree import Worktree, stage_all
+from rashomon.runner.neutral import neutral, neutral_bytes
+from rashomon.runner.trial_environment import TrialEnvironment
+from rashomon.scoring.diffs import files_in, fitted, sections
+from rashomon.scoring.outputs import ChangedFile, Commit, Elsewhere, Form, Outputs, source_first
+from rashomon.scoring.trial import Message
+from rashomon.store.run import SavedWork
+
+_ROOM_ELSEWHERE = 100_000
+
+
+@dataclass(frozen=True)
+class Start:
+    """How the agent found things."""
+
+    tree: str
+    refs: Refs
+    ignored: Listing
+
+
+@dataclass(frozen=True)
+class Collected:
+    saved: SavedWork = SavedWork()
+    files: int = 0  # in the diff
+    lines: int = 0
+    cut: bool = False
+
+    def digest(self, messages: Sequence[Message]) -> str:
+        """Equal only for trials that a reviewer could not tell apart."""
+        outputs = self.saved.outputs
+        diff = (self.saved.diff + self.saved.ignored_patch).decode("utf-8", "backslashreplace")
+        texts = [part.text for part in sections(outputs.files, diff)]
+        said = [(message.speaker.value, message.text.strip()) for message in messages]
+        # Work that was cut may differ past the cut, so it must never look identical.
+        unknown = (
+            os.urandom(8) if self.cut or outputs.unlisted or any(o.cut for o in outputs.elsewhere) else b""
+        )
+        return hashlib.sha256(ascii((outputs, texts, said, unknown)).encode()).hexdigest()
+
+
+def note_start(worktree: Worktree, tree: str) -> Start:
+    return Start(tree, read_refs(worktree), list_ignored(worktree.observer))
+
+
+def collect(place: TrialEnvironment, start: Start) -> Collected:
+    worktree, git = place.worktree, place.worktree.observer
+    worktree.path.mkdir(exist_ok=True)  # the agent may have deleted everything
+    refs = read_refs(worktree)
+    linked = elsewhere.linked_worktrees(worktree, (worktree.folder, place.tmp))
+    elsewhere.exclude_from_project(worktree, linked)
+    tree = stage_all(git)
+    ref_lines, commits = read_history(history_reader(worktree), start.refs, refs)
+    others = elsewhere.other_trees(worktree, linked, start.refs, refs, tree)
+    if len(others) == 1 and elsewhere.bring_home(worktree, others[0], start.tree, tree):
+        ref_lines += (f"The changes to files were made in {others.pop().place}.",)
+        tree = stage_all(git)
+    changes = read_changes(git, start.tree, tree)
+    ignored, ignored_patch = ignored_changes(git, start.ignored, _ignored_now(worktree, linked))
+    files = source_first([*changes.files, *ignored])
+    previews = Previews(worktree, start.tree, lambda data: _holds_secret(place, data))
+    outputs = Outputs(
+        tuple(_neutral_file(place, previews.of(file)) for file in files[:MOST_NAMES]),
+        max(len(files) - MOST_NAMES, 0),
+        tuple(neutral(place, line) for line in ref_lines),
+        tuple(Commit(neutral(place, c.message), tuple(neutral(place, f) for f in c.files)) for c in commits),
+        tuple(_elsewhere(place, other) for other in others),
+    )
+    binary = changes.binary_patch and neutral_bytes(place, changes.binary_patch)
+    diff, ignored_patch = neutral_bytes(place, changes.diff), neutral_bytes(place, ignored_patch)
+    saved = SavedWork(diff, binary, ignored_patch, outputs, tuple(previews.attachments.items()))
+    return Collected(saved, len(changes.files), changes.lines, changes.cut)
+
+
+def _ignored_now(worktree: Worktree, linked: Sequence[elsewhere.Linked]) -> Mapping[str, tuple[int, int]]:
+    """A linked worktree is a copy of the project, and only what is ignored in it too is output."""
+    listing = list_ignored(worktree.observer, {one.path for one in linked})
+    for one in linked:
+        if worktree.path in one.path.parents:
+            inside = list_ignored(elsewhere.linked_git(worktree, one))
+            listing.update({f"{one.path.relative_to(worktree.path)}/{name}": inside[name] for name in inside})
+    return listing
+
+
+def _elsewhere(place: TrialEnvironment, other: elsewhere.OtherTree) -> Elsewhere:
+    diff = neutral(place, elsewhere.diff_of(place.worktree, other).decode("utf-8", "replace"))
+    shown = fitted(sections(files_in(diff), diff), _ROOM_ELSEWHERE)
+    where = without_random_id(neutral(place, other.place))
+    return Elsewhere(where, shown, other.is_worktree, cut="\n[cut: " in shown)
+
+
+def _neutral_file(place: TrialEnvironment, file: ChangedFile) -> ChangedFile:
+    # As the saved diff reads, so that a name which is not UTF-8 still finds its part of it.
+    path = neutral(place, os.fsencode(file.path).decode("utf-8", "replace"))
+    return replace(file, path=path, text=neutral(place, file.text) if file.form is not Form.TEXT else "")
+
+
+def _holds_secret(place: TrialEnvironment, data: bytes) -> bool:
+    text = data.decode("utf-8", "surrogateescape")
+    return place.session.redact(text) != text

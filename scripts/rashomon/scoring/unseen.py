@@ -1,0 +1,49 @@
+"""Work that Rashomon kept from the judge or the checks, so that no verdict rests on it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rashomon.scoring.checks import Check, CheckType, Target
+from rashomon.scoring.diffs import JUDGED_ROOM, sections
+from rashomon.scoring.outputs import Change, ChangedFile, Form, Outputs
+from rashomon.scoring.trial import Obstacle, ObstacleKind
+
+_MOST_NAMED = 3
+_CHECK_IT = "Add a `command` check that tests it, or have the task ask for a format that the judge can read."
+_ON_FILES = (Target.DIFF, Target.FILE, Target.FILES)
+
+
+def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Check]) -> Iterator[Obstacle]:
+    """`mentions` is the task and the answer. A binary file that neither names, beside work that can be
+    read, is taken for a by-product."""
+    parts = sections(outputs.files, diff)
+    written = [file for file in outputs.files if file.change is not Change.DELETED]
+    readable = any(file.form is not Form.UNSHOWN and not file.by_product for file in written)
+    unshown = [file for file in written if file.form is Form.UNSHOWN]
+    for file in [f for f in unshown if _is_named(f, mentions) or not (readable or f.rank)][:_MOST_NAMED]:
+        yield _obstacle(f"the judge could not be shown {file.path}, since {file.text}", _CHECK_IT)
+    if sum(len(part.text) for part in parts if part.file.rank == 0) > 2 * JUDGED_ROOM:
+        yield _obstacle(
+            "the changes are so long that the judge saw less than half of them",
+            "Add a `command` check that tests them, or split the task.",
+        )
+    on_files = any(
+        c.type in (CheckType.COMMAND, CheckType.FILE_EXISTS) or c.target in _ON_FILES for c in checks
+    )
+    for other in outputs.elsewhere:
+        if other.is_worktree and on_files:
+            yield _obstacle(
+                f"the checks did not see the changes in {other.place}",
+                "Have the task ask for the work to be merged, or judge it by `manual` checks.",
+            )
+
+
+def _is_named(file: ChangedFile, text: str) -> bool:
+    name = file.path.rpartition("/")[2]
+    return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text))
+
+
+def _obstacle(name: str, remedy: str) -> Obstacle:
+    return Obstacle(ObstacleKind.UNREADABLE_OUTPUT, name, remedy)
