@@ -9,6 +9,7 @@ from rashomon.cli.evaluation import in_background, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
 from rashomon.host.claude import find_claude
+from rashomon.runner.start import require_snapshots
 from rashomon.store.history import find_run
 from rashomon.studies.plan import resumed_manifest
 from rashomon.studies.summary import study_of, summarise
@@ -28,6 +29,8 @@ def run(args: argparse.Namespace) -> ExitCode:
         manifest = resumed_manifest(summary, settings)
         study_of(manifest).refuse_pointless()
         claude = find_claude(manifest.settings.claude, Path(manifest.repository))
+        if manifest.goal != summary.manifest.goal:  # a goal that cannot be met would undo the verdict
+            require_snapshots(folder, manifest)
         folder.write_manifest(manifest)
         if not args.detach:
             return work_on(args, folder, claude)

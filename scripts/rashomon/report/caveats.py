@@ -23,6 +23,11 @@ def run_caveats(summary: Summary) -> list[str]:
     """Those of any study. The plan's notices are in the manifest."""
     manifest = summary.manifest
     lines = [f"Verify this added context: {one_line(fact, 400)}" for fact in facts_to_verify(summary)[:10]]
+    if any(task.context for task in manifest.suite.tasks) and summary.tally.wins > summary.tally.losses:
+        lines.append(
+            "The gain came with added context: facts that you supplied, and that the original prompt lacks. "
+            "It does not show that the wording is better."
+        )
     lines += [*_on_checks(summary), *_on_obstacles(summary)]
     if unchecked := sum(pair.valid and pair.awaits_judge for pair in summary.pairs):
         lines.append(
