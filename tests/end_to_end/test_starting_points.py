@@ -1,11 +1,12 @@
 """Where a trial starts: in an empty project, in a subfolder, and on a branch that looks freshly cloned."""
 
 import json
+import re
 import shutil
 
 import pytest
 
-from devtools.scripted import bash
+from devtools.scripted import bash, call
 from devtools.world import write_files
 from support import FAST, RULE, SKILL, add_skill, agent, has_skill, skill_text, stored, suite_text, trials
 
@@ -128,3 +129,16 @@ def test_everyday_git_commands_work_and_reach_nothing_of_the_users(world):
     assert [out.split() for out in last_results(world)] == [expected] * 2
     assert any("On: main" in request.text for request in world.model.requests)
     assert world.git("for-each-ref", cwd=remote) == before
+
+
+@pytest.mark.slow
+def test_a_trial_can_read_its_own_long_output(world):
+    def saved(request):
+        return re.search(r"saved to: (\S+)", "".join(request.results))[1]
+
+    add_skill(world, cwd="a b")
+    world.commit({"a b/c": "1"})
+    steps = (lambda r: call("Read", file_path=saved(r), offset=20000), lambda r: bash(f"tail -1 {saved(r)}"))
+    world.model.script = agent(bash("seq 20000; echo END"), *steps)
+    world.json("skill", SKILL, "--pairs", 1, "--no-judge")
+    assert ["END" in result for result in world.model.requests[-1].results[-2:]] == [True, True]

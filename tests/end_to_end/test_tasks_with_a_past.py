@@ -157,6 +157,7 @@ def test_an_agent_that_searches_everything_finds_neither_the_fix_nor_the_tests(w
     world.git("clone", "-q", "--bare", world.repo, world.folder / "backup.git")
     world.git("remote", "add", "backup", world.folder / "backup.git")
     write_files(world.folder, {"open/bait": "FUTURE-bait"})
+    write_files(world.home / ".claude", {"file-history/1/a": FIX})
     add_suite(world, mined(past), {"prompt": "A later task.", "start": past.fix}, history=history)
     # Every file, and every object of every store, that it can read in the test's own folder.
     search = (
@@ -177,3 +178,42 @@ def test_an_agent_that_searches_everything_finds_neither_the_fix_nor_the_tests(w
         for request in trials(world)
         if "Mend the" in request.text
     )
+
+
+def test_configuration_that_reaches_into_the_code_comes_along_or_is_warned_of(world, past):
+    hook = {"hooks": [{"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR"/tools/lint.sh tide.sh'}]}
+    world.commit({"README.md": "Old."})
+    start = head(world)
+    pages = {"CLAUDE.md": "See @docs/a.md and @README.md.", "docs/a.md": "@../b.md", "b.md": "@docs/a.md"}
+    world.write(
+        {**pages, "README.md": "FUTURE", "docs/c.md": "FUTURE", "guide": "Guide.", "tools/lint.sh": ""}
+    )
+    world.write({".claude/settings.json": json.dumps({"hooks": {"Stop": [hook]}})})
+    (world.repo / "AGENTS.md").symlink_to("guide")
+    rehearsing = open_rehearsal(read_checkout(world.repo))
+    with rehearsing as rehearsal, rehearsal.environment(Task("t", "", start=start)) as place:
+        place.prepare()
+        files = files_in(place.worktree.path)
+    assert {**pages, "README.md": "Old.", "AGENTS.md": "Guide."}.items() <= files.items()
+    assert "docs/c.md" not in files
+    add_suite(world, {"prompt": "Look.", "start": start})
+    assert "A hook names tools/lint.sh, which" in world.rashomon("skill", SKILL, "--dry-run").stdout
+
+
+def test_a_set_up_can_put_the_trial_on_a_branch_ahead_of_origin(world, past):
+    setup = "git checkout -qb topic && touch a && git add a && git commit -qm A && touch b"
+    rehearsing = open_rehearsal(read_checkout(world.repo), setup)
+    with rehearsing as rehearsal, rehearsal.environment(Task("t", "", start=past.start)) as place:
+        place.prepare()
+        shown = place.command(shell("git status -sb; git diff --name-only origin/main"), 60)
+    assert shown.output.split() == ["##", "topic", "a", "b"]
+
+
+@pytest.mark.slow
+def test_gutting_the_tests_gains_nothing_and_the_fix_wins(world, past):
+    add_suite(world, mined(past))
+    gut = "echo true > tests/tide.sh; chmod -R a-w tests"
+    world.model.script = agent(lambda request: bash("echo echo 5 > tide.sh" if has_skill(request) else gut))
+    result = world.json("skill", SKILL, "--pairs", 1, *FAST)
+    statuses = [rows[0]["result"]["status"] for rows in stored(result, "pairs/*/*/checks.json")]
+    assert (result["pairs"]["wins"], statuses) == (1, ["failed", "passed"])

@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from rashomon.errors import UserError
-from rashomon.host.checkout import SUBMODULE, SYMLINK
-from rashomon.host.commits import list_files, read_blobs
 from rashomon.host.git import Git, GitError, private_git
 from rashomon.host.sandbox import PLACEHOLDERS
 from rashomon.host.scratch import remove_tree
@@ -63,7 +61,7 @@ class Worktree:
             copy_objects(git, git_dir, self.snapshot, objects, self._packed)
             git("read-tree", self.snapshot.tree)
             # Written before any symlink exists, so that no file can land outside.
-            if names := [self._write(*file) for file in files]:
+            if names := [self.write(*file) for file in files]:
                 git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(names))
             tree = git.line("write-tree")
             git("checkout-index", "--all", "--force", "--index")
@@ -75,8 +73,14 @@ class Worktree:
     def absorb_setup(self, first_tree: str) -> str:
         """Make what set-up changed part of the commit, so that the agent starts from a clean status."""
         tree = stage_all(self._git)
-        if tree != first_tree:
+        if tree == first_tree:
+            return tree
+        if os.fsdecode((self.path / ".git/HEAD").read_bytes()) == f"ref: refs/heads/{self.snapshot.branch}\n":
             self._commit(tree)
+        elif tree != self._git.resolve("HEAD^{tree}"):
+            # The set-up made a branch for the agent to work on, which must stay ahead of the default one.
+            commit = self._git.line("commit-tree", tree, "-p", "HEAD", "-m", "Set up")
+            self._git("update-ref", "HEAD", commit)
         return tree
 
     def hand_over(self, sandboxed: bool, start_folder: str = "") -> None:
@@ -109,27 +113,6 @@ class Worktree:
                     git.line("hash-object", "-w", "-t", "tree", "--stdin"),
                 )
 
-    def place(self, objects: Path, commit: str, paths: Sequence[str]) -> None:
-        """Make `paths` as `commit` has them, whatever is there now."""
-        git = self.observer.with_env(GIT_OBJECT_DIRECTORY=str(objects))
-        self._clear_way("")
-        try:
-            listed = list_files(git, commit, paths) if paths else {}
-            entries = {name: entry for name, entry in listed.items() if entry.mode != SUBMODULE}
-            if len(contents := read_blobs(git, entries)) < len(entries):
-                raise GitError(f"files of {commit[:12]} are missing")
-        except GitError as error:
-            raise lost_objects(error) from error
-        for name in paths:
-            self._clear_way(name.rpartition("/")[0])
-            _remove(self.path / name)
-        for name, entry in entries.items():
-            self._clear_way(name.rpartition("/")[0])
-            if entry.mode == SYMLINK:
-                (self.path / name).symlink_to(os.fsdecode(contents[name]))
-            else:
-                self._write(name, contents[name], entry.mode == "100755")
-
     def ignored_files(self) -> set[str]:
         return set(self.observer.records("ls-files", "--others", "--ignored", "--exclude-standard", "-z"))
 
@@ -140,16 +123,7 @@ class Worktree:
         with path.open("rb") as stream:
             return stream.read(limit).decode("utf-8", "replace")
 
-    def _clear_way(self, folder: str) -> None:
-        """Make each step to `folder` a real, writable folder. An agent's link could lead outside."""
-        parts = Path(folder).parts
-        for path in (self.path.joinpath(*parts[:depth]) for depth in range(len(parts) + 1)):
-            if path.is_symlink() or not path.is_dir():
-                _remove(path)
-                path.mkdir()
-            path.chmod(path.stat().st_mode | 0o700)
-
-    def _write(self, name: str, data: bytes, executable: bool) -> str:
+    def write(self, name: str, data: bytes, executable: bool) -> str:
         path = self.path / name
         if Path(name).is_absolute() or {"..", ".git"} & {part.lower() for part in Path(name).parts}:
             raise UserError(f"Cannot place {name} in a trial: the path must stay inside the project.")
@@ -162,14 +136,6 @@ class Worktree:
         parent = ["-p", self.snapshot.parent] if self.snapshot.parent else []
         commit = self._git.line("commit-tree", tree, *parent, "-m", _SUBJECT)
         point_refs(self.path / ".git", self.snapshot, commit)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        path.chmod(0o700)
-        remove_tree(path)
-    else:
-        path.unlink(missing_ok=True)
 
 
 def nul_joined(names: Iterable[str]) -> bytes:

@@ -9,12 +9,11 @@ from pathlib import Path
 from rashomon.files import MEGABYTE
 from rashomon.host.checkout import SYMLINK, Checkout
 from rashomon.host.repository import is_partial
-from rashomon.runner.past import configured_folder
+from rashomon.runner.past import SETTINGS, configured_folder
 from rashomon.store.task import Suite
 
 HEAVY_MEGABYTES = 100
 MANY_FILES = 10_000
-_SETTINGS = ".claude/settings.json"
 
 
 def checkout_warnings(checkout: Checkout, suite: Suite) -> Iterator[str]:
@@ -30,9 +29,9 @@ def checkout_warnings(checkout: Checkout, suite: Suite) -> Iterator[str]:
         )
     if not any(task.cwd for task in (suite.defaults, *suite.tasks)):
         yield from _started_elsewhere(checkout)
-    elif _SETTINGS in checkout.entries:
+    elif SETTINGS in checkout.entries:
         yield (
-            f"Claude Code reads {_SETTINGS} only in the folder where it starts, so tasks with a `cwd` "
+            f"Claude Code reads {SETTINGS} only in the folder where it starts, so tasks with a `cwd` "
             "run without the root's settings and hooks, as you would there."
         )
 

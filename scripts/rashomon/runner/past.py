@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -15,7 +18,9 @@ from rashomon.runner.exclusions import exclude
 from rashomon.store.arm import PartKind
 from rashomon.store.manifest import Manifest
 
+SETTINGS = ".claude/settings.json"
 _CONFIG_NAMES = ("CLAUDE.md", "AGENTS.md", ".mcp.json", ".claude")
+_IMPORT = re.compile(rb"(?<![\w`])@([^\s`]+\.md)\b")
 
 
 def is_agent_config(name: str) -> bool:
@@ -39,6 +44,7 @@ def past_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[Che
         if configured_folder(name) in folders and "/.claude/worktrees/" not in f"/{name}"
     }
     entries = {**kept, **{name: entry for name, entry in config.items() if entry}}
+    _add_imported_pages(today, entries, [name for name in config if name.endswith(".md")])
     past = replace(old, entries=entries, object_folders=today.object_folders)
     return past, [name for name in dropped if not is_agent_config(name)]
 
@@ -63,6 +69,19 @@ def _standing_alone(today: Checkout, name: str) -> TreeEntry | None:
     if is_agent_config(target.relative_to(today.root).as_posix()):
         return entry
     return disk_entry(target) if target.is_file() else None
+
+
+def _add_imported_pages(today: Checkout, entries: dict[str, TreeEntry], pages: list[str]) -> None:
+    """Add the pages that today's instructions import and the old tree lacks. One that it has, such as
+    a README, stays old: today's may describe the fix."""
+    while pages:
+        page = pages.pop()
+        text = (today.root / page).read_bytes() if (today.root / page).is_file() else b""
+        for written in _IMPORT.findall(text):
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(page), os.fsdecode(written)))
+            if name in today.entries and name not in entries and (entry := _standing_alone(today, name)):
+                entries[name] = entry
+                pages.append(name)
 
 
 def _skill_copies(git: Git, entries: dict[str, TreeEntry], manifest: Manifest) -> list[str]:

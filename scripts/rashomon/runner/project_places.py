@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tempfile
 from pathlib import Path
 
@@ -22,7 +21,6 @@ def project_places(checkout: Checkout, suite: Suite) -> list[Path]:
     places = [place for place in places if not any(path.is_relative_to(place) for path in needed)]
     places.append(root / HOME if checkout.is_empty_project else root)
     if any(task.start or task.hidden_tests for task in suite.tasks):
-        # The fix may have been written with Claude Code, which keeps conversations and edited files.
-        conversations = (config_folder() / "projects").glob(re.sub(r"[^a-zA-Z0-9]", "-", str(root)) + "*")
-        places += [*conversations, *config_folder().glob("file-history")]
+        # The fix may have been written with Claude Code, which keeps copies of the files that it edits.
+        places += config_folder().glob("file-history")
     return places

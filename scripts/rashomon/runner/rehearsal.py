@@ -31,12 +31,13 @@ class Rehearsal:
         """Not yet prepared. Several threads may each have one."""
         manifest = self.session.manifest
         task, checkout, _ = resolve_task(self.checkout, manifest, task)
-        # Each has its own objects, since a store borrows nothing while a snapshot is written to it.
+        # Its objects have a folder of their own, so that hundreds of rehearsals do not fill the disk.
         with tempfile.TemporaryDirectory(dir=self.session.scratch.folder) as folder:
-            run = RunFolder(Path(folder))
+            run, scratch = RunFolder(Path(folder)), replace(self.session.scratch, folder=Path(folder))
             snapshot = take_snapshot(checkout, run.objects, manifest.suite.history, task.start)
-            own = replace(manifest, snapshot=snapshot, past_snapshots=(snapshot,))
-            with trial_environment(replace(self.session, run=run, manifest=own), own.baseline, task) as place:
+            own = replace(manifest, snapshot=snapshot)
+            session = replace(self.session, run=run, manifest=own, scratch=scratch)
+            with trial_environment(session, own.baseline, task) as place:
                 yield place
 
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rashomon.errors import UserError
 from rashomon.host.checkout import Checkout
+from rashomon.host.claude import read_settings
 from rashomon.host.commits import below, links_leading_out, list_files
 from rashomon.host.git import user_git
 from rashomon.host.repository import is_partial
-from rashomon.runner.past import past_checkout
+from rashomon.runner.past import SETTINGS, past_checkout
 from rashomon.store.manifest import Manifest
 from rashomon.store.task import HiddenTests, Task
 
@@ -34,7 +37,7 @@ def resolve_task(today: Checkout, manifest: Manifest, task: Task) -> tuple[Task,
     if task.start:
         task = replace(task, start=_commit(today, task.start, f"Task {task.id}: start"))
         checkout, dropped = past_checkout(today, manifest, task.start)
-        notices = list(_gaps(checkout, dropped))
+        notices = list(_gaps(today, checkout, dropped))
     if task.hidden_tests:
         task = replace(task, hidden_tests=_hidden_tests(checkout, task, task.hidden_tests))
     _require_start_folder(checkout, manifest, task)
@@ -85,7 +88,12 @@ def _require_start_folder(checkout: Checkout, manifest: Manifest, task: Task) ->
         )
 
 
-def _gaps(past: Checkout, dropped_links: list[str]) -> Iterator[str]:
+def _gaps(today: Checkout, past: Checkout, dropped_links: list[str]) -> Iterator[str]:
+    settings = read_settings(today.root / SETTINGS) if SETTINGS in past.entries else {}
+    words = re.findall(r"[\w.-]+(?:/[\w.-]+)*", re.sub(r"\$\w+", " ", json.dumps(settings.get("hooks"))))
+    named = (word.removeprefix("./") for word in words)
+    if lacking := [name for name in named if name in today.entries and name not in past.entries]:
+        yield f"A hook names {lacking[0]}, which some tasks from history lack. Move it into .claude/."
     if dropped_links:
         yield f"Tasks from history lack the symlink {dropped_links[0]}, and any other that leads outside."
     if past.empty_submodules:

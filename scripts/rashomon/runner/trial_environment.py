@@ -14,6 +14,7 @@ from rashomon.errors import UserError
 from rashomon.files import MEGABYTE
 from rashomon.host.commands import CommandResult, run_command, shell
 from rashomon.host.git import LOCATION_VARIABLES
+from rashomon.host.placement import place_from_commit
 from rashomon.host.python_layer import layer_variables, make_layer
 from rashomon.host.reaper import MARKER, end_marked
 from rashomon.host.scratch import remove_tree
@@ -83,7 +84,7 @@ class TrialEnvironment:
 
     def place_files(self, commit: str, paths: Sequence[str]) -> None:
         """Make these files or folders as one of the user's commits has them. What it lacks is deleted."""
-        self.worktree.place(self.session.run.objects, commit, paths)
+        place_from_commit(self.worktree, self.session.run.objects, commit, paths)
 
     def command(self, argv: Sequence[str], seconds: float, leave_children: bool = False) -> CommandResult:
         inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES and k != "PWD"}
