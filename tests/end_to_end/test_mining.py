@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from devtools.scripted import Reply, call
+from devtools.scripted import Reply, bash, call
 from made_history import FEET_TEST, FIX, NEW_TIDES, OLD_TIDES, TEST, add_port, commit, feet_history
 from rashomon.suites.reader import read_suite
-from support import eventually, leftovers, processes_in
+from support import FAST, SKILL, agent, eventually, has_skill, leftovers, processes_in, skill_text
 
 REQUEST = "Add in_feet(metres) to tides: the height in feet, to one decimal."
 # It fails only the first time in a folder, so it would look fixed if both sides shared one.
@@ -43,6 +43,8 @@ def test_only_tests_that_fail_before_and_pass_twice_after_make_a_task(world):
     add_port(world, "flaky", "open('once', 'x')")
     commit(world, "Warm", {"tides.py": NEW_TIDES, "tests/test_warm.py": WARMS_UP})
     add_port(world, "greedy", "import time; held = b'x' * 300_000_000; time.sleep(600)")
+    (world.repo / "tests/link").symlink_to("../../outside")
+    add_port(world, "linked")
     world.write({"tides.py": "uncommitted"})
     before = project_files(world)
     world.env["PATH"] = world.env["PATH"].partition(":")[2]  # --no-model needs no Claude Code
@@ -54,6 +56,7 @@ def test_only_tests_that_fail_before_and_pass_twice_after_make_a_task(world):
     assert result["exit"] == 0 and [task["commit"] for task in result["tasks"]] == [fix]
     assert result["rejected"] == {
         "no-parent": 1,
+        "no-checkout": 1,
         "passes-before": 1,
         "fails-after": 2,
         "flaky": 1,
@@ -112,7 +115,8 @@ def test_a_single_rejection_is_remembered_until_retry(world):
     add_port(world, "dover", f"open('{world.folder}/chart')")
     assert len(mine(world, "--no-model")["tasks"]) == 1
     (world.folder / "chart").touch()
-    assert len(mine(world, "--no-model")["tasks"]) == 1
+    again = mine(world, "--no-model")
+    assert len(again["tasks"]) == 1 and "--retry" in again["advice"][0]
     assert len(mine(world, "--no-model", "--retry")["tasks"]) == 2
 
 
@@ -138,6 +142,10 @@ def test_a_history_with_nothing_to_mine_says_why(world):
     world.git("clone", "-q", "--depth=1", world.repo.as_uri(), world.folder / "shallow")
     done = world.rashomon("mine", "--test", TEST, "--no-model", cwd=world.folder / "shallow")
     assert done.returncode == 1 and "git fetch --unshallow" in done.stdout
+    world.git("config", "uploadpack.allowFilter", "true")
+    world.git("clone", "-q", "--filter=blob:none", world.repo.as_uri(), world.folder / "partial")
+    done = world.rashomon("mine", "--test", TEST, "--no-model", cwd=world.folder / "partial")
+    assert done.returncode == 2 and "partial clone" in done.stderr
 
 
 @pytest.mark.slow
@@ -170,9 +178,12 @@ def test_the_writer_never_sees_the_fix_and_its_requests_are_checked_and_kept(wor
 
 
 @pytest.mark.slow
-def test_a_spent_budget_pauses_and_the_next_run_finishes(world):
+def test_a_spent_budget_or_an_outage_pauses_and_the_next_run_finishes(world):
     feet_history(world)
     add_port(world, "dover")
+    world.model.script = lambda request: Reply("Down", status=500)
+    down = mine(world, "--count", 1, "--jobs", 1)
+    assert (down["exit"], down["tried"], down["rejected"]["writer-failed"]) == (3, 1, 1)
     world.model.script = lambda request: writes(f"{REQUEST} And give dover a DEPTH.")
     one_call = mine(world, "--count", 1)["cost_usd"]
     shutil.rmtree(world.repo / ".rashomon")
@@ -181,3 +192,14 @@ def test_a_spent_budget_pauses_and_the_next_run_finishes(world):
     assert len(read_suite(Path(paused["suite"])).tasks) == 1
     finished = mine(world)
     assert (finished["exit"], len(finished["tasks"]), finished["cost_usd"]) == (0, 2, one_call)
+
+
+@pytest.mark.slow
+def test_on_a_mined_suite_an_agent_that_makes_the_fix_beats_one_that_guts_the_tests(world):
+    feet_history(world)
+    commit(world, "Add a skill", {f"{SKILL}/SKILL.md": skill_text()})
+    suite = mine(world, "--no-model", "--setup", "touch ready", test=f"test -f ready && {TEST}")["suite"]
+    fix, gut = f"cat > tides.py <<'END'\n{NEW_TIDES}END", "mkdir -p tests; echo pass > tests/test_feet.py"
+    world.model.script = agent(lambda request: bash(fix if has_skill(request) else gut))
+    result = world.json("skill", SKILL, "--suite", suite, "--pairs", 2, *FAST)
+    assert (result["exit"], result["recommendation"]) == (0, "ship"), result["stderr"]

@@ -143,6 +143,9 @@ def _advice(report: MiningReport) -> Iterator[str]:
         yield harvest.diagnosis.message
     elif not (report.dry_run or harvest.tasks or harvest.paused):
         yield "No commit made a usable task. The logs say why; --commits looks further back."
+    if harvest.remembered:
+        earlier = counted(len(harvest.remembered), "rejected commit")
+        yield f"{earlier} had been tried before. If you have mended something since, add --retry."
     if harvest.paused:
         yield f"Stopped early: {harvest.paused}. Run the same command to go on; finished work is kept."
     if any(task.unreviewed for task in harvest.tasks):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from rashomon.errors import UserError
 from rashomon.host.git import Git
+from rashomon.host.repository import is_partial
 from rashomon.suites.mining.file_kinds import FileKind, file_kind
 from rashomon.suites.mining.options import MiningOptions
 from rashomon.suites.mining.rejections import Reason, Rejection
@@ -71,6 +72,7 @@ def find_changes(
     """One for each commit, newest first."""
     if not git.resolve("HEAD"):
         raise UserError("This repository has no commit yet, so there is no history to mine.")
+    _require_whole_commits(git, options.commits + 1)
     for ids, message in _log(git, "--first-parent", f"--max-count={options.commits}", "HEAD"):
         commit, *parents = ids
         subject = redact(message).partition("\n")[0]
@@ -89,6 +91,16 @@ def find_changes(
 
 def is_shallow(git: Git) -> bool:
     return git.path("shallow").exists()
+
+
+def _require_whole_commits(git: Git, count: int) -> None:
+    """Git would otherwise download what is missing into the user's repository, one commit at a time."""
+    listing = ("rev-list", "--objects", "--missing=print", "--first-parent", f"--max-count={count}", "HEAD")
+    if is_partial(git.path("objects")) and b"\n?" in git(*listing, "--"):
+        raise UserError(
+            "This partial clone lacks the files of earlier commits. Mine in a full clone, or fetch them "
+            f"with `git log -p -m --first-parent -n {count} > /dev/null`."
+        )
 
 
 def _log(git: Git, *selection: str) -> list[tuple[list[str], str]]:

@@ -81,7 +81,8 @@ class Diagnosis:
 
 def diagnose(validations: Mapping[Change, Validation], root: Path) -> Diagnosis | None:
     """None unless two in three failed, and half of those for one cause."""
-    failures = [_cause(change, found, root) for change, found in validations.items() if found.reason]
+    failed = {c: found for c, found in validations.items() if found.reason not in (None, Reason.NO_CHECKOUT)}
+    failures = [_cause(change, found, root) for change, found in failed.items()]
     if not failures or 3 * len(failures) < 2 * len(validations):
         return None
     ((cause, count),) = Counter(cause for cause, _ in failures).most_common(1)

@@ -9,6 +9,7 @@ from functools import partial
 from rashomon.host.git import Git
 from rashomon.runner.budget import Paused
 from rashomon.runner.parallel import side_by_side
+from rashomon.runner.plain_call import agent_prompt
 from rashomon.runner.rehearsal import Rehearsal
 from rashomon.runner.session import Session
 from rashomon.suites.mining.cache import MiningCache, digest
@@ -19,7 +20,7 @@ from rashomon.suites.mining.rejections import EXPLANATIONS, Reason, Rejection
 from rashomon.suites.mining.request_checks import request_checks
 from rashomon.suites.mining.suite_file import MinedTask
 from rashomon.suites.mining.validation import Validation, validate
-from rashomon.suites.mining.writer import Draft, checked, write_request, writer_input
+from rashomon.suites.mining.writer import WRITER, Draft, checked, write_request, writer_input
 from rashomon.terminal_text import one_line
 
 
@@ -28,6 +29,7 @@ class Harvest:
     tasks: list[MinedTask] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     validations: dict[Change, Validation] = field(default_factory=dict)
+    remembered: list[Change] = field(default_factory=list)  # rejected by an earlier run
     diagnosis: Diagnosis | None = None
     paused: str = ""  # why the writer had to stop
 
@@ -55,7 +57,7 @@ class Miner:
                 self._write_all(valid[:needed])
                 del valid[:needed]
         harvest.diagnosis = diagnose(harvest.validations, self.git.folder)
-        if harvest.diagnosis or not harvest.tasks:
+        if harvest.diagnosis or all(found.reason for found in harvest.validations.values()):
             # The user will now mend something that we cannot see, such as what is installed.
             for change in (change for change, found in harvest.validations.items() if found.reason):
                 self.cache.forget(self._validation_name(change))
@@ -79,6 +81,8 @@ class Miner:
         name = self._validation_name(change)
         found = self.cache.result(name, Validation)
         if found and not (found.reason and self.options.retry):
+            if found.reason:
+                self.harvest.remembered.append(change)
             return found
         with self.session.showing(f"{position} {self._label(change)}") as say:
             found = validate(self.rehearsal, change, self.options)
@@ -110,11 +114,15 @@ class Miner:
         results = [done[change] for change in changes if change in done]
         self.harvest.tasks += [result for result in results if isinstance(result, MinedTask)]
         self.harvest.rejections += [result for result in results if isinstance(result, Rejection)]
+        if results and all(getattr(result, "reason", None) is Reason.WRITER_FAILED for result in results):
+            # More commits would meet the same outage.
+            self.harvest.paused = self.harvest.paused or "the writer gave no answer, as its log shows"
 
     def _write(self, change: Change) -> MinedTask | Rejection:
         checks = request_checks(self.git, change)
         material = writer_input(self.git, change, checks)
-        name = f"{change.commit[:12]}-request-{digest(material, self.session.manifest.settings.model)}"
+        inputs = (agent_prompt(WRITER.agent), material, self.session.manifest.settings.model)
+        name = f"{change.commit[:12]}-request-{digest(*inputs)}"
         draft = self.cache.result(name, Draft)
         if not draft or draft.reason is Reason.WRITER_FAILED or (draft.reason and self.options.retry):
             with self.session.showing(f"request for {self._label(change)}") as say:

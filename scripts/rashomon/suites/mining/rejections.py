@@ -17,6 +17,7 @@ class Reason(str, Enum):
     OUTSIDE_PATH = "outside-path"
     TOO_LARGE = "too-large"
     FILE_NAME = "file-name"
+    NO_CHECKOUT = "no-checkout"
     SETUP_FAILED = "setup-failed"
     PASSES_BEFORE = "passes-before"
     FAILS_AFTER = "fails-after"
@@ -38,6 +39,7 @@ EXPLANATIONS = {
     Reason.OUTSIDE_PATH: "no source file changed in --path",
     Reason.TOO_LARGE: "too large a change",
     Reason.FILE_NAME: "a test file's name cannot be passed on safely",
+    Reason.NO_CHECKOUT: "its files cannot be placed in a trial",
     Reason.SETUP_FAILED: "the set-up failed",
     Reason.PASSES_BEFORE: "the tests pass without the fix",
     Reason.FAILS_AFTER: "the tests fail with the fix",

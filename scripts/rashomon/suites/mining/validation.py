@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Optional
 
+from rashomon.errors import UserError
 from rashomon.files import MEGABYTE
 from rashomon.host.commands import shell
 from rashomon.host.memory import memory_limit
@@ -23,7 +25,7 @@ class CommandRun:
     title: str
     code: int
     output: str
-    stopped_for: Optional[Reason] = None  # a limit, or a failed set-up
+    stopped_for: Optional[Reason] = None  # a limit, or what kept the tests from starting
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,11 @@ def _run_tests(
         change.commit, "", start=change.parent, hidden_tests=HiddenTests(change.commit, change.hidden)
     )
     runs = []
-    with rehearsal.environment(task) as place:
+    with ExitStack() as stack:
+        try:
+            place = stack.enter_context(rehearsal.environment(task))
+        except UserError as error:
+            return [CommandRun("check-out", 1, str(error), Reason.NO_CHECKOUT)]
         try:
             place.prepare()
         except SetupFailed as error:
