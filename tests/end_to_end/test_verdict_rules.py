@@ -1,6 +1,7 @@
 """Verdicts that once came out wrong, through the real binary."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -70,3 +71,23 @@ def test_all_of_700_tasks_is_refused_before_anything_is_spent(world):
     world.write({"many.yaml": suite_text(tasks=[f"Tide {n}?" for n in range(700)])})
     result = world.json("skill", SKILL, "--suite", "many.yaml", "--pairs", "all", *FAST)
     assert (result["exit"], "300" in result["error"], world.model.requests) == (2, True, [])
+
+
+def test_a_win_by_deleting_the_failing_test_says_so_in_the_verdict(world):
+    add_skill(world, checks=command_check("for test in tests/*.sh; do [ ! -e $test ] || sh $test; done"))
+    world.write({"tests/tides.sh": "exit 1\n"})
+    world.model.script = agent(
+        lambda r: call("Bash", command="rm tests/tides.sh" if RULE in r.text else "true")
+    )
+    result = world.json("skill", SKILL, "--pairs", 2, *FAST)
+    assert result["pairs"]["wins"] == 2 and "deleted tests/tides.sh" in result["reason"]
+
+
+def test_another_judge_model_on_resume_is_not_credited_with_earlier_judgments(world):
+    add_skill(world)
+    world.model.script = agent()
+    first = world.json("skill", SKILL, "--pairs", 1, "--no-sandbox", "--judge-model", "first-judge")
+    resumed = world.json("resume", first["run"], "--judge-model", "second-judge")
+    assert [judgment["model"] for judgment in resumed["outcomes"][0]["judge"]] == ["first-judge"] * 2
+    page = Path(resumed["report"]).read_text()
+    assert "first-judge" in page and "second-judge" not in page

@@ -10,10 +10,8 @@ from rashomon.scoring.trial import (
     Classification,
     Ending,
     Judgment,
-    Message,
     ScoredTrial,
     Side,
-    Speaker,
     Trial,
 )
 
@@ -144,11 +142,6 @@ def test_the_judge_cannot_dispute_a_win_on_hidden_tests():
 def test_identical_work_is_a_tie_whatever_a_command_says_and_the_check_is_flaky():
     pair = decide_pair(PairPlan(0, 0, "t"), CHECKS, side(FAIL, answer="x"), side(answer="x"), [])
     assert (pair.outcome, pair.basis, pair.flaky) == (Outcome.TIE, Basis.IDENTICAL, ("tests",))
-
-
-def test_other_words_along_the_way_are_for_the_judge_and_do_not_revive_a_flaky_check():
-    talkative = side(answer="x", messages=(Message(Speaker.AGENT, "Let me look."),))
-    assert decide(side(FAIL, answer="x"), talkative) == (Outcome.TIE, Basis.EVEN)
 
 
 def test_a_check_on_the_steps_can_tell_apart_two_ways_to_one_result():

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rashomon.scoring.checks import Check, CheckStatus, CheckType
 from rashomon.scoring.pair import Basis, Outcome, Pair, PairPlan, scored_checks
-from rashomon.scoring.trial import Classification, Judgment, ScoredTrial, Side, Trial
+from rashomon.scoring.trial import Classification, Judgment, ScoredTrial, Side
 
 _SUBSTANTIAL = (Classification.STRUCTURAL, Classification.CONTEXT_ADDITION)
 _FOR = {Side.CANDIDATE: Outcome.WIN, Side.BASELINE: Outcome.LOSS}
@@ -34,8 +34,7 @@ def decide_pair(
     if invalid := _invalid(checks, sides, format_1):
         return replace(pending, outcome=Outcome.INVALID, basis=invalid[0], detail=invalid[1])
     first, second = baseline.trial, candidate.trial
-    same_result = (first.diff_digest, first.answer.strip()) == (second.diff_digest, second.answer.strip())
-    identical = same_result and _said(first) == _said(second)
+    identical = (first.diff_digest, first.answer.strip()) == (second.diff_digest, second.answer.strip())
     asked = () if identical or judgments is None else tuple(judgments)
     if not identical and judgments is not None and len(asked) < 2:
         return replace(pending, judgments=asked)
@@ -45,7 +44,7 @@ def decide_pair(
     flaky = tuple(
         check.id
         for check in scored
-        if same_result
+        if identical
         and check.type is CheckType.COMMAND
         and baseline.results[check.id].passed != candidate.results[check.id].passed
     )
@@ -54,10 +53,6 @@ def decide_pair(
     if basis is Basis.NO_JUDGE and scored_checks(checks) and not scored:
         outcome, basis, detail = Outcome.INVALID, Basis.CHECK_BROKEN, "no check could be scored, and no judge"
     return Pair(plan, outcome, basis, detail, baseline, candidate, asked, tuple(scored), flaky)
-
-
-def _said(trial: Trial) -> list[str]:
-    return [message.text.strip() for message in trial.messages]
 
 
 def _invalid(
@@ -115,7 +110,7 @@ def _by_measure(
 
 def _by_judge(asked: Sequence[Judgment], identical: bool) -> tuple[Outcome, Basis, str]:
     if identical:
-        return Outcome.TIE, Basis.IDENTICAL, "identical diff and answer"
+        return Outcome.TIE, Basis.IDENTICAL, "identical work"
     if not asked:
         return Outcome.TIE, Basis.NO_JUDGE, "equal checks, and no judge"
     if winner := _preferred(asked, _SUBSTANTIAL):
