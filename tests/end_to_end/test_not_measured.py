@@ -104,3 +104,20 @@ def test_each_refusal_of_ours_is_recorded_and_the_projects_own_are_not(world):
         ("the tool WebFetch was denied", False),
         (f"{world.repo}/notes.md is in your checkout, which trials cannot reach", True),
     ]
+
+
+def test_a_skill_that_waits_for_its_paths_is_told_so(world):
+    add_skill(world, skill_text(extra="paths: ['*.tide']\n"))
+    world.model.script = agent()
+    result = world.json("skill", SKILL, "--pairs", 1, *FAST)
+    assert result["cause"] == "not-loaded" and "`paths:`" in result["next_step"]
+
+
+@pytest.mark.parametrize(("model", "crowded"), [("claude-haiku-4-5", True), ("claude-opus-5-6", False)])
+def test_a_skill_that_its_neighbours_crowd_out_of_the_list_is_told_so(world, model, crowded):
+    add_skill(world, skill_text(description="Use for tide questions. " + "Really. " * 40))
+    for number in range(10):
+        world.write({f".claude/skills/knot-{number}/SKILL.md": f"---\ndescription: {'Knots. ' * 40}\n---\n"})
+    result = world.json("skill", SKILL, "--pairs", 1, "--model", model, *FAST)
+    assert any(map(has_skill, world.model.requests)) != crowded
+    assert result["cause"] == "not-loaded" and ("no room" in result["next_step"]) == crowded

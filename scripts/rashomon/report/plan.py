@@ -85,16 +85,15 @@ def _provisions(manifest: Manifest) -> Iterator[tuple[str, str]]:
     tasks = manifest.suite.tasks
     holders: dict[tuple[str, str], list[str]] = {}
     for task in tasks:
-        for row in _given(task):
+        for row in _given(task, "an empty project" if manifest.empty else "the project's root"):
             holders.setdefault(row, []).append(task.id)
     for (label, text), ids in sorted(holders.items())[: 2 * _LISTED_TASKS]:
         yield label, text if len(ids) == len(tasks) else f"{text} (for {listed(ids)})"
 
 
-def _given(task: Task) -> Iterator[tuple[str, str]]:
+def _given(task: Task, project: str) -> Iterator[tuple[str, str]]:
     past = ", at an earlier commit" * bool(task.start) + "; hidden tests follow" * bool(task.hidden_tests)
-    root = "the project's root (`cwd:` changes that)"
-    yield "Start", f"in {task.cwd or root}{past}"
+    yield "Start", f"in {task.cwd or project}{past}"
     answers = [counted(len(task.replies), "fixed reply", "fixed replies")] * bool(task.replies)
     answers += ["a model plays the user"] * bool(task.user)
     yield "Dialogue", ", then ".join(answers) or "none: the agent has one turn"

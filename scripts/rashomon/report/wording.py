@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rashomon.scoring.check_health import FailingCheck
 from rashomon.scoring.effect import EffectFound
 from rashomon.scoring.evidence import Effect, Tally
 from rashomon.scoring.pair import Span
+from rashomon.scoring.trial import Unlisted
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.store.home import HOME
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
+
+_TO_GET_IT_LISTED: dict[Unlisted | None, str] = {
+    Unlisted.PATHS: "Its `paths:` keep it off the skill list until the agent touches such a file. "
+    "Widen them, or choose tasks that do.",
+    Unlisted.NO_ROOM: "The skill list had no room for its description, so the agent saw only its name, as "
+    "your users would. Remove or shorten other skills, or raise `skillListingBudgetFraction`.",
+}
 
 
 def record(total: Tally) -> str:
@@ -66,3 +74,8 @@ def place(span: Span) -> str:
     return f"{span.file}, " + (
         f"line {span.start_line}" if one else f"lines {span.start_line}-{span.end_line}"
     )
+
+
+def unlisted_advice(reasons: Iterable[Unlisted | None]) -> str:
+    """Where the agent never saw the description, rewording it would not help."""
+    return _TO_GET_IT_LISTED.get(next(filter(None, reasons), None), "")

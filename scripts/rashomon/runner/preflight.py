@@ -53,6 +53,7 @@ def _try(session: Session, task: Task, checks: list[Check]) -> Iterator[str]:
             raise Paused(PauseCause.REPEATED_FAULT, f"on an untouched copy, {error}") from error
         if links := list(_links_to_checkout(place)):
             _tests_the_checkout(f"After the set-up, {listed(links)} leads to", "Install instead of linking")
+        place.place_hidden_tests()
         for check in checks:
             yield from _try_check(place, check)
 

@@ -9,6 +9,7 @@ from rashomon.host.git import GitError
 from rashomon.runner.agent_request import agent_request
 from rashomon.runner.checks import score_checks
 from rashomon.runner.claude_call import Response, ask, paid
+from rashomon.runner.listing import why_unlisted
 from rashomon.runner.neutral import neutral
 from rashomon.runner.obstacles import find_obstacles
 from rashomon.runner.outputs import Collected, collect, note_start
@@ -95,6 +96,7 @@ def _record(place: TrialEnvironment, response: Response) -> Trial:
         loaded=usage.loaded,
         loaded_at=usage.step,
         used=usage.used,
+        unlisted=why_unlisted(place, stream) if usage.loaded is False else None,
         obstacles=find_obstacles(place, stream),
         own_model=bool(place.arm.model or place.arm.declared_model),
         model=str(stream.init.get("model", "")),

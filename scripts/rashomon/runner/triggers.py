@@ -7,6 +7,7 @@ from functools import partial
 
 from rashomon.runner.agent_request import agent_request
 from rashomon.runner.claude_call import ask, paid
+from rashomon.runner.listing import why_unlisted
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
 from rashomon.runner.trial_environment import trial_environment
@@ -59,6 +60,8 @@ def _observe(session: Session, name: str, blank: Observation, allowance: float |
             observation = replace(blank, detail=response.detail or "another copy of the skill loaded")
         else:
             others = other_skills(place, response.stream)
-            observation = replace(blank, fired=False, other_skills=others)
+            observation = replace(
+                blank, fired=False, other_skills=others, unlisted=why_unlisted(place, response.stream)
+            )
         session.run.write_observation(name, observation)
         say(observation.detail or ("loaded" if observation.fired else "did not load"))

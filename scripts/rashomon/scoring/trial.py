@@ -39,6 +39,13 @@ class Ending(str, Enum):
         return self is not Ending.COMPLETED and not self.ran_out
 
 
+class Unlisted(str, Enum):
+    """Why the agent was not shown a skill's description. Its users would meet the same."""
+
+    PATHS = "paths"
+    NO_ROOM = "no-room"
+
+
 class Speaker(str, Enum):
     AGENT = "agent"
     USER = "user"
@@ -97,6 +104,7 @@ class Trial:
     created: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()
     own_model: bool = False  # its arm names a model, so the other side may rightly have another
+    unlisted: Optional[Unlisted] = None
     used: tuple[str, ...] = ()  # the labels of the arm's parts that were used
     messages: tuple[Message, ...] = ()  # all that was said after the prompt
     obstacles: tuple[Obstacle, ...] = ()

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Optional
 
+from rashomon.scoring.trial import Unlisted
+
 REPEATS = 3
 _Z = 1.959964  # 95%
 
@@ -19,6 +21,7 @@ class Observation:
     fired: Optional[bool]  # None when the run failed, which says nothing about the skill
     other_skills: tuple[str, ...] = ()
     detail: str = ""
+    unlisted: Optional[Unlisted] = None
 
 
 @dataclass(frozen=True)

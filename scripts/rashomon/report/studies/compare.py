@@ -12,7 +12,7 @@ from rashomon.report.section import Section, Statement
 from rashomon.report.sizes import outlook, outlook_sentence
 from rashomon.report.studies.triggers import trigger_statement
 from rashomon.report.studies.undecided import confirm_command, undecided
-from rashomon.report.wording import margin_in_words, record, run_command
+from rashomon.report.wording import margin_in_words, record, run_command, unlisted_advice
 from rashomon.scoring.check_health import both_passed
 from rashomon.scoring.costs import compare
 from rashomon.scoring.effect import traded_tasks
@@ -100,7 +100,8 @@ def _not_loaded(summary: Summary) -> tuple[str, str]:
     how = f"loaded in only {loaded} of {sound} trials" if loaded else f"never loaded in {sound} trials"
     if loaded and summary.finding.effect is Effect.BETTER:
         how = "loaded in none of the pairs that it won"
-    fix = _TO_MAKE_IT_LOAD[summary.manifest.candidate.parts[0].kind]
+    fix = unlisted_advice(pair.candidate.trial.unlisted for pair in summary.pairs if pair.candidate)
+    fix = fix or _TO_MAKE_IT_LOAD[summary.manifest.candidate.parts[0].kind]
     return f"{_subject(summary).capitalize()} {how}, so its text was not put to the test.", fix
 
 

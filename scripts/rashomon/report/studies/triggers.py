@@ -6,7 +6,7 @@ from typing import Any
 
 from rashomon.report.data import triggers_json
 from rashomon.report.section import Section, Statement
-from rashomon.report.wording import run_command, trigger_rates
+from rashomon.report.wording import run_command, trigger_rates, unlisted_advice
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
@@ -35,4 +35,5 @@ def trigger_statement(summary: Summary, check: TriggerCheck) -> Statement:
     if check.passed:
         return Statement("Passed", f"The skill {trigger_rates(check)}.", "Keep the description.")
     reason = f"The trigger check failed: the skill {trigger_rates(check)}."
-    return Statement("Failed", reason, "Rewrite the description, then check it on new requests.")
+    unlisted = unlisted_advice(seen.unlisted for seen in check.observations if seen.should)
+    return Statement("Failed", reason, unlisted or "Rewrite the description, then check it on new requests.")
