@@ -162,7 +162,8 @@ def test_rescoring_recomputes_the_verdict_with_no_model_and_keeps_the_earlier_on
     assert (result["exit"], result["effect"], result["rescored"]) == (1, "worse", True)
     assert any(note.startswith("Rescored") for note in result["notes"])
     assert [earlier["effect"] for earlier in stored(result, "earlier/*/result.json")] == ["better", "better"]
-    assert (len(world.model.requests), (world.home / "count").read_text().count("ran")) == (calls, 4)
+    # The check ran once on the untouched copy and once for each trial.
+    assert (len(world.model.requests), (world.home / "count").read_text().count("ran")) == (calls, 1 + 4)
 
     world.write({"new.yaml": suite_text(tasks=["Another question?"])})
     assert (
