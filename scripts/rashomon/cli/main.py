@@ -29,6 +29,7 @@ COMMANDS = {
     "stop": "interrupt a run that works in the background",
     "rescore": "recompute a run's checks and verdict",
     "report": "write a run's report again",
+    "list": "list past runs with their verdicts and costs",
     "power": "show what a budget of pairs can detect",
     "mine": "make a suite of real tasks from the repository's history",
     "suite": "show how a suite is understood",

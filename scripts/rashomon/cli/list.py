@@ -1,0 +1,57 @@
+"""`rashomon list`: the project's runs, newest first."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from rashomon.cli.options import add_options
+from rashomon.cli.output import ExitCode, print_json, say, show
+from rashomon.errors import UserError
+from rashomon.report.listing import listing_json, render_listing
+from rashomon.runner.budget import spend
+from rashomon.store.home import HOME, project_root
+from rashomon.store.manifest import Manifest
+from rashomon.store.run import MANIFEST, RunFolder
+from rashomon.studies.summary import summarise
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "subject",
+        metavar="SUBJECT",
+        nargs="?",
+        help="only the runs of this skill, plugin or file: a name or path",
+    )
+    add_options(parser, "--json")
+
+
+def run(args: argparse.Namespace) -> ExitCode:
+    folder = project_root(Path.cwd()) / HOME / "runs"
+    summaries, unreadable = [], []
+    for past in (RunFolder(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))):
+        try:
+            if not args.subject or _is_about(past.manifest(), args.subject):
+                summaries.append(summarise(past))
+        except UserError as error:
+            say(f"Warning: left out of the list and the total: {error}")
+            unreadable.append(str(past.path))
+    summaries.sort(key=lambda summary: (summary.manifest.created, summary.run.path.name), reverse=True)
+    spent = spend([call for summary in summaries for call in summary.run.calls()])
+    if args.json:
+        print_json({**listing_json(summaries, spent), "unreadable": unreadable})
+    elif summaries:
+        show(render_listing(summaries, spent))
+    elif args.subject:
+        show(f"No run of {args.subject} in {folder}. `rashomon list` shows every subject.")
+    else:
+        show(f"No run in {folder}. Start one with `rashomon skill`.")
+    return ExitCode.OK
+
+
+def _is_about(manifest: Manifest, subject: str) -> bool:
+    """By its name in any letter case, or by a path. A skill's path also finds the runs of its drafts."""
+    path, root = Path(subject).resolve(), Path(manifest.repository)
+    names = [subject, path.name] if path.is_dir() else [subject]
+    places = [root / manifest.subject, root / manifest.source] if manifest.source else []
+    return manifest.subject.casefold() in map(str.casefold, names) or path in places

@@ -1,0 +1,66 @@
+"""Past runs, one row each, and what they cost together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from rashomon.report.data import JSON_FORMAT
+from rashomon.report.facts import models, money
+from rashomon.report.rows import strength
+from rashomon.report.sections import section_of
+from rashomon.report.text import table
+from rashomon.runner.budget import Spend
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
+
+
+def render_listing(summaries: Sequence[Summary], spent: Spend) -> str:
+    header = ("Run", "Kind", "Subject", "Model", "Verdict", "Pairs", "Cost")
+    rows = [
+        (
+            summary.run.path.name,
+            summary.manifest.kind,
+            one_line(summary.manifest.subject, 40),
+            ", ".join(_models(summary)) or "-",
+            _verdict(summary) + (f" ({label})" if (label := strength(summary)) else ""),
+            str(summary.tally.pairs),
+            "at least " * bool(summary.spend.unknown_calls) + f"${summary.spend.known:.2f}",
+        )
+        for summary in summaries
+    ]
+    return f"{table([header, *rows])}\n\n{counted(len(rows), 'run')}. Total spent: {money(spent)}"
+
+
+def listing_json(summaries: Sequence[Summary], spent: Spend) -> dict[str, Any]:
+    runs = [
+        {
+            "run": str(summary.run.path),
+            "created": summary.manifest.created,
+            "kind": summary.manifest.kind,
+            "subject": summary.manifest.subject,
+            "models": _models(summary),
+            "finished": summary.finished,
+            "verdict": _verdict(summary),
+            "recommendation": section_of(summary).json().get("recommendation"),
+            "pairs": summary.tally.pairs,
+            **_cost(summary.spend),
+        }
+        for summary in summaries
+    ]
+    return {"format": JSON_FORMAT, "runs": runs, **_cost(spent)}
+
+
+def _cost(spent: Spend) -> dict[str, float | None]:
+    return {"cost_usd": spent.total, "known_cost_usd": spent.known}
+
+
+def _models(summary: Summary) -> list[str]:
+    """Those that ran, or else the one that was asked for."""
+    return models(summary) or list(filter(None, [summary.manifest.settings.model]))
+
+
+def _verdict(summary: Summary) -> str:
+    if summary.finished:
+        return section_of(summary).statement().headline
+    return "Running" if summary.run.in_use() else "Paused" if summary.pause else "Not finished"
