@@ -9,10 +9,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rashomon.errors import UserError
+from rashomon.files import write_atomic
 from rashomon.lab import steps
 from rashomon.lab.inputs import invalid_patterns, load_fixtures, load_rubric
 from rashomon.lab.notices import about_fixtures
 from rashomon.lab.render import summary, total_line
+from rashomon.lab.replies import final_reply
 from rashomon.lab.score import ScoringPlan
 from rashomon.lab.workspace import Workspace, parse_name
 from rashomon.scoring.criteria import refuse_duplicates
@@ -43,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
     record.add_argument("--variant", metavar="NAME", help="the variant that was run")
     record.add_argument("--run", type=_run_number, default=1, metavar="N", help="its number (default 1)")
     record.add_argument("--source", metavar="TEXT", help="where the prompt came from: a file or a skill")
+    record.add_argument("--agent", metavar="ID", help="save this subagent's reply as the run's output")
     return parser
 
 
@@ -96,8 +99,11 @@ def _record(args: argparse.Namespace) -> str:
     _require(args, "--record", "out_dir", "fixture_id", "variant", "source")
     workspace = Workspace(args.out_dir)
     fixture, variant = parse_name(args.fixture_id, "--fixture-id"), parse_name(args.variant, "--variant")
+    output = workspace.output(fixture, variant, args.run)
+    if args.agent is not None:
+        write_atomic(output, final_reply(args.agent))
     workspace.record(fixture, variant, args.run, args.source)
-    if not (output := workspace.output(fixture, variant, args.run)).exists():
+    if not output.exists():
         _warn([f"Warning: {output} does not exist. Save the run's output there before scoring."])
     return f"Recorded {variant} run {args.run} in {workspace.log(fixture)}"
 
