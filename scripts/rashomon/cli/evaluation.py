@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import shlex
 import sys
 import time
 from contextlib import suppress
@@ -97,12 +98,15 @@ def in_background(args: argparse.Namespace, run: RunFolder) -> ExitCode:
     while running() and not run.in_use():  # until then, `wait` would take the run for dead
         time.sleep(0.05)
     if args.json:
-        print_json({"format": 1, "run": str(run.path), "running": True})
-    else:
+        print_json({"format": 1, "run": str(run.path), "running": running()})
+    elif running():
+        name = shlex.quote(str(run.path))
         show(
             f"Running in the background: {run.path}\n"
-            "Follow it with `rashomon wait RUN`, or end it with `rashomon stop RUN`."
+            f"Follow it with `rashomon wait {name}`, or end it with `rashomon stop {name}`."
         )
+    else:
+        show(f"Already ended: {run.path}\n`rashomon wait {shlex.quote(str(run.path))}` says how.")
     return ExitCode.OK
 
 

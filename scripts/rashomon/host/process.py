@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Callable
 
+from rashomon.errors import UserError
 from rashomon.files import MEGABYTE
 from rashomon.host.reaper import MARKER, end_marked
 
@@ -138,6 +139,11 @@ def capture(argv: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path
 
 def detach(argv: Sequence[str], log: Path) -> Callable[[], bool]:
     """Start a process that outlives this one. Returns a test of whether it still runs."""
+    if sys.platform == "linux" and os.environ.get("SANDBOX_RUNTIME"):
+        raise UserError(
+            "Nothing is running: this command is inside Claude Code's sandbox, which ends a background "
+            "process with the command that started it. Run it outside the sandbox, or in your own terminal."
+        )
     with log.open("wb") as output:
         child = subprocess.Popen(
             argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
