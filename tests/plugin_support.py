@@ -1,5 +1,6 @@
 """Installing the project as users do, and reading the script lines out of its Markdown."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 
-from devtools.world import ROOT
+from devtools.world import ROOT, scratch_world
 
 SCRIPT_LINE = re.compile(r'^python3 "[^"]+/scripts/\w+\.py" .*$', re.MULTILINE)
 MARKDOWN = sorted(
@@ -69,3 +70,16 @@ def git_url(repository):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/rashomon.git"
         server.shutdown()
+
+
+@contextmanager
+def world_with_plugin():
+    """The plugin is installed from a git URL, for a `python3` that lacks its dependencies."""
+    with scratch_world() as world:
+        with git_url(publish(world)) as url:
+            for words in (["marketplace", "add", url], ["install", "rashomon@rashomon"]):
+                done = world.run("claude", "plugin", *words)
+                assert done.returncode == 0, done.stdout + done.stderr
+        world.env["PATH"] = f"{bare_python(world, 'bare')}{os.pathsep}{world.env['PATH']}"
+        assert world.run("python3", "-c", "import yaml").returncode == 1
+        yield world

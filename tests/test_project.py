@@ -65,11 +65,11 @@ def test_every_script_line_parses_and_every_agent_and_skill_named_exists(path):
     assert (
         front["name"] == (path.parent.name if path.name == "SKILL.md" else path.stem) and front["description"]
     )
-    assert len(SCRIPT_LINE.findall(text)) == text.count("python3 ") - ("Bash(python3 " in text)
+    assert len(SCRIPT_LINE.findall(text)) == text.count('python3 "') - ("Bash(python3 " in text)
     for command in SCRIPT_LINE.findall(text):
         assert "$ARGUMENTS" not in command
         _, script, *words = shlex.split(
-            re.sub(r"\b(N|RUNS)\b", "1", command).replace("ARGUMENTS", "skill DIR")
+            re.sub(r"\b(N|RUNS)\b", "1", command).replace("ARGUMENTS", "skill DIR").replace("KIND", "skill")
         )
         assert (ROOT / script.removeprefix("${CLAUDE_PLUGIN_ROOT}/")).is_file()
         (build_parser(words[0]) if script.endswith("evaluate.py") else build_lab_parser()).parse_args(words)
@@ -87,16 +87,16 @@ def test_every_option_that_the_markdown_and_the_manual_name_exists():
         assert set(re.findall(r"`(--[a-z][a-z-]+)", path.read_text())) - known <= of_other_programs, path
 
 
-@pytest.mark.parametrize("name", ["recipe-eval-skill", "recipe-eval-prompt"])
+@pytest.mark.parametrize("name", ["skills/choosing-tasks/SKILL.md", "commands/recipe-eval-prompt.md"])
 def test_the_suite_that_a_recipe_shows_is_valid(name):
-    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / f"commands/{name}.md").read_text(), re.DOTALL)
+    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)
     suite = parse_native(parse_yaml(example, name), name)
-    assert (suite.checks or suite.tasks[0].checks)[0].run == "npm test"
+    assert (suite.checks or suite.tasks[0].checks)[0].run == "npm test" and suite.setup == "npm ci"
 
 
 def test_lint_is_clean_on_our_own_skills():
     result = run_json("lint", ROOT / "skills", ROOT / "examples")
-    assert (len(result["skills"]), result["errors"], result["warnings"]) == (7, 0, 0)
+    assert (len(result["skills"]), result["errors"], result["warnings"]) == (9, 0, 0)
 
 
 def test_the_command_reference_is_current():

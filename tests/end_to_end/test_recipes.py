@@ -1,36 +1,26 @@
-"""The recipes through the real binary, with the plugin installed from a git URL.
-
-The scripted model plays each role with the script lines that it finds in its own prompt. That shows
-that the files load, the lines run as written and the permissions suffice, not how a real model reads them.
-"""
+"""The recipes and prompt-lab through the real binary, with the permission prompts that each raises."""
 
 import json
-import os
 import re
-import shlex
 
 import pytest
 import yaml
 
-from devtools.scripted import Reply, bash, call
-from devtools.world import scratch_world
-from plugin_support import SCRIPT_LINE, bare_python, git_url, publish
+from devtools.scripted import Reply, bash
+from made_history import feet_history
+from plugin_support import world_with_plugin
+from recipe_player import MODEL, converse, delegate, line, play, results, subagent, use, write
 from support import DATUM, RULE, SKILL, add_skill, agent, skill_text, suite_text, trials
 
 # One install serves every flow, so they share a worker.
-pytestmark = pytest.mark.xdist_group("plugin")
-QUICK = " --pairs 2 --no-judge --no-sandbox"
+pytestmark = [pytest.mark.xdist_group("plugin"), pytest.mark.slow]
+UNJUDGED = " --pairs 2 --no-judge --no-sandbox"
+SPENDING = "which costs money"
 
 
 @pytest.fixture(scope="module")
 def installed():
-    with scratch_world() as world:
-        with git_url(publish(world)) as url:
-            for words in (["marketplace", "add", url], ["install", "rashomon@rashomon"]):
-                done = world.run("claude", "plugin", *words)
-                assert done.returncode == 0, done.stdout + done.stderr
-        world.env["PATH"] = f"{bare_python(world, 'bare')}{os.pathsep}{world.env['PATH']}"
-        assert world.run("python3", "-c", "import yaml").returncode == 1
+    with world_with_plugin() as world:
         yield world
 
 
@@ -41,113 +31,78 @@ def world(installed):
     return installed
 
 
-def line(words, tail="", **values):
-    """A step that runs the script line holding `words`, from the role's own instructions."""
-
-    def step(request):
-        command = next(found for found in SCRIPT_LINE.findall(request.text) if words in f"{found}\n")
-        script, _, rest = command.partition('.py" ')
-        runs = re.findall(r"/[^\s\"`]+/\.rashomon/runs/[\w-]+", request.text)
-        known = {"MODEL": request.body["model"], "RUN": runs[-1] if runs else "", **values}
-        filled = re.sub(
-            r"\b[A-Z]{3,}\b", lambda name: shlex.quote(str(known[name[0]])), rest.replace("ARGUMENTS", "\0")
-        )
-        given = re.findall(r"Arguments: (.*)", request.text)
-        return bash(f'{script}.py" {filled}{tail}'.replace("\0", given[-1] if given else ""))
-
-    return step
-
-
-def delegate(name, prompt="Go."):
-    def step(request):
-        assert f"`rashomon:{name}`" in request.text
-        planned = [
-            c["input"]["command"] for c in request.calls if "--dry-run" in c["input"].get("command", "")
-        ]
-        arguments = planned[-1].partition('.py" ')[2].replace(" --dry-run", "") if planned else ""
-        run = "".join(re.findall(r"/[^\s\"`]+/\.rashomon/runs/[\w-]+", request.text)[-1:])
-        text = f"ROLE {name}. {prompt} {run}\nArguments: {arguments}"
-        return call(
-            "Agent", subagent_type=f"rashomon:{name}", description=name, prompt=text, run_in_background=False
-        )
-
-    return step
-
-
-def write(path, content):
-    return lambda request: call("Write", file_path=str(path), content=content)
-
-
-def play(world, prompt, main, roles):
-    """Each role takes its steps, then replies with what its last step returned."""
-    roles = {"eval-executor": EXECUTE, "prompt-executor": EXECUTE, **roles}
-
-    def script(request):
-        if "worktree-rashomon" in request.text or request.is_judge:
-            return agent()(request)
-        steps = roles[re.search(r"ROLE ([\w-]+)", request.text)[1]] if request.is_subagent else main
-        return steps[request.step](request) if request.step < len(steps) else Reply(request.results[-1])
-
-    world.model.script = script
-    done = world.run("claude", "-p", "--output-format", "json", "--permission-mode", "manual",
-                     "--allowedTools", "Skill", "--model", "claude-sonnet-4-5", stdin=prompt)  # fmt: skip
-    result = json.loads(done.stdout)
-    assert (result["is_error"], result["permission_denials"]) == (False, []), result
-    outputs = [text for request in world.model.requests for text in request.results]
-    assert [text for text in outputs if "Exit code 2" in text or "tool_use_error" in text] == []
-    return result["result"]
-
-
-EXECUTE = [line("ARGUMENTS --detach"), line("wait RUN")]
+def assert_asked(prompts, *reasons):
+    """One prompt for each reason, and none that offers to allow all of `python3`."""
+    assert len(prompts) == len(reasons), prompts
+    for prompt, reason in zip(prompts, reasons):
+        assert reason in prompt and "python3 *" not in prompt, prompt
 
 
 def skill_flow(world, skill, against):
-    notes = world.repo / ".rashomon/drafts/tide-table-notes"
-    values = {"SKILL": skill, "FINDINGS": notes / "findings.json"}
-    reviewer = [write(values["FINDINGS"], '{"findings": []}'), line("lint SKILL", **values)]
-    plan = line("skill SKILL", QUICK, AGAINST=against, SUITE=skill / "evals/suite.yaml", **values)
-    return [delegate("skill-reviewer"), plan, delegate("eval-executor")], {"skill-reviewer": reviewer}
+    findings = world.repo / ".rashomon/drafts/tide-table-notes/findings.json"
+    reviewer = [write(findings, '{"findings": []}'), line("lint SKILL", SKILL=skill, FINDINGS=findings)]
+    values = {"KIND": "skill", "SUBJECT": skill, "AGAINST": against, "SUITE": skill / "evals/suite.yaml"}
+    return line("KIND SUBJECT", f"{UNJUDGED} --findings {findings}", **values), {"skill-reviewer": reviewer}
 
 
-def test_the_bare_command_evaluates_an_existing_skill_on_the_users_model(world):
-    add_skill(world)
-    steps, roles = skill_flow(world, world.repo / SKILL, "none")
-    answer = play(
-        world, "/recipe-eval-skill tide-table", [line("NAME-notes", NAME="tide-table"), *steps], roles
-    )
-    assert "SHIP: tide-table" in answer and "A, ready" in answer
-    assert len(list(world.home.glob(".cache/rashomon/deps-*/yaml"))) == 1
-    assert {request.body["model"] for request in trials(world)} == {"claude-sonnet-4-5"}
-    reviewer = next(request for request in world.model.requests if request.is_subagent)
-    assert "BP-009 Unbounded work generation" in reviewer.text
-    assert "/published/" not in reviewer.text
-
-
-@pytest.mark.parametrize("revise", [False, True])
-@pytest.mark.slow
-def test_a_skill_is_drafted_reviewed_evaluated_and_installed(world, revise):
+def test_a_skill_is_revised_on_the_users_model_with_nobody_to_ask(world):
     current, draft = world.repo / SKILL, world.repo / ".rashomon/drafts/tide-table"
     names = {"NAME": "tide-table", "CURRENT": current, "DRAFT": draft, "DESTINATION": current}
-    if revise:
-        add_skill(world, skill_text("Old advice."))
-        start = [line("draft NAME --from", **names)]
-    else:
-        start = [line("draft NAME\n", **names), write(draft / "evals/suite.yaml", suite_text())]
-    steps, roles = skill_flow(world, draft, current if revise else "none")
-    read = [lambda request: call("Read", file_path=str(draft / "SKILL.md"))] * revise
-    roles["skill-creator"] = [*read, write(draft / "SKILL.md", skill_text())]
+    add_skill(world, skill_text("Old advice."))
+    plan, roles = skill_flow(world, draft, current)
+    roles["skill-creator"] = [
+        use("Read", file_path=draft / "SKILL.md"),
+        write(draft / "SKILL.md", skill_text()),
+    ]
     main = [
-        line("NAME-notes", **names),
-        *start,
-        delegate("skill-creator"),
-        *steps,
+        *(line("NAME-notes", **names), line("draft NAME --from", **names)),
+        *(delegate("skill-creator"), delegate("skill-reviewer"), plan, delegate("eval-executor")),
+        *(line("report RUN"), line("install DRAFT", **names)),
+    ]
+    play(world, "/recipe-eval-skill tide-table mention the datum", main, roles)
+    report = world.model.requests[-1].results[-2]
+    assert "SHIP: tide-table" in report and "A, ready" in report
+    assert (current / "SKILL.md").read_text() == skill_text()
+    assert [path.read_text() for path in world.repo.glob(".rashomon/replaced/**/SKILL.md")] == [
+        skill_text("Old advice.")
+    ]
+    assert len(list(world.home.glob(".cache/rashomon/deps-*/yaml"))) == 1
+    assert {request.body["model"] for request in trials(world)} == {MODEL}
+    assert "Rules for every recipe" in world.model.requests[0].text
+    reviewer = next(
+        request
+        for request in world.model.requests
+        if "ROLE skill-reviewer" in request.text and request.is_subagent
+    )
+    assert "BP-009 Unbounded work generation" in reviewer.text and "/published/" not in reviewer.text
+
+
+def test_creating_a_skill_asks_only_before_mining_spending_and_installing(world):
+    feet_history(world)
+    draft = world.repo / ".rashomon/drafts/tide-table"
+    suite, mined = draft / "evals/suite.yaml", world.repo / ".rashomon/mined.yaml"
+    names = {"NAME": "tide-table", "DRAFT": draft, "DESTINATION": world.repo / SKILL}
+    commands = {"TEST": "PYTHONPATH=. python3 {tests}", "SETUP": "touch ready"}
+    plan, roles = skill_flow(world, draft, "none")
+    roles["skill-creator"] = [write(draft / "SKILL.md", skill_text()), write(draft / "references/a.md", "A")]
+    main = [
+        "What is the skill for?",
+        *(line("NAME-notes", **names), line("draft NAME\n", **names)),
+        *(delegate("skill-creator"), delegate("skill-reviewer")),
+        "Is the draft right?",
+        *(use("Skill", skill="rashomon:choosing-tasks"), line("mine --test", **commands)),
+        "Shall I mine?",
+        *(line("mine --test", " --no-model", without=" --dry-run", **commands), use("Read", file_path=mined)),
+        *(write(suite, suite_text(setup="touch ready")), line("suite SUITE\n", SUITE=suite), plan),
+        "Shall I run it?",
+        *(delegate("eval-executor"), line("report RUN")),
+        "Shall I install it?",
         line("install DRAFT", **names),
     ]
-    play(world, f"/recipe-eval-skill {'tide-table mention the datum' if revise else 'create'}", main, roles)
-    assert any("SHIP: tide-table" in text for text in world.model.requests[-1].results)
-    assert (current / "SKILL.md").read_text() == skill_text() and (current / "evals/suite.yaml").exists()
-    replaced = [path.read_text() for path in world.repo.glob(".rashomon/replaced/**/SKILL.md")]
-    assert replaced == [skill_text("Old advice.")] * revise
+    prompts = converse(world, "/recipe-eval-skill create", main, roles)
+    assert_asked(prompts, "runs your project's tests", SPENDING, "installs a draft")
+    assert "SHIP: tide-table" in world.model.requests[-1].results[-2] and "hidden_tests" in mined.read_text()
+    assert world.json("suite", SKILL)["setup"] == "touch ready"
 
 
 def prompt_start(notes):
@@ -158,44 +113,117 @@ def prompt_start(notes):
     ]
 
 
-@pytest.mark.slow
 def test_a_sufficient_prompt_needs_no_trial(world):
-    notes = world.repo / ".rashomon/drafts/prompt-notes"
-    hostile = "High water? $(touch ran) `touch ran`"
-    answer = play(
+    notes, hostile = world.repo / ".rashomon/drafts/prompt-notes", "High water? $(touch ran) `touch ran`"
+    play(
         world, f"/recipe-eval-prompt {hostile}", prompt_start(notes), {"prompt-analyzer": [line("knowledge")]}
     )
-    assert '"enabled": false' in answer and hostile in world.model.requests[0].text
+    assert '"enabled": false' in results(world)[-1] and hostile in world.model.requests[0].text
     assert not (world.repo / ".rashomon/runs").exists() and not (world.repo / "ran").exists()
 
 
-@pytest.mark.slow
-def test_a_prompt_is_rewritten_compared_reported_and_remembered(world):
-    notes = world.repo / ".rashomon/drafts/prompt-notes"
-    entry = {
-        "name": "Name the datum",
-        "what_to_look_for": "Heights",
-        "improvement": RULE,
-        "learned_from": "2 wins",
-    }
+def test_a_prompt_is_rewritten_and_the_judge_hears_the_users_answer(world):
+    notes, answer = world.repo / ".rashomon/drafts/prompt-notes", "We sound from the lowest tide."
+    entry = {"name": "Datum", "what_to_look_for": "Heights", "improvement": RULE, "learned_from": "2 wins"}
+    options = f" --pairs 2 --no-sandbox --suite {notes}/checks.yaml --context {notes}/context.md"
+    changes = [line("knowledge add", FILE=notes / "entry.yaml"), line("knowledge feedback", NAME="Datum")]
     main = [
         *prompt_start(notes),
+        "Heights above what?",
+        write(notes / "context.md", answer),
         write(notes / "checks.yaml", json.dumps({"checks": [DATUM]})),
-        line("prompt NOTES", f"{QUICK} --suite {notes}/checks.yaml", NOTES=notes),
-        delegate("prompt-executor"),
-        delegate("report-generator"),
-        lambda request: call("Skill", skill="rashomon:knowledge-base"),
-        line("knowledge init"),
-        write(notes / "entry.yaml", json.dumps(entry)),
-        line("knowledge add", FILE=notes / "entry.yaml"),
-        line("knowledge feedback", NAME=entry["name"]),
+        line("prompt NOTES", options, NOTES=notes),
+        "Shall I run it?",
+        *(
+            delegate("prompt-executor"),
+            delegate("report-generator"),
+            use("Read", file_path=notes / "report.md"),
+        ),
+        "Shall I adopt and remember it?",
+        use("Bash", command=f"cp {notes}/optimized.md prompt.md"),
+        *(use("Skill", skill="rashomon:knowledge-base"), write(notes / "entry.yaml", json.dumps(entry))),
+        lambda request: bash(" && ".join(step(request).input["command"] for step in changes)),
     ]
     roles = {
         "prompt-analyzer": [line("knowledge list"), write(notes / "optimized.md", f"High water? {RULE}")],
-        "report-generator": [line("report RUN")],
+        "report-generator": [line("report RUN"), write(notes / "report.md", "Use optimized")],
     }
-    play(world, "/recipe-eval-prompt High water?", main, roles)
-    assert sum('"recommendation": "use-optimized"' in text for text in world.model.requests[-1].results) == 2
+    assert world.rashomon("knowledge", "init").returncode == 0
+    prompts = converse(world, "/recipe-eval-prompt High water?", main, roles)
+    assert_asked(prompts, SPENDING, "prompt.md", "changes the project's knowledge base")
+    assert any('"recommendation": "use-optimized"' in text for text in results(world))
+    assert {answer in request.text for request in world.model.requests if request.is_judge} == {True}
     saved = yaml.safe_load((world.repo / ".claude/.rashomon/prompt-knowledge.yaml").read_text())
-    assert [(kept["name"], kept["times_applied"]) for kept in saved["patterns"]] == [("Name the datum", 1)]
-    assert saved["metadata"]["total_comparisons"] == 1
+    assert [(kept["name"], kept["times_applied"]) for kept in saved["patterns"]] == [("Datum", 1)]
+
+
+def test_an_audit_asks_only_before_spending(world):
+    add_skill(world)
+    suite = world.repo / SKILL / "evals/suite.yaml"
+    plan = line(
+        "audit PATHS", " --pairs 4 --max-cost 0.01 --no-judge --no-sandbox", without=" PATHS", SUITE=suite
+    )
+    main = [line("draft audit-notes"), plan, "Shall I run it?", delegate("eval-executor"), line("report RUN")]
+    assert_asked(converse(world, "/recipe-audit the skills", main, {}), SPENDING)
+    assert "the budget of $0.01 is spent" in world.model.requests[-1].results[-1]
+
+
+def test_prompt_lab_saves_each_reply_exactly_and_asks_only_to_be_loaded(world):
+    lab = world.repo / ".rashomon/lab/greeting"
+    replies = {
+        (
+            fixture,
+            variant,
+        ): f"  <{variant}>{fixture}</{variant}> & &amp; 潮\u2028{'&lt;' * (variant == 'B')}\n\n"
+        for fixture in ("f1", "f2")
+        for variant in "AB"
+    }
+    criteria = [{"id": "entity", "type": "contains", "needles": ["&lt;"]}]
+    fixtures = [
+        {"id": name, "input": "Hello", "expected_properties": ["manual: kind"]} for name in ("f1", "f2")
+    ]
+    values = {"WORKSPACE": lab, "RUBRIC": lab / "rubric.json", "FIXTURES": lab / "fixtures.json"}
+    values.update(BASELINE="A", CANDIDATE="B", RUNS=1, N=1, SOURCE="inline")
+
+    def record(number, fixture, variant):
+        def agent_id(request):
+            return re.findall(r"agentId: (\w+)", "\n".join(request.results))[number]
+
+        return line("--record", FIXTURE_ID=fixture, VARIANT=variant, AGENT_ID=agent_id, **values)
+
+    def run(request):
+        narration = Reply("Let me look.", "Bash", {"command": "ls"})
+        return (
+            Reply(replies[re.search(r"Run (\w+) (\w)!", request.text).groups()])
+            if request.step
+            else narration
+        )
+
+    scores = lab / "A/scores.json"
+    main = [
+        *(use("Skill", skill="rashomon:prompt-lab"), write(world.repo / ".rashomon/.gitignore", "*\n")),
+        *(write(values["RUBRIC"], json.dumps({"criteria": criteria})), line("--check-rubric", **values)),
+        *(write(values["FIXTURES"], json.dumps(fixtures)), line("--check-fixtures", **values)),
+        "Shall I start four runs?",
+        *(subagent(f"Run {fixture} {variant}!") for fixture, variant in replies),
+        *(record(number, *key) for number, key in enumerate(replies)),
+        *(line("--runs-per", **values), use("Read", file_path=scores)),
+        lambda request: write(scores, scores.read_text().replace('"reason": ""', '"reason": "Unsure."'))(
+            request
+        ),
+        line("--aggregate", **values),
+    ]
+    assert_asked(converse(world, "Compare my two prompts", main, {}, run), 'Use skill "rashomon:prompt-lab"')
+    assert {key: (lab / key[0] / f"{key[1]}-run1.txt").read_bytes().decode() for key in replies} == replies
+    assert "B: total 1.000" in world.model.requests[-1].results[-1] and "Unsure." in scores.read_text()
+
+
+def test_in_a_sandboxed_conversation_detach_says_that_nothing_is_running(world):
+    add_skill(world)
+    (script,) = world.home.glob(".claude/plugins/cache/**/scripts/evaluate.py")
+    world.run("python3", script, "--version")  # the sandbox could not install the dependencies
+    world.model.script = agent(bash(f'python3 "{script}" skill {SKILL} --detach --no-sandbox'))
+    sandbox = json.dumps({"sandbox": {"enabled": True, "failIfUnavailable": True}})
+    world.run("claude", "-p", "--allowedTools", "Bash,Skill", "--settings", sandbox, stdin="Evaluate it.")
+    said = world.model.requests[-1].results[-1]
+    assert "Exit code 2" in said and "Nothing is running" in said and "Running in the background" not in said

@@ -8,7 +8,7 @@ from pathlib import Path
 from rashomon.authoring.drafts import make_draft
 from rashomon.authoring.skill import skill_folder
 from rashomon.cli.output import ExitCode, print_json, say, show
-from rashomon.host.git import repository_root
+from rashomon.store.home import project_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> ExitCode:
     source = skill_folder(args.source) if args.source else None
-    draft, earlier = make_draft(repository_root(Path.cwd()), args.name, source)
+    draft, earlier = make_draft(project_root(Path.cwd()), args.name, source)
     if earlier:
         say(f"The earlier draft is now in {earlier}")
     if args.json:

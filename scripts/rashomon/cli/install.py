@@ -11,8 +11,8 @@ from rashomon.authoring.skill import SKILL_FILE, absolute, skill_folder
 from rashomon.cli.lint import finding_text
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.errors import UserError
-from rashomon.host.git import repository_root
 from rashomon.scoring.grade import Severity
+from rashomon.store.home import project_root
 from rashomon.terminal_text import counted
 
 SKILLS = Path(".claude", "skills")
@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    root = repository_root(Path.cwd())
+    root = project_root(Path.cwd())
     named = [draft for draft in drafts_folder(root).glob("*") if draft.name == args.draft]
     draft = skill_folder(named[0] if named else Path(args.draft))
     errors = [finding_text(draft, found) for found in lint_skill(draft) if found.severity is Severity.ERROR]

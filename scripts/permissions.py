@@ -1,0 +1,114 @@
+#!/usr/bin/env python3
+"""The plugin's PreToolUse hook: lets the recipes' free steps through, and asks before the others.
+
+A recipe's `allowed-tools` lapses at the user's first reply, and Claude Code then offers to allow all of
+`python3 *`. This hook is the narrow rule instead. On whatever it does not recognise it says nothing, which
+leaves the user's own rules to decide. It imports nothing of Rashomon's, since it runs before each such call.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SCRIPTS = Path(__file__).resolve().parent
+
+# These call no model, run none of the project's commands, and write only in .rashomon/.
+FREE = ("draft", "lint", "list", "power", "report", "stop", "suite", "wait")
+FREE_AS_DRY_RUN = ("audit", "blame", "file", "mine", "plugin", "prompt", "skill", "triggers")
+NEVER_FREE_OPTIONS = ("--claude", "--output")  # a program to run, and any file to write
+REASONS = {
+    **dict.fromkeys((*FREE_AS_DRY_RUN, "resume"), "This calls a model on your account, which costs money."),
+    "mine": "This runs your project's tests, and calls a model on your account unless it says --no-model.",
+    "install": "This installs a draft, and keeps a copy of what it replaces.",
+    "knowledge": "This changes the project's knowledge base.",
+}
+
+# Only what every shell reads as plain words: no expansion, pattern, redirection or second command.
+_WORD = r"""(?:[\w+:,./=-]|'[^']*'|"[^"$`\\!]*")+"""
+_PLAIN_COMMAND = re.compile(rf"{_WORD}(?: +{_WORD})*(?=\s|;|$)")
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: str  # "allow" or "ask"
+    reason: str
+
+
+ALLOW = Decision("allow", "This step of Rashomon's is free, and changes nothing outside .rashomon/.")
+
+
+def decide(event: Mapping[str, Any], project: Path) -> Decision | None:
+    root = next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), project)
+    given, cwd = event["tool_input"], Path(event["cwd"])
+    if event.get("permission_mode") == "plan":
+        return None
+    if event["tool_name"] == "Read":
+        return ALLOW if (cwd / given["file_path"]).resolve().is_relative_to(root / ".rashomon") else None
+    if event["tool_name"] != "Bash":
+        return ALLOW if _is_working_file(cwd / given["file_path"], root) else None
+    line = given["command"].strip(" \n")
+    if not (start := _PLAIN_COMMAND.match(line)):
+        return None
+    decision = _decide_command(shlex.split(start[0]), cwd, root)
+    alone = line[start.end() :] in ("", " 2>&1") and not given.get("dangerouslyDisableSandbox")
+    return None if decision is ALLOW and not alone else decision
+
+
+def _decide_command(words: Sequence[str], cwd: Path, root: Path) -> Decision | None:
+    if len(words) < 3 or words[0] != "python3" or not os.path.isabs(words[1]):
+        return None
+    script, command = Path(words[1]).resolve(), words[2]
+    # `--name=value` is read as its two halves.
+    arguments = [part for word in words[2:] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    if script == SCRIPTS / "score_outputs.py":
+        folders = [value for name, value in zip(arguments, arguments[1:]) if name == "--out-dir"]
+        free = all(_is_working_file(cwd / folder, root) for folder in folders)
+    elif script != SCRIPTS / "evaluate.py":
+        return None
+    elif command in FREE or list(words[2:4]) == ["knowledge", "list"] or _is_dry_run(words[2:]):
+        free = not any(option in arguments for option in NEVER_FREE_OPTIONS)
+    else:
+        return Decision("ask", REASONS[command]) if command in REASONS else None
+    # An error message or a plan may quote a file, so one outside the project needs the user's word.
+    files = filter(os.path.isfile, (cwd / os.path.expanduser(word) for word in arguments))
+    inside = all(path.resolve().is_relative_to(root) for path in (cwd, *files))
+    return ALLOW if free and inside else None
+
+
+def _is_dry_run(words: Sequence[str]) -> bool:
+    """After `--task` or `--`, the word would be text and no option."""
+    stated = any(word == "--dry-run" and before != "--task" for before, word in zip(words, words[1:]))
+    return words[0] in FREE_AS_DRY_RUN and stated and "--" not in words
+
+
+def _is_working_file(path: Path, root: Path) -> bool:
+    """A hidden folder is left out, because Claude Code and Git take settings from theirs at any depth."""
+    path = path.resolve()
+    folders = (root / ".rashomon" / name for name in ("drafts", "lab"))
+    return path == root / ".rashomon" / ".gitignore" or any(
+        path.is_relative_to(folder) and not any(part[0] == "." for part in path.relative_to(folder).parts)
+        for folder in folders
+    )
+
+
+def main() -> None:
+    event = json.load(sys.stdin.buffer)
+    decision = decide(event, Path(os.environ["CLAUDE_PROJECT_DIR"]).resolve())
+    # `claude -p` has nobody to ask, and the other two modes are the user's request not to be asked.
+    unattended = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+    unattended |= event.get("permission_mode") in ("bypassPermissions", "dontAsk")
+    if decision and not (decision.verdict == "ask" and unattended):
+        answer = {"permissionDecision": decision.verdict, "permissionDecisionReason": decision.reason}
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}))
+
+
+if __name__ == "__main__":
+    main()
