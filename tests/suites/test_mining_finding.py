@@ -12,11 +12,13 @@ from rashomon.suites.mining.rejections import Reason
 PATHS = {
     FileKind.TEST: """tests/test_a.py a_test.py app/tests.py tests/test_utils.py src/a.test.js a.spec.tsx
         src/__tests__/a.js test/a.mjs test.js pkg/a_test.go tests/a.rs tests/a/main.rs src/a/tests.rs
-        src/test/java/x/TideTest.java src/test/java/x/TestTide.java spec/a_spec.rb test/a_test.rb""",
+        src/test/java/x/TideTest.java src/test/java/x/TestTide.java spec/a_spec.rb test/a_test.rb
+        test/unit/a.js spec/aSpec.js test/utils.test.js""",
     FileKind.FIXTURE: """conftest.py tests/conftest.py tests/__init__.py tests/data/a.json Tests/expected.txt
         tests/fixtures/test_a.py test/fixtures/a.js test/utils.js test/test_helper.rb spec/spec_helper.rb
-        pkg/testdata/a.go tests/common/mod.rs src/__snapshots__/a.test.js.snap typings/index.test-d.ts""",
-    FileKind.SOURCE: "src/testing.py latest.py src/main/java/TestRunner.java a.rb bin/tides contest.js",
+        pkg/testdata/a.go tests/common/mod.rs src/__snapshots__/a.test.js.snap typings/index.test-d.ts
+        test/support/a.js tests/testHelpers.js""",
+    FileKind.SOURCE: "src/testing.py latest.py src/main/java/TestRunner.java a.rb bin/tides api-spec.js",
     FileKind.OTHER: "README.md CHANGES docs/conf.py pyproject.toml package-lock.json .github/ci.yml go.sum",
 }
 

@@ -18,15 +18,17 @@ class FileKind(Enum):
 _JS = r"\.[cm]?[jt]sx?"
 _TEST_NAME = re.compile(
     rf"test_.+\.(py|rb)|.+_test\.(py|go|rs|rb)|tests\.(py|rs)|.+_spec\.rb"
-    rf"|.+[._-](test|spec){_JS}|test(-.+)?{_JS}|.+(Test|Tests|IT)\.java"
+    rf"|.+(\.spec|[._-]test){_JS}|test(-.+)?{_JS}|.+(Test|Tests|IT)\.java"
 )
 # In these places, the folder is what makes a file a test.
 _TEST_PLACE = re.compile(
-    rf"(^|/)(__tests__/.+{_JS}|test/[^/]+{_JS}|tests/[^/]+(/main)?(?<!/mod)\.rs|test/(.+/)?Test[^/]*\.java)$"
+    rf"(^|/)(((__tests__|test)/.+|tests/[^/]+|spec/.+[sS]pec){_JS}"
+    r"|tests/[^/]+(/main)?(?<!/mod)\.rs|test/(.+/)?Test[^/]*\.java)$"
 )
-_HELPER_NAME = re.compile(r"(test[_-]?)?(helpers?|utils?|setup|common|support)\.\w+", re.I)
+_HELPER = re.compile(r"tests?_*/(test[_-]?)?(helpers?|utils?|setup|common|support)[./]", re.I)
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs"}
-_FIXTURE_FOLDERS = {"fixtures", "__fixtures__", "testdata", "__snapshots__", "__mocks__"}
+_FIXTURE_FOLDERS = {"__fixtures__", "testdata", "__snapshots__", "__mocks__"}
+_FIXTURE_NAMES = {"conftest.py", "test_helper.rb"}
 _OTHER = re.compile(
     r"(^|/)(\.|docs?/|changelog\.d/)|^examples?/|\.(md|rst|txt|adoc|toml|cfg|ini|lock)$"
     r"|(^|/)(changes|changelog|news|authors|license|readme|package(-lock)?\.json|pnpm-lock\.yaml|go\.(mod|sum))$",
@@ -40,14 +42,11 @@ def file_kind(path: str, test_patterns: Sequence[str] = ()) -> FileKind:
     if any(fnmatchcase(path if "/" in pattern else name, pattern) for pattern in test_patterns):
         return FileKind.TEST
     parents = {folder.lower() for folder in folders}
-    if parents & _TEST_FOLDERS and (parents & _FIXTURE_FOLDERS or _HELPER_NAME.fullmatch(name)):
-        # pytest collects test_utils.py, whereas test_helper.rb and test/utils.js only serve other tests.
-        is_test = not parents & _FIXTURE_FOLDERS and re.fullmatch(r"test_.+\.py", name)
-        return FileKind.TEST if is_test else FileKind.FIXTURE
-    if parents & (_FIXTURE_FOLDERS - {"fixtures"}) or name == "conftest.py":
+    among_tests = bool(parents & _TEST_FOLDERS)
+    if parents & _FIXTURE_FOLDERS or (among_tests and "fixtures" in parents) or name in _FIXTURE_NAMES:
         return FileKind.FIXTURE
-    if _TEST_NAME.fullmatch(name) or _TEST_PLACE.search(path):
+    if _TEST_NAME.fullmatch(name) or (_TEST_PLACE.search(path) and not _HELPER.search(path)):
         return FileKind.TEST
-    if parents & _TEST_FOLDERS or re.search(rf"\.test-d{_JS}$", name):
+    if among_tests or re.search(rf"\.test-d{_JS}$", name):
         return FileKind.FIXTURE
     return FileKind.OTHER if _OTHER.search(path) else FileKind.SOURCE
