@@ -104,7 +104,7 @@ def test_a_common_cause_is_named_and_its_commits_are_tried_again_once_it_is_mend
     for name in ("dover", "calais"):
         add_port(world, name, f"import sys; sys.path.append('{world.folder}'); import almanac")
     done = world.rashomon("mine", "--test", TEST, "--no-model")
-    assert done.returncode == 1 and "In 2 of the 2 commits tried, a dependency is missing" in done.stdout
+    assert done.returncode == 1 and "In 2 of 2 commits tried, a dependency is missing" in done.stdout
     assert "almanac" in done.stdout
     (world.folder / "almanac.py").touch()
     assert len(mine(world, "--no-model")["tasks"]) == 2
@@ -124,7 +124,7 @@ def test_an_edited_suite_is_never_overwritten(world):
     feet_history(world)
     options, suite = ("--no-model", "--out", "evals/suite.yaml"), world.repo / "evals/suite.yaml"
     assert mine(world, *options)["suite"] == str(suite)
-    suite.write_bytes(b"\xef\xbb\xbf" + suite.read_bytes().replace(b"\n", b"\r\n"))
+    suite.write_bytes(b"\xef\xbb\xbf" + suite.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
     assert mine(world, *options)["exit"] == 0
     suite.write_text(edited := suite.read_text().replace("in feet", "in feet, please"))
     result = mine(world, *options)

@@ -77,7 +77,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> ExitCode:
     root = repository_root(Path.cwd())
     options, git = _chosen_options(args, root), user_git(root)
-    out = args.out.absolute() if args.out else root / _DEFAULT_SUITE
+    out = args.out.resolve() if args.out else root / _DEFAULT_SUITE
     check_destination(out, MiningCache(root))
     pays = options.with_model and not args.dry_run
     claude = find_claude(args.claude, root) if pays else configured_claude("", root)

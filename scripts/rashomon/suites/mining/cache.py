@@ -19,6 +19,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
+def _suite_digest(text: str) -> str:
+    """An editor or a git hook may change blank lines and line ends. That is no edit."""
+    return digest(*(line.rstrip() for line in text.splitlines() if line.strip()))
+
+
 class MiningCache(Records):
     """A result's `name` holds a digest of all that went into it, so other options find nothing."""
 
@@ -40,10 +45,10 @@ class MiningCache(Records):
         return self.path / "logs" / f"{name}.log"
 
     def wrote_suite(self, text: str) -> bool:
-        return digest(text) in self._suites()
+        return _suite_digest(text) in self._suites()
 
     def remember_suite(self, text: str) -> None:
-        self._write("suites.json", sorted({*self._suites(), digest(text)}))
+        self._write("suites.json", sorted({*self._suites(), _suite_digest(text)}))
 
     def _suites(self) -> tuple[str, ...]:
         return self._read("suites.json", tuple[str, ...]) or ()

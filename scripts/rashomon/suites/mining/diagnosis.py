@@ -13,7 +13,7 @@ from rashomon.host.commands import CommandResult
 from rashomon.suites.mining.commits import Change
 from rashomon.suites.mining.rejections import Reason
 from rashomon.suites.mining.validation import Validation
-from rashomon.terminal_text import one_line
+from rashomon.terminal_text import counted, one_line
 
 
 class Cause(str, Enum):
@@ -89,7 +89,7 @@ def diagnose(validations: Mapping[Change, Validation], root: Path) -> Diagnosis 
     if 2 * count < len(failures):
         return None
     sign = next(sign for its, sign in failures if its is cause)
-    message = f"In {count} of the {len(validations)} commits tried, {_ADVICE[cause]}"
+    message = f"In {count} of {counted(len(validations), 'commit')} tried, {_ADVICE[cause]}"
     return Diagnosis(cause, f"{message} One says: {one_line(sign, 300)}" if sign else message)
 
 

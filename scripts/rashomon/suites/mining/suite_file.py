@@ -64,7 +64,7 @@ def write_suite(
     text = f"{_HEADER}{setup}tasks:\n" + textwrap.indent("\n".join(entries), "  ")
     check_destination(path, cache)  # again, since mining takes minutes
     cache.remember_suite(text)
-    write_atomic(path.resolve(), text)
+    write_atomic(path, text)
 
 
 def _entry(task: MinedTask, options: MiningOptions, secrets: Secrets) -> dict[str, object]:
