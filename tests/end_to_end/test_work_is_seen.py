@@ -47,7 +47,7 @@ def attached(request):
 
 def is_green(request):
     return [
-        any(f"Result {r}" in label and GREEN == data for label, data in attached(request).items())
+        any(f"Result {r}" in label and data == GREEN for label, data in attached(request).items())
         for r in "AB"
     ]
 
@@ -119,23 +119,36 @@ def test_ignored_output_is_judged_and_rescored_and_caches_are_not(world):
     assert statuses == ["passed", "failed"]
 
 
-@pytest.mark.parametrize(
-    ("place", "flags"),
-    [
-        pytest.param(".worktrees/x", [], marks=needs_sandbox),
-        (".claude/worktrees/agent-a1b2c3d4", ["--no-sandbox"]),
-    ],
-)
-def test_work_in_a_linked_worktree_reaches_the_checks_and_the_judge_without_the_skill(world, place, flags):
-    add_skill(world, checks=[{"id": "fixed", "type": "command", "run": "grep metres unit && test -f new"}])
-    world.commit({".gitignore": ".worktrees/\n", "unit": "feet\n"})
-    inside = f"echo metres > unit && git commit -qam 'Use metres' && touch new && echo x >> {SKILL}/SKILL.md"
-    world.model.script = sides(f"git worktree add -q -b units {place} && cd {place} && {inside}", "true")
-    result = world.json("skill", SKILL, "--pairs", 1, *flags)
-    assert result["pairs"]["wins"] == 1 and len(judged(world)) == 2
+FIXED = {"id": "fixed", "type": "command", "run": "grep metres unit && test -f new"}
+FIX = "echo metres > unit && touch new"
+
+
+def test_work_in_a_linked_worktree_reaches_the_checks_and_the_judge_without_the_skill(world):
+    add_skill(world, checks=[FIXED])
+    world.commit({"unit": "feet\n"})
+    enter = "echo .worktrees/ > .gitignore && git worktree add -q -b units .worktrees/x && cd .worktrees/x"
+    work = f"{enter} && {FIX} && echo x >> {SKILL}/SKILL.md && git commit -qam 'Use metres'"
+    world.model.script = sides(work, "true")
+    assert world.json(*ONE_PAIR)["pairs"]["wins"] == 1 and len(judged(world)) == 2
     for request in judged(world):
         assert "-feet\n+metres" in request.text and "Use metres" in request.text
-        assert not any(word in request.text for word in (RULE, "tide-table", "a1b2c3d4"))
+        assert RULE not in request.text and "tide-table" not in request.text
+
+
+@needs_sandbox
+def test_a_subagents_worktree_is_seen_and_one_that_the_sandbox_denies_is_an_obstacle(world):
+    add_skill(world, checks=[FIXED])
+    world.commit({"unit": "feet\n"})
+    order = {"description": "Fix", "prompt": "Fix it.", "isolation": "worktree", "run_in_background": False}
+    denied = bash(f"git worktree add -q .worktrees/x && cd .worktrees/x && {FIX}")
+    main = agent(lambda request: call("Agent", **order) if has_skill(request) else denied)
+    world.model.script = lambda r: [bash(FIX), Reply("Fixed.")][bool(r.step)] if r.is_subagent else main(r)
+    result = world.json("skill", SKILL, "--pairs", 1)
+    assert (result["pairs"]["wins"], result["cause"]) == (1, "not-measured")
+    (outputs,) = stored(result, "pairs/*/candidate/outputs.json")
+    assert [file["path"] for file in outputs["files"]] == ["unit", "new"]
+    assert "the worktree .claude/worktrees/agent." in judged(world)[0].text
+    assert RULE not in judged(world)[0].text
 
 
 def test_work_left_in_other_places_is_shown_and_what_the_checks_missed_is_an_obstacle(world):
@@ -198,7 +211,7 @@ def test_a_fix_is_shown_first_beside_700_by_products_or_a_long_lock_file(world):
     world.commit({"zone.py": "height = 0\n"})
     fix = "echo 'height = 4' > zone.py; echo 'assert 4' > zone_test.py"
     crowd = "mkdir a; for n in $(seq 700); do seq 300 > a/$n.txt; done"
-    world.model.script = sides(f"{fix}; {crowd}", f"{fix}; seq 900000 > a.lock")
+    world.model.script = sides(f"{fix}; {crowd}", f"{fix}; seq 90000 > a.lock")
     result = world.json(*ONE_PAIR)
     for shown in results(judged(world)[0]):
         first, second = shown.split("diff --git ")[1:3]

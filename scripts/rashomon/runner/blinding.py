@@ -14,7 +14,7 @@ from rashomon.store.arm import Arm
 
 # Only ASCII letters end a word here, since Chinese and Japanese put no space around a name.
 _START, _END = r"(?<![A-Za-z0-9_./-])", r"(?![A-Za-z0-9_/-]|\.[A-Za-z0-9])"
-_KIND = r"(?:skill|plugin|(?:slash )?command|(?:sub)?agent|output style|MCP server)"
+_KIND = r"(?:skill|plugin|slash command|(?:sub)?agent|output style|MCP server)"
 _ADVICE = r"(?:guidance|guidelines?|instructions?|rules?|conventions?|workflow|checklist|process)"
 _QUOTES = r"[`\"'*]{0,2}"
 _FOLLOWING = r"(?:as per|per|following|using|applying|according to|based on|guided by|in line with|via|with)"
@@ -122,9 +122,10 @@ def _references(names: Sequence[str], own: Sequence[str], coined: str, task: str
         rf"{_KIND}:? [`\"'*]{{1,2}}/?{_any_of(names)}[`\"'*]{{1,2}}",
         rf"skill:? {name}",
         rf"{_QUOTES}{_any_of(own)}{_QUOTES}(?= {_ADVICE})",
-        rf"`?/{_any_of(own)}`?",
+        rf"{_QUOTES}/{_any_of(names)}{_QUOTES} command",
+        rf"{_QUOTES}/{_any_of(own)}{_QUOTES}",
         rf"`?{_places(names)}`?",
-        rf"{_QUOTES}(?:{coined}|(?-i:{titled or '(?!)'})){_QUOTES}",
+        rf"{_QUOTES}(?:{coined}|(?-i:{titled or '(?!)'})){_QUOTES}(?: command)?",
     ]
     if names and "skill" not in task.lower():
         forms += [r"(?:the|this) skill", r"`?SKILL\.md`?"]

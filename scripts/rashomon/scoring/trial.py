@@ -65,6 +65,7 @@ class ObstacleKind(str, Enum):
     BLOCKED_PATH = "blocked-path"
     FAILED_LOAD = "failed-load"
     UNREADABLE_OUTPUT = "unreadable-output"
+    UNCHECKED_WORK = "unchecked-work"  # it lay where the checks do not look
     BROKEN_BY_REMOVAL = "broken-by-removal"
 
 

@@ -23,9 +23,9 @@ def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Che
     readable = any(file.form is not Form.UNSHOWN and not file.by_product for file in written)
     unshown = [file for file in written if file.form is Form.UNSHOWN]
     for file in [f for f in unshown if _is_named(f, mentions) or not (readable or f.rank)][:_MOST_NAMED]:
-        yield _obstacle(f"the judge could not be shown {file.path}, since {file.text}", _CHECK_IT)
+        yield _unreadable(f"the judge could not be shown {file.path}, since {file.text}", _CHECK_IT)
     if sum(len(part.text) for part in parts if part.file.rank == 0) > 2 * JUDGED_ROOM:
-        yield _obstacle(
+        yield _unreadable(
             "the changes are so long that the judge saw less than half of them",
             "Add a `command` check that tests them, or split the task.",
         )
@@ -34,7 +34,8 @@ def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Che
     )
     for other in outputs.elsewhere:
         if other.is_worktree and on_files:
-            yield _obstacle(
+            yield Obstacle(
+                ObstacleKind.UNCHECKED_WORK,
                 f"the checks did not see the changes in {other.place}",
                 "Have the task ask for the work to be merged, or judge it by `manual` checks.",
             )
@@ -45,5 +46,5 @@ def _is_named(file: ChangedFile, text: str) -> bool:
     return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text))
 
 
-def _obstacle(name: str, remedy: str) -> Obstacle:
+def _unreadable(name: str, remedy: str) -> Obstacle:
     return Obstacle(ObstacleKind.UNREADABLE_OUTPUT, name, remedy)
