@@ -6,7 +6,8 @@ import zipfile
 import zlib
 
 PDF = (
-    b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+    b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+    b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
     b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n"
 )
 
@@ -33,12 +34,14 @@ def workbook(cells='<c r="B2" s="1"><f>SUM(B1:B1)</f><v>4.5</v></c>', style="0.0
         ("styles", "y.xml"),
     )
     parts = {
-        "xl/workbook.xml": '<workbook><sheet name="Tides" r:id="r0"/><sheet name="Sum" r:id="r1"/></workbook>',
+        "xl/workbook.xml": '<workbook><sheet name="Tides" r:id="r0"/>'
+        '<sheet name="Sum" r:id="r1"/></workbook>',
         "xl/_rels/workbook.xml.rels": links(*related),
         "xl/1.xml": f'<worksheet><c r="A1" t="s"><v>0</v></c>{cells}</worksheet>',
         "xl/2.xml": '<worksheet><c r="A1" t="inlineStr"><is><t>Total</t></is></c></worksheet>',
         "xl/s.xml": "<sst><si><r><t>Br</t></r><r><t>est</t></r></si></sst>",
-        "xl/y.xml": f'<s><numFmt numFmtId="164" formatCode="{style}"/><cellXfs><xf/><xf numFmtId="164"/></cellXfs></s>',
+        "xl/y.xml": f'<s><numFmt numFmtId="164" formatCode="{style}"/>'
+        '<cellXfs><xf/><xf numFmtId="164"/></cellXfs></s>',
     }
     return office("xl/workbook.xml", parts, **options)
 

@@ -173,11 +173,9 @@ def test_equal_work_is_identical_whatever_its_hashes_and_dates(world):
     add_skill(world, checks=[])
 
     def work(year):
-        files = f"{write('t.xlsx', workbook(year=year))}; {write('t.png', png((1, 2, 3), b'%d' % year))}; pwd > at"
+        files = f"{write('t.xlsx', workbook(year=year))}; {write('t.png', png((1, 2, 3), b'%d' % year))}"
         commit = f"git add at t.*; git commit -qm Add --date {year}-01-01T00:00:00"
-        return (
-            f"git checkout -qb x; {files}; {commit}; git tag -am One v1; git commit -q --allow-empty -m More"
-        )
+        return f"git checkout -qb x; {files}; pwd > at; {commit}; git tag -am One v1"
 
     world.model.script = sides(work(2020), work(2031))
     result = world.json(*ONE_PAIR)
@@ -248,17 +246,17 @@ def test_work_in_a_format_that_we_cannot_show_is_not_measured_and_a_stray_binary
     assert result["cause"] == "not-measured" and "tide.wav" in candidate[0]["name"]
 
 
-def test_the_judge_sees_the_dialogue_and_what_the_user_would_say(world):
-    add_skill(world, checks=[], replies=["Brest, please."])
-    asking = agent(
-        answer=lambda r: "4 m." if "Brest" in r.text else "Which port?" if has_skill(r) else "3 m."
+def test_odd_names_and_a_deleted_repository_hide_no_work(world):
+    add_skill(world, checks=[])
+    world.commit({".gitignore": "out/\n"})
+    names = r"""'a b' 'q"uote' 潮 "$(printf 'new\nline')" "$(printf 'bad\377')" 'out/[x]'"""
+    work = (
+        f'mkdir out; n=0; for name in {names}; do n=$((n+1)); echo "mark$n" > "$name"; done; mkfifo out/pipe'
     )
-    world.model.script = asking
-    world.json(*ONE_PAIR)
-    request = judged(world)[0]
-    assert "Brest, please." in request.text.partition("\n# Result A\n")[0]
-    (shown,) = (shown for shown in results(request) if "Which port?" in shown)
-    assert shown.index("Which port?") < shown.index("## The user's reply") < shown.index("4 m.")
+    world.model.script = sides(f"{work}; rm -rf .git", work)
+    result = world.json(*ONE_PAIR)
+    assert all(f"+mark{n}\n" in shown for shown in results(judged(world)[0]) for n in range(1, 7))
+    assert page(result).count("history is gone or damaged") == 1
 
 
 def test_added_context_reaches_the_judge_alone_and_the_report_says_so(world):

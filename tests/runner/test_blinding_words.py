@@ -41,6 +41,7 @@ def test_a_mention_of_the_instruction_goes_and_the_substance_stays(said, shown):
         ("docx", "Write a report", "It needs `import docx`, and writes report.docx with python-docx."),
         ("review", "Look at it", "My review found one bug. See docs/review/notes.md."),
         ("commit", "Save it", "I made one commit, using the git commit command."),
+        ("tide-table", "Write an essay", "It takes the skill of a pilot."),
         ("tide-table", "Write a skill", "The skill is in SKILL.md."),
     ],
 )

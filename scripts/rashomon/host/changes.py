@@ -52,9 +52,9 @@ def changed_files(git: Git, base_tree: str, tree: str) -> tuple[list[ChangedFile
     for status, name, numbers in zip(fields[: 2 * count : 2], fields[1::2], fields[2 * count :]):
         *_, blob, letter = status.split()
         added, removed, _ = numbers.split("\t", 2)
-        file = ChangedFile(name, _CHANGES.get(letter, Change.EDITED))
+        file = ChangedFile(name, _CHANGES.get(letter, Change.EDITED), fingerprint=blob)
         if added == "-":
-            file = replace(file, form=Form.UNSHOWN, text="it is binary, or over 8 MB", fingerprint=blob)
+            file = replace(file, form=Form.UNSHOWN, text="it is binary, or over 8 MB")
         else:
             lines += int(added) + int(removed)
         files.append(file)

@@ -74,7 +74,7 @@ def _save(git: Git, files: Sequence[ChangedFile]) -> tuple[dict[str, ChangedFile
             room -= size
     git = with_own_index(git)
     empty = git.line("write-tree")
-    git("update-index", "--add", "-z", "--stdin", stdin=nul_joined(names))
+    git("update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_joined(names))
     tree = git.line("write-tree")
     patch, cut = ordered_diff(git, files, "--binary", "-r", empty, tree)
     return ({}, b"") if cut else ({file.path: file for file in changed_files(git, empty, tree)[0]}, patch)

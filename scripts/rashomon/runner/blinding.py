@@ -23,6 +23,10 @@ _USED = r"(?:us|follow|load|invok|appl|consult|check|read|r[au]n|start)\w*"
 _SPEAKER = r"(?:(?:First|Now|Next),? )?(?:I(?:['\u2019](?:ll|ve|m)| will| have| am)? |Let me )(?:\w+ )??"
 _SENTENCE_START = r"(?:^|(?<=[.!?] ))"
 _NOTHING_MORE = r"(?: (?:here|now|first|for this\b ?\w*))?(?:[.:!] ?|$)"
+# What follows "the skill" when it is an instruction, unlike "the skill of a pilot".
+_NOT_AN_ABILITY = (
+    r"['\u2019]s|[.,;:!)]|$| (?:says|asks|tells|requires|recommends|suggests|specifies|for this)\b"
+)
 _HELD = "\ue000"  # stands for a reference while its sentence is reworded
 _REWORDINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
@@ -124,10 +128,11 @@ def _references(names: Sequence[str], own: Sequence[str], coined: str, task: str
         rf"{_QUOTES}{_any_of(own)}{_QUOTES}(?= {_ADVICE})",
         rf"{_QUOTES}/{_any_of(names)}{_QUOTES} command",
         rf"{_QUOTES}/{_any_of(own)}{_QUOTES}",
+        rf"(?:(?<=following )|(?<=per )){_QUOTES}{_any_of(own)}{_QUOTES}(?=[.,)])",
         rf"`?{_places(names)}`?",
         rf"{_QUOTES}(?:{coined}|(?-i:{titled or '(?!)'})){_QUOTES}(?: command)?",
     ]
     if names and "skill" not in task.lower():
-        forms += [r"(?:the|this) skill", r"`?SKILL\.md`?"]
+        forms += [rf"(?:the|this) skill(?={_NOT_AN_ABILITY})", r"`?SKILL\.md`?"]
     whose = r"(?:(?:the|my|your|our|this) )?(?:(?:project|repo|repository)['\u2019]s )?"
     return rf"{_START}{whose}(?:{'|'.join(forms)})(?:(?:['\u2019]s)? {_ADVICE})?{_END}"

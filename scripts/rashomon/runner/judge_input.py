@@ -101,7 +101,8 @@ def _listing(outputs: Outputs) -> str:
 
 def _history(outputs: Outputs, blinding: Blinding) -> Iterator[str]:
     commits = tuple(Commit(blinding.prose(commit.message), commit.files) for commit in outputs.commits)
-    if history := Outputs(refs=tuple(map(blinding.name, outputs.refs)), commits=commits).history:
+    refs, made_in = tuple(map(blinding.name, outputs.refs)), blinding.name(outputs.made_in)
+    if history := replace(outputs, refs=refs, commits=commits, made_in=made_in).history:
         yield from ("## Commits and branches", _block(cut(history, _HISTORY_ROOM)))
     for other in outputs.elsewhere:
         yield from ("## Changes elsewhere", _block(f"Only in {blinding.name(other.place)}:\n{other.diff}"))

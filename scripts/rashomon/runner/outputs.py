@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rashomon.host import elsewhere
-from rashomon.host.agent_history import Refs, history_reader, read_history, read_refs, without_random_id
+from rashomon.host.agent_history import Refs, history_reader, read_history, read_refs
 from rashomon.host.changes import MOST_NAMES, read_changes
 from rashomon.host.ignored import Listing, ignored_changes, list_ignored
 from rashomon.host.previews import Previews
@@ -47,7 +47,9 @@ class Collected:
         said = [(message.speaker.value, message.text.strip()) for message in messages]
         # Work that was cut may differ past the cut, so it must never look identical.
         unknown = (
-            os.urandom(8) if self.cut or outputs.unlisted or any(o.cut for o in outputs.elsewhere) else b""
+            os.urandom(8)
+            if self.cut or outputs.unlisted or any(o.partial for o in outputs.elsewhere)
+            else b""
         )
         return hashlib.sha256(ascii((outputs, texts, said, unknown)).encode()).hexdigest()
 
@@ -65,9 +67,9 @@ def collect(place: TrialEnvironment, start: Start) -> Collected:
     tree = stage_all(git)
     ref_lines, commits = read_history(history_reader(worktree), start.refs, refs)
     others = elsewhere.other_trees(worktree, linked, start.refs, refs, tree)
+    made_in = ""
     if len(others) == 1 and elsewhere.bring_home(worktree, others[0], start.tree, tree):
-        ref_lines += (f"The changes to files were made in {others.pop().place}.",)
-        tree = stage_all(git)
+        made_in, tree = others.pop().place, stage_all(git)
     changes = read_changes(git, start.tree, tree)
     ignored, ignored_patch = ignored_changes(git, start.ignored, _ignored_now(worktree, linked))
     files = source_first([*changes.files, *ignored])
@@ -78,6 +80,7 @@ def collect(place: TrialEnvironment, start: Start) -> Collected:
         tuple(neutral(place, line) for line in ref_lines),
         tuple(Commit(neutral(place, c.message), tuple(neutral(place, f) for f in c.files)) for c in commits),
         tuple(_elsewhere(place, other) for other in others),
+        neutral(place, made_in),
     )
     binary = changes.binary_patch and neutral_bytes(place, changes.binary_patch)
     diff, ignored_patch = neutral_bytes(place, changes.diff), neutral_bytes(place, ignored_patch)
@@ -98,14 +101,16 @@ def _ignored_now(worktree: Worktree, linked: Sequence[elsewhere.Linked]) -> Mapp
 def _elsewhere(place: TrialEnvironment, other: elsewhere.OtherTree) -> Elsewhere:
     diff = neutral(place, elsewhere.diff_of(place.worktree, other).decode("utf-8", "replace"))
     shown = fitted(sections(files_in(diff), diff), _ROOM_ELSEWHERE)
-    where = without_random_id(neutral(place, other.place))
-    return Elsewhere(where, shown, other.is_worktree, cut="\n[cut: " in shown)
+    partial = "\n[cut: " in shown or "\nBinary files " in shown
+    return Elsewhere(neutral(place, other.place), shown, other.is_worktree, partial)
 
 
 def _neutral_file(place: TrialEnvironment, file: ChangedFile) -> ChangedFile:
     # As the saved diff reads, so that a name which is not UTF-8 still finds its part of it.
     path = neutral(place, os.fsencode(file.path).decode("utf-8", "replace"))
-    return replace(file, path=path, text=neutral(place, file.text) if file.form is not Form.TEXT else "")
+    # A text's hash can differ with the trial's folder, and the diff holds its content anyway.
+    fingerprint = "" if file.form is Form.TEXT else file.fingerprint
+    return replace(file, path=path, text=neutral(place, file.text), fingerprint=fingerprint)
 
 
 def _holds_secret(place: TrialEnvironment, data: bytes) -> bool:

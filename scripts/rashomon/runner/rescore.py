@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -81,7 +80,7 @@ def rescore_trial(session: Session, plan: PairPlan, side: Side, arm: Arm, checks
     folder = session.run.side(plan, side)
     trial = folder.trial()
     assert trial
-    on_history = [check for check in checks if re.search(r"\bgit\s", check.run) and folder.outputs().refs]
+    on_history = [check for check in checks if check.runs_git and folder.outputs().refs]
     checks = [check for check in checks if check not in on_history]
     with trial_environment(session, arm, session.manifest.suite.task(plan.task)) as place:
         needed = any(check.needs_worktree for check in checks)

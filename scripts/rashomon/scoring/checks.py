@@ -58,6 +58,10 @@ class Check:
         return self.type is not CheckType.MANUAL
 
     @property
+    def runs_git(self) -> bool:
+        return bool(re.search(r"\bgit\s", self.run))
+
+    @property
     def needs_worktree(self) -> bool:
         return self.type is CheckType.COMMAND or self.target is Target.FILE
 

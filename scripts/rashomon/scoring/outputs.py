@@ -69,7 +69,7 @@ class Elsewhere:
     place: str
     diff: str
     is_worktree: bool = False
-    cut: bool = False
+    partial: bool = False  # the diff is cut, or leaves out a binary file
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,7 @@ class Outputs:
     refs: tuple[str, ...] = ()  # a line for each branch or tag that changed
     commits: tuple[Commit, ...] = ()  # oldest first
     elsewhere: tuple[Elsewhere, ...] = ()
+    made_in: str = ""  # the linked worktree whose changes were laid over the project
 
     @property
     def history(self) -> str:
@@ -87,7 +88,8 @@ class Outputs:
             + re.sub(r"(?m)^(?=.)", "    ", commit.message)
             for number, commit in enumerate(self.commits, 1)
         )
-        return "\n\n".join(filter(None, ("\n".join(self.refs), *commits)))
+        moved = self.made_in and f"The changes to files were made in {self.made_in}."
+        return "\n\n".join(filter(None, (moved, "\n".join(self.refs), *commits)))
 
 
 def source_first(files: Sequence[ChangedFile]) -> list[ChangedFile]:

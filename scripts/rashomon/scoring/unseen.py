@@ -29,16 +29,19 @@ def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Che
             "the changes are so long that the judge saw less than half of them",
             "Add a `command` check that tests them, or split the task.",
         )
-    on_files = any(
-        c.type in (CheckType.COMMAND, CheckType.FILE_EXISTS) or c.target in _ON_FILES for c in checks
-    )
-    for other in outputs.elsewhere:
-        if other.is_worktree and on_files:
-            yield Obstacle(
-                ObstacleKind.UNCHECKED_WORK,
-                f"the checks did not see the changes in {other.place}",
-                "Have the task ask for the work to be merged, or judge it by `manual` checks.",
-            )
+    for place in _unchecked_places(outputs, checks):
+        yield Obstacle(
+            ObstacleKind.UNCHECKED_WORK,
+            f"the checks did not see the work in {place}",
+            "Have the task ask for the work to be merged, or judge it by `manual` checks.",
+        )
+
+
+def _unchecked_places(outputs: Outputs, checks: Sequence[Check]) -> Iterator[str]:
+    if any(c.type in (CheckType.COMMAND, CheckType.FILE_EXISTS) or c.target in _ON_FILES for c in checks):
+        yield from (other.place for other in outputs.elsewhere if other.is_worktree)
+    if outputs.made_in and any(check.runs_git for check in checks):
+        yield outputs.made_in  # its files were laid over the project, but not its branch and its status
 
 
 def _is_named(file: ChangedFile, text: str) -> bool:
