@@ -41,6 +41,8 @@ class MinedTask:
 
 class _Dumper(yaml.SafeDumper):
     def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        if not value.replace("\n", "").isprintable():
+            return super().represent_scalar(tag, value, '"')  # the only style that keeps every character
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
@@ -61,7 +63,7 @@ def write_suite(
 ) -> None:
     setup = _yaml({"setup": secrets.redact_known(options.setup)}) if options.setup else ""
     entries = (_UNREVIEWED * task.unreviewed + _yaml([_entry(task, options, secrets)]) for task in tasks)
-    text = f"{_HEADER}{setup}tasks:\n" + textwrap.indent("\n".join(entries), "  ")
+    text = f"{_HEADER}{setup}tasks:\n" + textwrap.indent("\n".join(entries), "  ", lambda line: line != "\n")
     check_destination(path, cache)  # again, since mining takes minutes
     cache.remember_suite(text)
     write_atomic(path, text)

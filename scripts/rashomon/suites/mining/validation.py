@@ -17,7 +17,7 @@ from rashomon.runner.trial_environment import SetupFailed, TrialEnvironment
 from rashomon.store.task import HiddenTests, Task
 from rashomon.suites.mining.commits import Change
 from rashomon.suites.mining.options import MiningOptions
-from rashomon.suites.mining.rejections import Reason
+from rashomon.suites.mining.rejections import EXPLANATIONS, Reason
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class CommandRun:
     output: str
     stopped_for: Optional[Reason] = None  # a limit, or what kept the tests from starting
 
+    @property
+    def ending(self) -> str:
+        return EXPLANATIONS[self.stopped_for] if self.stopped_for else f"exit {self.code}"
+
 
 @dataclass(frozen=True)
 class Validation:
@@ -35,7 +39,7 @@ class Validation:
 
     @property
     def log(self) -> str:
-        return "\n".join(f"== {run.title}: exit {run.code}\n{run.output}" for run in self.runs)
+        return "\n".join(f"== {run.title}: {run.ending}\n{run.output}" for run in self.runs)
 
 
 def validate(rehearsal: Rehearsal, change: Change, options: MiningOptions) -> Validation:
