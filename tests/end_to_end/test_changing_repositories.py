@@ -41,6 +41,15 @@ def test_a_run_owns_what_no_commit_holds_and_a_failed_resume_changes_nothing(wor
     assert world.json("resume", run, "--pairs", 2)["recommendation"] == "ship"
     assert ["Staged rules." in request.text for request in trials(world)] == [True] * 4
 
+    world.git("checkout", "-q", "--orphan", "rewritten")
+    world.commit({"code": "2"})
+    world.git("branch", "-qD", "main")
+    prune(world)
+    before = {path: path.read_bytes() for path in run.rglob("*") if path.is_file()}
+    done = world.rashomon("resume", run, "--pairs", 4)
+    assert done.returncode == 2 and "lost objects" in done.stderr
+    assert {path: path.read_bytes() for path in run.rglob("*") if path.is_file()} == before
+
 
 def test_the_plan_names_a_huge_untracked_folder(world):
     add_skill(world)

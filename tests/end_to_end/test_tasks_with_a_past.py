@@ -14,7 +14,7 @@ from rashomon.host.checkout import read_checkout
 from rashomon.host.commands import shell
 from rashomon.runner.rehearsal import open_rehearsal
 from rashomon.store.task import HiddenTests, Task
-from support import FAST, RULE, SKILL, agent, has_skill, skill_text, trials
+from support import FAST, RULE, SKILL, agent, has_skill, skill_text, stored, trials
 
 FIX = "echo 5 # FUTURE-fix\n"
 TEST = 'test "$(sh tide.sh)" = 5 # FUTURE-test\n'
