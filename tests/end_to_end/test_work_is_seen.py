@@ -95,9 +95,9 @@ def test_a_skill_is_judged_on_its_documents_pictures_or_commits(world, kind, hel
 def test_ignored_output_is_judged_and_rescored_and_caches_are_not(world):
     add_skill(world, checks=[], setup="mkdir dist && echo old > dist/app.js && echo same > dist/kept.js")
     world.commit(
-        {".gitignore": "dist/\n.cache/\n", "gone.txt": "x", "plan.docx": document(paragraph("Feet"))}
+        {".gitignore": "dist/\n.cache/\n.env\n", "gone.txt": "x", "plan.docx": document(paragraph("Feet"))}
     )
-    rest = "echo new > dist/app.js; rm gone.txt; mkdir -p .cache dist/node_modules"
+    rest = "echo new > dist/app.js; rm gone.txt; seq 4711 > .env; mkdir -p .cache dist/node_modules"
     rest += f"; echo x | tee .cache/a dist/node_modules/b; {write('dist/a.pdf', PDF)}"
     rest += f"; {write('plan.docx', document(paragraph('Metres')))}; ln -s {world.repo}/plan.docx link.docx"
     broken, whole = (f"echo '<h1>{text}' > dist/index.html; {rest}" for text in ("Tid", "Tides</h1>"))
@@ -109,7 +109,8 @@ def test_ignored_output_is_judged_and_rescored_and_caches_are_not(world):
         for shown in results(request):
             assert "dist/app.js (edited, ignored by git)" in shown and "-Feet\n+Metres" in shown
             assert shown.count("Feet") == 1
-            assert not any(name in shown for name in (".cache", "node_modules", "kept.js"))
+            assert not any(name in shown for name in (".cache", "node_modules", "kept.js", "+47"))
+            assert ".env (added, ignored by git, not shown" in shown
     assert [trial["deleted"] for trial in stored(result, "pairs/*/*/trial.json")] == [["gone.txt"]] * 2
 
     closed = {"id": "closed", "type": "command", "run": "grep /h1 dist/index.html && grep new dist/app.js"}

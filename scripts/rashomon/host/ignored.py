@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -28,6 +29,10 @@ _CACHES_AND_DEPENDENCIES = frozenset(
     )
 )
 _CACHE_ENDINGS = (".cache", "_cache", "-cache", ".eslintcache", ".egg-info", ".pyc", ".tsbuildinfo")
+# Set-up may have copied the user's own, and redaction knows only the secrets in the environment.
+_CREDENTIALS = re.compile(
+    r"(^|/)(\.env[^/]*|\.(npm|net|pypi)rc|\.?(credentials|secrets?)(\.[^/]*)?)$|\.(env|pem|key|tfvars|tfstate)$"
+)
 _CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")  # a folder that holds one says what it is
 
 
@@ -53,13 +58,17 @@ def ignored_changes(git: Git, before: Listing, after: Listing) -> tuple[list[Cha
         for name in after
         if after[name] != before.get(name)
     ]
-    saved, patch = _save(git, source_first(written)) if written else ({}, b"")
+    harmless = [file for file in written if not _CREDENTIALS.search(file.path)]
+    saved, patch = _save(git, source_first(harmless)) if harmless else ({}, b"")
     files = [ChangedFile(name, Change.DELETED, ignored=True) for name in gone]
     for file in written:
-        # Content that was not read may differ, so it must never look identical.
-        unread = replace(
-            file, form=Form.UNSHOWN, text="the ignored files are too large", fingerprint=os.urandom(8).hex()
+        reason = (
+            "it may hold credentials"
+            if _CREDENTIALS.search(file.path)
+            else "too much ignored output was written"
         )
+        # Content that was not read may differ, so it must never look identical.
+        unread = replace(file, form=Form.UNSHOWN, text=reason, fingerprint=os.urandom(8).hex())
         files.append(replace(saved.get(file.path, unread), change=file.change, ignored=True))
     return files, patch
 
