@@ -73,7 +73,7 @@ def _decide_command(words: Sequence[str], cwd: Path, root: Path) -> Decision | N
         free = all(_is_working_file(cwd / folder, root) for folder in folders)
     elif script != SCRIPTS / "evaluate.py":
         return None
-    elif command in FREE or list(words[2:4]) == ["knowledge", "list"] or _is_dry_run(words[2:]):
+    elif _is_free(words[2:]):
         free = not any(option in arguments for option in NEVER_FREE_OPTIONS)
     else:
         return Decision("ask", REASONS[command]) if command in REASONS else None
@@ -83,20 +83,20 @@ def _decide_command(words: Sequence[str], cwd: Path, root: Path) -> Decision | N
     return ALLOW if free and inside else None
 
 
-def _is_dry_run(words: Sequence[str]) -> bool:
-    """After `--task` or `--`, the word would be text and no option."""
+def _is_free(words: Sequence[str]) -> bool:
+    if words[0] in FREE or list(words[:2]) == ["knowledge", "list"] or list(words[1:]) == ["--help"]:
+        return True
+    # After `--task` or `--`, the word would be text and no option.
     stated = any(word == "--dry-run" and before != "--task" for before, word in zip(words, words[1:]))
     return words[0] in FREE_AS_DRY_RUN and stated and "--" not in words
 
 
 def _is_working_file(path: Path, root: Path) -> bool:
-    """A hidden folder is left out, because Claude Code and Git take settings from theirs at any depth."""
-    path = path.resolve()
-    folders = (root / ".rashomon" / name for name in ("drafts", "lab"))
-    return path == root / ".rashomon" / ".gitignore" or any(
-        path.is_relative_to(folder) and not any(part[0] == "." for part in path.relative_to(folder).parts)
-        for folder in folders
-    )
+    path, home = path.resolve(), root / ".rashomon"
+    parts = path.relative_to(home).parts if path.is_relative_to(home) else ()
+    # Claude Code and Git take settings from hidden folders at any depth, and Git from one that has a HEAD.
+    plain = not any(part[0] == "." or part.upper() == "HEAD" for part in parts)
+    return parts == (".gitignore",) or (plain and parts[:1] in (("drafts",), ("lab",)))
 
 
 def main() -> None:

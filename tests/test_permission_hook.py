@@ -38,6 +38,7 @@ def verdict(folder, *words, **given):
     [
         ("allow", f"{SCRIPT} draft tide-notes"),
         ("allow", f"  {SCRIPT} wait latest --seconds 100 2>&1\n"),
+        ("allow", f"{SCRIPT} skill --help"),
         ("allow", f"{SCRIPT} knowledge list --json"),
         ("allow", f"{SCRIPT} skill 'my skill' --dry-run --model 'opus[1m]'"),
         (
@@ -100,6 +101,7 @@ def test_leaving_the_sandbox_and_plan_mode_are_the_users_to_decide(project):
         (None, "Write", "runs/1/run.json"),
         (None, "Write", "drafts/tide/.claude/settings.json"),
         (None, "Write", "drafts/../../src/a.py"),
+        (None, "Write", "drafts/tide/HEAD"),
         (None, "Write", "drafts/link/a.py"),
         (None, "Read", "../../private.txt"),
     ],
