@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -48,6 +48,10 @@ class Request:
         return "StructuredOutput" in self.tools
 
     @property
+    def is_played_user(self) -> bool:
+        return self.is_judge and "# Your notes" in self.text
+
+    @property
     def is_subagent(self) -> bool:
         return "x-claude-code-agent-id" in self.headers
 
@@ -80,6 +84,9 @@ class Reply:
     delay: float = 0
     stall: bool = False  # open the stream, then send nothing more
     tokens: tuple[int, int] = (1000, 100)
+    thinking: float = 0  # for so many seconds, stream thoughts before the rest
+    refusal: str = ""  # the category for which a safety classifier stops the reply
+    headers: dict[str, str] = field(default_factory=dict)
 
 
 Script = Callable[[Request], Reply]
@@ -96,6 +103,7 @@ def bash(command: str) -> Reply:
 _ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
+    403: "permission_error",
     404: "not_found_error",
     429: "rate_limit_error",
     529: "overloaded_error",
@@ -145,31 +153,40 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.closing.wait(reply.delay)
         if reply.status != 200:
             error = {"type": _ERROR_TYPES.get(reply.status, "api_error"), "message": reply.text or "scripted"}
-            return self._send_json(reply.status, {"type": "error", "error": error})
+            return self._send_json(reply.status, {"type": "error", "error": error}, reply.headers)
         message = _message(reply, body["model"])
         if not body.get("stream"):
             return self._send_json(200, message)
-        self._start(200, "text/event-stream")
-        for event in _events(message):
+        self._start(200, "text/event-stream", reply.headers)
+        for event in _events(message, self._thoughts(reply.thinking)):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
             if reply.stall:
                 self.server.closing.wait(_LONGEST_STALL)
                 break
         return None
 
-    def _start(self, status: int, content_type: str) -> None:
+    def _thoughts(self, seconds: float) -> Iterator[str]:
+        for _ in range(int(seconds * 5)):
+            if not self.server.closing.wait(0.2):
+                yield "Let me think about that for a little longer. " * 5
+
+    def _start(self, status: int, content_type: str, headers: dict[str, str]) -> None:
         self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("content-type", content_type)
         self.send_header("connection", "close")
         self.end_headers()
 
-    def _send_json(self, status: int, document: object) -> None:
-        self._start(status, "application/json")
+    def _send_json(self, status: int, document: object, headers: dict[str, str] | None = None) -> None:
+        self._start(status, "application/json", headers or {})
         self.wfile.write(json.dumps(document).encode())
 
 
 def _message(reply: Reply, model: str) -> dict[str, Any]:
     content: list[dict[str, Any]] = [{"type": "text", "text": reply.text}] if reply.text else []
+    if reply.thinking:
+        content.insert(0, {"type": "thinking", "thinking": "", "signature": "scripted"})
     if reply.tool:
         call_id = f"toolu_{uuid.uuid4().hex}"
         content.append({"type": "tool_use", "id": call_id, "name": reply.tool, "input": reply.input})
@@ -179,22 +196,26 @@ def _message(reply: Reply, model: str) -> dict[str, Any]:
         "role": "assistant",
         "model": model,
         "content": content,
-        "stop_reason": "tool_use" if reply.tool else "end_turn",
+        "stop_reason": "refusal" if reply.refusal else "tool_use" if reply.tool else "end_turn",
+        "stop_details": {"type": "refusal", "category": reply.refusal} if reply.refusal else None,
         "usage": {"input_tokens": reply.tokens[0], "output_tokens": reply.tokens[1]},
     }
 
 
-def _events(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _events(message: dict[str, Any], thoughts: Iterator[str]) -> Iterator[dict[str, Any]]:
     yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
     for index, block in enumerate(message["content"]):
+        deltas: Iterable[dict[str, Any]]
         if block["type"] == "text":
-            empty, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
+            empty, deltas = {**block, "text": ""}, [{"type": "text_delta", "text": block["text"]}]
+        elif block["type"] == "thinking":
+            empty, deltas = block, ({"type": "thinking_delta", "thinking": text} for text in thoughts)
         else:
             empty = {**block, "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            deltas = [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]
         yield {"type": "content_block_start", "index": index, "content_block": empty}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
         yield {"type": "content_block_stop", "index": index}
-    ending = {"stop_reason": message["stop_reason"]}
+    ending = {key: message[key] for key in ("stop_reason", "stop_details")}
     yield {"type": "message_delta", "delta": ending, "usage": message["usage"]}
     yield {"type": "message_stop"}

@@ -64,7 +64,7 @@ def test_our_own_clock_tells_a_slow_api_from_a_slow_agent(world, reply, retries,
 @pytest.mark.parametrize(
     ("reply", "words"),
     [
-        (Reply(status=529), "the API failed"),
+        (Reply(status=500), "the API failed"),
         (Reply("model: gone", status=404), "another model took over"),
         (bash("kill -9 $CLAUDE_PID; sleep 100"), "ended early (exit -9)"),
     ],

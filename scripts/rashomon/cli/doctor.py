@@ -47,7 +47,7 @@ def _examine(binary: str | None) -> Iterator[tuple[str, str, str]]:
         yield "warning", "repository", str(error)
     try:
         claude = find_claude(binary, root)
-        if not (version := claude.version()):
+        if not (version := claude.version):
             raise UserError(f"{claude.binary} does not run. Install Claude Code again.")
         yield "ok", "claude", f"{version} at {claude.binary}"
         if claude.logged_out(root):

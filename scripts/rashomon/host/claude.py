@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ from rashomon.host.git import LOCATION_VARIABLES
 from rashomon.host.process import capture
 from rashomon.host.secrets import Secrets
 
+# Before this, the sandbox leaves no temp folder that a shell command can write to.
+OLDEST_VERSION = (2, 1, 330)
 LOGIN_REMEDY = (
     "Run `claude auth login`, or set ANTHROPIC_API_KEY. Inside Claude Code, a token in "
     "CLAUDE_CODE_OAUTH_TOKEN is not passed on: run the command in your own terminal."
@@ -25,8 +28,8 @@ LOGIN_REMEDY = (
 
 # The clean room drops the user's settings. These are the ones that login and model choice need.
 _CARRIED_SETTINGS = (
-    *("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"),
-    *("model", "modelOverrides", "effortLevel", "alwaysThinkingEnabled"),
+    *("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "proxyAuthHelper"),
+    *("model", "modelOverrides", "effortLevel", "maxEffortLevel", "alwaysThinkingEnabled"),
 )
 # What ties a process to the Claude Code session that started us, or would hide the skill list.
 _SESSION_VARIABLES = (
@@ -43,14 +46,45 @@ class Claude:
     binary: str
     env: Mapping[str, str] = field(repr=False)
     settings: Mapping[str, Any] = field(repr=False)
+    headers_helper: str = field(default="", repr=False)
 
     @property
     def chosen_model(self) -> str | None:
         model = self.env.get("ANTHROPIC_MODEL") or self.settings.get("model")
         return str(model) if model else None
 
+    @property
+    def retries(self) -> int:
+        chosen = self.env["CLAUDE_CODE_MAX_RETRIES"]
+        return int(chosen if chosen.isdecimal() else _RETRIES)
+
+    @cached_property
     def version(self) -> str | None:
         return capture([self.binary, "--version"], self.env) or None
+
+    def require_recent(self) -> None:
+        found = re.search(r"(\d+)\.(\d+)\.(\d+) \(Claude Code\)", self.version or "")
+        if found and tuple(map(int, found.groups())) < OLDEST_VERSION:
+            raise UserError(
+                f"{self.binary} is {found[0]}, and Rashomon needs {'.'.join(map(str, OLDEST_VERSION))} "
+                "or newer. Run `claude update`, or name another binary with --claude PATH."
+            )
+
+    def helper_headers(self) -> dict[str, str]:
+        """What `customHeadersHelper` prints now, as a variable. Claude Code would run it only from the
+        user's own settings file, which the clean room drops."""
+        if not self.headers_helper:
+            return {}
+        try:
+            headers = json.loads(capture(shell(self.headers_helper), self.env) or "").items()
+        except (ValueError, AttributeError):
+            raise UserError(
+                f"The customHeadersHelper in {config_folder() / 'settings.json'} did not print a JSON "
+                "object. Run it by hand to see why."
+            ) from None
+        self.secrets.add(("HEADER", str(value)) for _, value in headers)
+        lines = [self.env.get("ANTHROPIC_CUSTOM_HEADERS"), *(f"{name}: {value}" for name, value in headers)]
+        return {"ANTHROPIC_CUSTOM_HEADERS": "\n".join(filter(None, lines))}
 
     def logged_out(self, repository: Path) -> bool:
         """True only when Claude Code says so. This calls no model, so a refused key shows only later."""
@@ -70,6 +104,7 @@ class Claude:
     def argv(self, settings_file: Path, model: str | None, budget: float | None) -> list[str]:
         return [
             *(self.binary, "-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),
+            "--include-partial-messages",  # a sign of life while a long reply is written
             *("--setting-sources", "project", "--strict-mcp-config", "--settings", str(settings_file)),
             *([f"--model={model}"] if model else []),
             *([f"--max-budget-usd={max(budget, 1e-6):.6f}"] if budget is not None else []),
@@ -81,7 +116,9 @@ def find_claude(path: str | None, repository: Path) -> Claude:
     if not binary:
         where = f"{path} is not a program" if path else "`claude` is not on PATH"
         raise UserError(f"{where}. Install Claude Code, or name its binary with --claude PATH.")
-    return configured_claude(os.path.abspath(binary), repository)
+    claude = configured_claude(os.path.abspath(binary), repository)
+    claude.require_recent()
+    return claude
 
 
 def configured_claude(binary: str, repository: Path) -> Claude:
@@ -103,7 +140,21 @@ def configured_claude(binary: str, repository: Path) -> Claude:
     settings = {
         key: layer[key] for layer in layers for key in _CARRIED_SETTINGS if layer.get(key) is not None
     }
-    return Claude(binary, env, settings)
+    for layer in layers:
+        if isinstance(by_model := layer.get("modelSettings"), dict):  # where `/effort` saves its choice
+            settings = merged_settings(settings, {"modelSettings": by_model})
+    return Claude(binary, env, settings, str(layers[0].get("customHeadersHelper") or ""))
+
+
+def merged_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    """As Claude Code joins settings: lists add up, and otherwise the second wins."""
+    merged = {**first, **second}
+    for key in first.keys() & second.keys():
+        if isinstance(first[key], dict) and isinstance(second[key], dict):
+            merged[key] = merged_settings(first[key], second[key])
+        elif isinstance(first[key], list) and isinstance(second[key], list):
+            merged[key] = [*first[key], *second[key]]
+    return merged
 
 
 def config_folder() -> Path:

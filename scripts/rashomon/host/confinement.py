@@ -20,10 +20,11 @@ class Confinement:
     writable: Sequence[Path]  # the trial's project comes first
     unreadable: Sequence[Path]
     readable: Sequence[Path]  # the exceptions, inside `unreadable`
+    domains: Sequence[str] = ()  # that shell commands may reach
 
     def settings(self, sandboxed: bool, rules_file: Path) -> dict[str, Any]:
         """`rules_file` is written here, and must be where the agent cannot change it."""
-        rules = {name: _real(paths) for name, paths in vars(self).items()}
+        rules = {name: _real(getattr(self, name)) for name in ("writable", "unreadable", "readable")}
         rules_file.write_text(json.dumps(rules), encoding="ascii")
         guard = shlex.join([sys.executable, "-I", "-S", file_guard.__file__, str(rules_file)])
         tools = (*file_guard.WRITING_TOOLS, *file_guard.SEARCHING_TOOLS, *file_guard.READING_TOOLS)
@@ -42,6 +43,7 @@ class Confinement:
         return [f"Read({rule_pattern(path)})" for path in sorted(set(private))]
 
     def _sandbox(self) -> dict[str, Any]:
+        sockets = [str(path) for path in self.writable if is_socket(path)]
         return {
             "enabled": True,
             "autoAllowBashIfSandboxed": True,
@@ -50,8 +52,19 @@ class Confinement:
             "filesystem": {
                 "denyRead": sorted(map(str, set(self.unreadable))),
                 "allowRead": sorted(map(str, {*self.readable, *self.writable})),
+                "allowWrite": [str(path) for path in self.writable if not is_socket(path)],
+            },
+            "network": {
+                "allowedDomains": list(self.domains),
+                "allowUnixSockets": sockets,
+                # Linux cannot tell one socket from another.
+                **({"allowAllUnixSockets": True} if sockets and sys.platform == "linux" else {}),
             },
         }
+
+
+def is_socket(path: Path) -> bool:
+    return path.suffix == ".sock" or path.is_socket()
 
 
 def rule_pattern(path: Path) -> str:

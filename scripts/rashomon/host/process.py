@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import queue
 import signal
 import subprocess
 import sys
@@ -37,6 +38,9 @@ class Launch:
     stdin: bytes = b""
     merge_stderr: bool = False
     leave_children: bool = False  # a set-up command may start a service for the trial
+    # Asked at every tick for more input, until it gives None. Its own time is not the child's.
+    more_input: Callable[[], bytes | None] | None = None
+    may_run_on: Callable[[float], bool] = lambda seconds: False  # asked once `seconds` have passed
 
 
 @dataclass(frozen=True)
@@ -45,20 +49,19 @@ class Exit:
     timed_out: bool
     cancelled: bool
     stderr: str
+    waited: float = 0.0  # seconds spent in `more_input`
 
 
 def run_process(launch: Launch, cancel: threading.Event, on_line: Callable[[bytes], bool | None]) -> Exit:
     """`on_line` gets the output in lines of at most LONGEST_LINE, and returns True to stop the child."""
     marker = f"{launch.env[MARKER]}/{uuid.uuid4().hex}"
     wake = threading.Event()
-    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
-        stdin.write(launch.stdin)
-        stdin.seek(0)
+    with tempfile.TemporaryFile() as stderr:
         child = subprocess.Popen(
             launch.argv,
             cwd=launch.cwd,
             env={**launch.env, MARKER: marker},
-            stdin=stdin,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if launch.merge_stderr else stderr,
             start_new_session=True,
@@ -66,22 +69,52 @@ def run_process(launch: Launch, cancel: threading.Event, on_line: Callable[[byte
         failures: list[Exception] = []
         reader = _start(lambda: _read(child.stdout, on_line, wake, failures))
         waiter = _start(lambda: _await_exit(child, wake))
-        deadline = time.monotonic() + launch.seconds
-        while not wake.wait(0.1) and not cancel.is_set() and time.monotonic() < deadline:
-            pass
-        cut_short = not wake.is_set()
-        _stop(child, waiter)
-        if cut_short or not launch.leave_children:
-            _signal_group(child, "SIGKILL")
-            end_marked(marker)
-        # A child that we could not find may still hold the pipe, so this wait has an end.
-        reader.join(0.3 if launch.leave_children else _GRACE_SECONDS)
+        inputs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        _start(lambda: _write(child.stdin, inputs))
+        try:
+            waited = _attend(launch, inputs.put, wake, cancel)
+        finally:
+            cut_short = not wake.is_set()
+            inputs.put(None)
+            _stop(child, waiter)
+            if cut_short or not launch.leave_children:
+                _signal_group(child, "SIGKILL")
+                end_marked(marker)
+            # A child that we could not find may still hold the pipe, so this wait has an end.
+            reader.join(0.3 if launch.leave_children else _GRACE_SECONDS)
         if failures:
             raise failures[0]
         stderr.seek(0)
         cancelled = cut_short and cancel.is_set()
         complaint = stderr.read(MEGABYTE).decode("utf-8", "replace")
-        return Exit(child.returncode, cut_short and not cancelled, cancelled, complaint)
+        return Exit(child.returncode, cut_short and not cancelled, cancelled, complaint, waited)
+
+
+def _attend(
+    launch: Launch, send: Callable[[bytes | None], None], wake: threading.Event, cancel: threading.Event
+) -> float:
+    """Wait until the child ends or must be stopped. Returns the seconds that it waited for input."""
+    began, waited, more_input = time.monotonic(), 0.0, launch.more_input
+    send(launch.stdin)
+    if not more_input:
+        send(None)
+    while not wake.wait(0.05) and not cancel.is_set():
+        now = time.monotonic()
+        if (seconds := now - began - waited) >= launch.seconds and not launch.may_run_on(seconds):
+            break
+        if more_input:
+            send(data := more_input())
+            more_input = None if data is None else more_input
+            waited += time.monotonic() - now
+    return waited
+
+
+def _write(pipe: IO[bytes] | None, inputs: queue.SimpleQueue[bytes | None]) -> None:
+    assert pipe
+    with suppress(OSError), pipe:  # a child may end without reading
+        for data in iter(inputs.get, None):
+            pipe.write(data)
+            pipe.flush()
 
 
 def _start(work: Callable[[], object]) -> threading.Thread:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import threading
 from collections.abc import Iterable, Iterator
 
 from rashomon.errors import UserError
@@ -24,6 +25,14 @@ class Secrets:
     def __init__(self, variables: Iterable[tuple[str, str]]) -> None:
         self._stand_ins: dict[str, str] = {}
         self._values: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self.add(variables)
+
+    def add(self, variables: Iterable[tuple[str, str]]) -> None:
+        with self._lock:
+            self._add(variables)
+
+    def _add(self, variables: Iterable[tuple[str, str]]) -> None:
         for name, value in sorted(variables):
             for number, secret in enumerate(_secret_parts(name, value.strip()), 1):
                 if not _ORDINARY.fullmatch(secret) and not (os.path.isabs(secret) and os.path.exists(secret)):

@@ -20,7 +20,8 @@ class Speech:
         self._last_words = 0  # the index at which the agent's latest unbroken stretch of text begins
         self._interrupted = True
 
-    def agent_said(self, text: str) -> None:
+    def agent_said(self, text: str, closes: bool = True) -> None:
+        """With `closes` off, these cannot be the last words of the turn."""
         if not text.strip():
             return
         if self._interrupted:
@@ -28,6 +29,8 @@ class Speech:
             self._last_words, self._interrupted = len(self._said), False
         self._said.append(Message(Speaker.AGENT, _bounded(text)))
         self._size += len(text)
+        if not closes:
+            self._last_words = len(self._said)
 
     def agent_acted(self) -> None:
         self._interrupted = True

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-import time
+import threading
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rashomon.files import MEGABYTE
+from rashomon.host.api_health import ApiHealth
 from rashomon.host.speech import Speech
 from rashomon.scoring.trial import Message
 from rashomon.scoring.work import Step
@@ -47,11 +48,10 @@ class Stream:
     speech: Speech = field(default_factory=Speech)
     complaints: dict[int, str] = field(default_factory=dict)  # by step: what a failed or refused one said
     denials: list[Denial] = field(default_factory=list)  # of every turn
-    api_error: str = ""  # the kind of the error being retried, or of the one that ended the run
-    failed_logins: int = 0
-    fallback: str = ""
+    api: ApiHealth = field(default_factory=ApiHealth)
+    permission_requests: list[dict[str, Any]] = field(default_factory=list)  # waiting for our answer
     sandbox_failure: str = ""
-    subagent_failure: str = ""  # the API error that ended one; the main agent goes on without its work
+    _lock: threading.Lock = field(default_factory=threading.Lock)  # the user speaks from another thread
     _has_result: bool = False
     _running_agents: set[object] = field(default_factory=set)
     _open_calls: dict[str, int] = field(default_factory=dict)
@@ -60,9 +60,6 @@ class Stream:
     _last_returned: int | None = None
     _replies: set[object] = field(default_factory=set)
     _input_size: int = 0
-    _last_event: float = field(default_factory=time.monotonic)
-    _longest_silence: float = 0.0
-    _retry_seconds: float = 0.0
 
     def feed(self, line: str) -> None:
         try:
@@ -70,10 +67,27 @@ class Stream:
             kind = event["type"]
         except (ValueError, TypeError, KeyError, RecursionError):
             return  # a warning from the binary, or a piece of an over-long line
-        if kind in ("assistant", "user", "result") or event.get("subtype") in ("init", "api_retry"):
-            self._longest_silence = max(self._longest_silence, self._silence())
-            self._last_event = time.monotonic()
-        if kind == "result":
+        with self._lock:
+            self._take(kind, event)
+
+    def user_said(self, text: str, question: str = "") -> None:
+        """`question` is what the agent asked through a tool, if this answers one."""
+        with self._lock:
+            if question:
+                self.speech.agent_said(question, closes=False)
+            self.speech.user_said(text)
+            self._has_result = False
+            self.api.heard()
+
+    def user_declined(self, call: str) -> None:
+        """Claude Code will list this call as denied, but saying no is the user's right."""
+        self._denied_calls.add(call)
+
+    def _take(self, kind: str, event: dict[str, Any]) -> None:
+        self.api.take(event, subagent=event.get("task_id") in self._running_agents)
+        if kind == "control_request":
+            self.permission_requests.append(event)
+        elif kind == "result":
             self._result(event)
         elif kind == "system":
             self._system(event)
@@ -81,10 +95,9 @@ class Stream:
             self._assistant(event)
         elif kind == "user":
             self._user(event)
-
-    def seconds_lost_to_api(self) -> float:
-        """The longest wait for a reply, or the time spent between retries if that is more."""
-        return max(self._longest_silence, self._silence(), self._retry_seconds)
+        # Time inside a tool is the agent's own, unless the tool is a subagent that waits for the API.
+        tools = {self.steps[index].tool for index in self._open_calls.values()}
+        self.api.awaited = tools <= {"Agent", "Task", "Skill"}
 
     @property
     def answered(self) -> bool:
@@ -117,11 +130,6 @@ class Stream:
         cost = self.result.get("total_cost_usd")
         return None if cost is None or (not cost and self.turns) else float(cost)
 
-    def _silence(self) -> float:
-        # Time inside a tool is the agent's own, unless the tool is a subagent that waits for the API.
-        in_tool = any(self.steps[i].tool not in ("Agent", "Task", "Skill") for i in self._open_calls.values())
-        return 0.0 if in_tool else time.monotonic() - self._last_event
-
     def _result(self, event: dict[str, Any]) -> None:
         self.result = event
         self._has_result = self._has_result or not event.get("is_error")
@@ -134,32 +142,19 @@ class Stream:
 
     def _system(self, event: dict[str, Any]) -> None:
         if event.get("subtype") == "init" and not self.init:
-            self.init, self._longest_silence = event, 0.0
-        elif event.get("subtype") == "api_retry":
-            self.api_error = str(event.get("error") or "unknown")
-            self.failed_logins += event.get("error_status") == 401
-            self._retry_seconds += (event.get("retry_delay_ms") or 0) / 1000
+            self.init = event
         elif event.get("subtype") == "task_started" and event.get("task_type") != "local_bash":
             self._running_agents.add(event.get("task_id"))
             step = self._open_calls.get(str(event.get("tool_use_id")))
             self.subagents.append((str(event.get("subagent_type")), step))
         elif event.get("subtype") == "task_notification" and event.get("task_id") in self._running_agents:
-            self._subagent_ended(event)
-        elif event.get("subtype") == "model_fallback":
-            self.fallback = str(event.get("content") or event.get("fallback_model"))
-
-    def _subagent_ended(self, event: dict[str, Any]) -> None:
-        self._running_agents.remove(event.get("task_id"))
-        self._has_result = False  # the main agent has yet to hear of it
-        summary = str(event.get("summary"))
-        if event.get("status") == "failed" and "API error" in summary:
-            self.subagent_failure = summary
+            self._running_agents.remove(event.get("task_id"))
+            self._has_result = False  # the main agent has yet to hear of it
 
     def _assistant(self, event: dict[str, Any]) -> None:
-        self.api_error, self._has_result = str(event.get("error") or ""), False
-        if self.api_error:
+        self._has_result = False
+        if event.get("error"):
             return
-        self.failed_logins = 0
         # Each block of a reply is an event of its own. `num_turns` would miss subagents and earlier results.
         self._replies.add((event.get("message") or {}).get("id"))
         for block in _blocks(event):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+from rashomon.host.claude import config_folder, merged_settings
 from rashomon.host.confinement import Confinement, rule_pattern
 from rashomon.host.installed_plugins import own_plugin_data
 from rashomon.host.scratch import PREFIX
 from rashomon.runner.claude_call import Request
+from rashomon.runner.dialogue import USER_TOOLS, Dialogue
+from rashomon.runner.grants import allowed_paths, own_cache
 from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.runner.usage import tool_prefix, watching_hooks
 from rashomon.store.arm import SKILLS, TRIAL_FOLDER
@@ -31,8 +34,14 @@ def agent_request(place: TrialEnvironment, purpose: str) -> Request:
         **(own_plugin_data(place.worktree.folder / "installed") if arm.plugins else {}),
         **place.own_variables(),
     }
-    confined = _confinement(place).settings(settings.sandbox, place.worktree.folder / "confinement.json")
-    own = _merged(json.loads(reveal(arm.settings or "{}")), {"hooks": watching_hooks(place)})
+    paths = allowed_paths(place)
+    if settings.sandbox:
+        env.update(own_cache(place, paths))
+    dialogue = Dialogue(place, paths, partial(_as_typed, place))
+    confined = _confinement(place, paths).settings(
+        settings.sandbox, place.worktree.folder / "confinement.json"
+    )
+    own = merged_settings(json.loads(reveal(arm.settings or "{}")), {"hooks": watching_hooks(place)})
     return Request(
         purpose,
         _prompt(place),
@@ -41,22 +50,30 @@ def agent_request(place: TrialEnvironment, purpose: str) -> Request:
         env,
         task.timeout or settings.timeout,
         arm.model or settings.model,
-        _merged(own, confined),
+        {**merged_settings(own, confined), **dialogue.settings},
+        partner=dialogue if dialogue.needed else None,
+        run_on=settings.run_on and not task.timeout,
     )
 
 
 def _prompt(place: TrialEnvironment) -> str:
-    arm, session = place.arm, place.session
-    prompt = session.claude.secrets.reveal(place.task.prompt if arm.prompt is None else arm.prompt)
-    # A path into the user's checkout would lead both arms to the same files, outside the trial.
-    checkout = re.escape(session.manifest.repository) + r"(?![\w-]|\.\w)"
-    prompt = re.sub(rf"(?<![\w.-]){checkout}", lambda _: str(place.worktree.path), prompt)
+    arm = place.arm
+    prompt = place.session.claude.secrets.reveal(place.task.prompt if arm.prompt is None else arm.prompt)
     if arm.prefix and prompt.split()[:1] != [arm.prefix]:
-        return f"{arm.prefix} {prompt}"
+        return f"{arm.prefix} {_in_trial(place, prompt)}"
+    return _as_typed(place, prompt)
+
+
+def _in_trial(place: TrialEnvironment, text: str) -> str:
+    # A path into the user's checkout would lead both arms to the same files, outside the trial.
+    checkout = re.escape(place.session.manifest.repository) + r"(?![\w-]|\.\w)"
+    return re.sub(rf"(?<![\w.-]){checkout}", lambda _: str(place.worktree.path), text)
+
+
+def _as_typed(place: TrialEnvironment, message: str) -> str:
+    text = _in_trial(place, message)
     # The space keeps a task such as "/clear the cache" from being taken as a built-in command.
-    return (
-        f" {prompt}" if prompt.startswith("/") and not _is_command(place, prompt.split()[0][1:]) else prompt
-    )
+    return f" {text}" if text.startswith("/") and not _is_command(place, text.split()[0][1:]) else text
 
 
 def _is_command(place: TrialEnvironment, name: str) -> bool:
@@ -76,8 +93,9 @@ def _flags(place: TrialEnvironment) -> Iterator[str]:
     servers = {**json.loads(task.mcp_servers or "{}"), **json.loads(place.arm.mcp_servers or "{}")}
     reads = [f"Read({rule_pattern(path)})" for path in _plugin_places(place)]
     yield from ("--permission-mode", "acceptEdits")
-    yield from ("--allowedTools", "Bash", "Skill", *map(tool_prefix, servers), *reads)
-    yield f"--disallowedTools={','.join([*_DENIED_TOOLS, *task.denied_tools])}"
+    yield from ("--allowedTools", "Bash", "Skill", *map(tool_prefix, servers), *reads, *task.allow.tools)
+    unanswered = () if task.user else USER_TOOLS
+    yield f"--disallowedTools={','.join([*_DENIED_TOOLS, *unanswered, *task.denied_tools])}"
     yield from (f"--plugin-dir={path}" for path in place.plugin_folders)
     if task.max_turns:
         yield f"--max-turns={task.max_turns}"
@@ -98,24 +116,17 @@ def _plugin_places(place: TrialEnvironment) -> list[Path]:
     return [*place.plugin_folders, *(Path(path) for plugin in place.arm.plugins for path in plugin.linked)]
 
 
-def _confinement(place: TrialEnvironment) -> Confinement:
+def _confinement(place: TrialEnvironment, allowed: list[Path]) -> Confinement:
     session, folder = place.session, place.worktree.folder
     manifest, scratch = session.manifest, session.scratch
     other_trials = [*scratch.folder.parent.glob(f"{PREFIX}*"), scratch.temp]
     own = [path for path in (folder / "installed" / "data", place.python_folder) if path.is_dir()]
+    # Claude Code saves long outputs here, beside those of other trials and the user's conversations.
+    conversations = config_folder() / "projects"
+    own.append(conversations / re.sub(r"[^a-zA-Z0-9]", "-", str(place.start_folder)))
     return Confinement(
-        writable=[place.worktree.path, place.tmp, *own],
-        unreadable=[*map(Path, manifest.unreadable), *other_trials, session.run.path],
+        writable=[place.worktree.path, place.tmp, *own, *allowed],
+        unreadable=[*map(Path, manifest.unreadable), *other_trials, session.run.path, conversations],
         readable=[*map(Path, manifest.readable), *_plugin_places(place)],
+        domains=place.task.allow.domains,
     )
-
-
-def _merged(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
-    """As Claude Code joins settings: lists add up, and otherwise the second wins."""
-    merged = {**first, **second}
-    for key in first.keys() & second.keys():
-        if isinstance(first[key], dict) and isinstance(second[key], dict):
-            merged[key] = _merged(first[key], second[key])
-        elif isinstance(first[key], list) and isinstance(second[key], list):
-            merged[key] = [*first[key], *second[key]]
-    return merged

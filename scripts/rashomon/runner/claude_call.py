@@ -1,4 +1,4 @@
-"""One paid `claude -p` process: its allowance, its entry in the ledger, and how it ended."""
+"""One paid `claude -p` process: its allowance, its input and output, and its entry in the ledger."""
 
 from __future__ import annotations
 
@@ -6,16 +6,19 @@ import json
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Callable, TypeVar
+from typing import Any, Callable, Protocol, TypeVar
 
 from rashomon.errors import UserError
 from rashomon.files import MEGABYTE
-from rashomon.host.claude import LOGIN_REMEDY
+from rashomon.host.claude import merged_settings
+from rashomon.host.input_events import user_message
 from rashomon.host.process import LONGEST_LINE, Cancelled, Exit, Launch, run_process
 from rashomon.host.stream import Stream
 from rashomon.runner.budget import Paused
+from rashomon.runner.call_ending import ending_of, long_silence, raise_if_run_must_stop
 from rashomon.runner.session import Session
 from rashomon.scoring.trial import Ending
 from rashomon.store.run import Call, PauseCause
@@ -23,15 +26,26 @@ from rashomon.terminal_text import one_line
 
 T = TypeVar("T")
 TRANSCRIPT_LIMIT = 20 * MEGABYTE
-_LONG_SILENCE = 120.0
-_PAUSES = {
-    "rate_limit": (PauseCause.RATE_LIMIT, "the API's rate limit was reached"),
-    "billing_error": (PauseCause.BILLING, "the account is out of credit"),
-}
+RUN_ON_FACTOR = 3
+# Claude Code gives up on an overloaded API within seconds, and most such spells are short.
+_OVERLOAD_WAITS = (5, 15, 45)
+_OVERAGE = "Your plan's usage limit was reached during this run, so some of it is billed as extra usage."
 
 
-class _CutByAllowance(Exception):
+class CutByAllowance(Exception):
     pass
+
+
+class Partner(Protocol):
+    """Our side of a call that goes on after its prompt."""
+
+    failure: str  # why it could not play its part, if it could not
+    finished: bool  # it has nothing more to say
+
+    def respond(self, stream: Stream, allowance: float | None) -> bytes | None:
+        """What to send now, which may be nothing. None ends the conversation."""
+
+    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,8 @@ class Request:
     transcript: Path | None = None
     enough: Callable[[Stream], bool] = lambda stream: False
     attachments: Sequence[Mapping[str, Any]] = ()  # Messages API content blocks, sent after the prompt
+    partner: Partner | None = None
+    run_on: bool = False  # while it is still working, it may take RUN_ON_FACTOR times `seconds`
 
 
 @dataclass(frozen=True)
@@ -58,17 +74,21 @@ class Response:
 
 
 def paid(session: Session, work: Callable[[float | None], T]) -> T:
-    """Do `work` within an allowance. Work that the allowance cuts short is dropped and tried again,
-    which pauses the run if the budget is gone: a cut trial is never a loss."""
+    """Do `work` within an allowance. Work that the allowance or an overloaded API cuts short is dropped
+    and tried again, until that pauses the run: a cut trial is never a loss."""
+    waits = list(_OVERLOAD_WAITS[: session.claude.retries])
     while True:
         with session.budget.allowance() as allowance:
             if session.halted or session.cancel.is_set():
                 raise Cancelled
             try:
                 return work(allowance)
-            except _CutByAllowance:
+            except CutByAllowance:
                 continue
             except Exception as error:
+                if isinstance(error, Paused) and error.pause.cause is PauseCause.OVERLOADED and waits:
+                    session.cancel.wait(waits.pop(0))
+                    continue
                 session.halted.append(error)  # before the allowance passes to a call that is waiting
                 raise
 
@@ -77,28 +97,43 @@ def ask(session: Session, request: Request, allowance: float | None) -> Response
     stream = Stream()
     entry = session.run.write_call(Call(request.purpose))
     began = time.monotonic()
-    ended = _converse(session, request, allowance, stream)
-    seconds = round(time.monotonic() - began, 2)
-    # A process that never got as far as `init` sent no request.
-    cost = stream.cost if stream.init or stream.result else 0.0
-    session.budget.record(cost)
-    session.run.write_call(Call(request.purpose, cost), entry)
+    try:
+        ended = _converse(session, request, allowance, stream)
+    finally:
+        # A process that never got as far as `init` sent no request.
+        cost = stream.cost if stream.init or stream.result else 0.0
+        session.budget.record(cost)
+        session.run.write_call(Call(request.purpose, cost), entry)
+    seconds = round(time.monotonic() - began - ended.waited, 2)
+    ended = replace(ended, stderr=session.redact(ended.stderr))
+    if stream.api.overage:
+        session.warn(_OVERAGE)
     if ended.cancelled:
         raise Cancelled
-    if ended.code > 0 and not (stream.init or stream.api_error or ended.timed_out):
-        said = one_line(session.redact(ended.stderr), 600) or f"exit {ended.code}"
+    if ended.code > 0 and not (stream.init or stream.api.error or ended.timed_out):
+        said = one_line(ended.stderr, 600) or f"exit {ended.code}"
         raise UserError(f"Claude Code did not start: {said} Mend that, or check it with `rashomon doctor`.")
-    _raise_if_run_must_stop(request, stream)
-    return Response(stream, *_ending(request, stream, ended, session.redact), seconds)
+    raise_if_run_must_stop(stream.api)
+    if _unconfined(request, stream):
+        raise UserError("Claude Code did not turn its sandbox on. Run `claude doctor`, or pass --no-sandbox.")
+    if stream.result.get("subtype") == "error_max_budget_usd" and not request.enough(stream):
+        raise CutByAllowance
+    if request.partner and request.partner.failure:
+        return Response(stream, Ending.API, request.partner.failure, seconds)
+    longest = request.seconds * (RUN_ON_FACTOR if request.run_on else 1)
+    return Response(stream, *ending_of(stream, ended, request.seconds, longest), seconds)
 
 
 def _converse(session: Session, request: Request, allowance: float | None, stream: Stream) -> Exit:
     with ExitStack() as stack:
         settings = stack.enter_context(session.temp_folder()) / "settings.json"
-        settings.write_text(json.dumps({**session.claude.settings, **request.settings}), encoding="ascii")
+        settings.write_text(json.dumps(merged_settings(session.claude.settings, request.settings)), "ascii")
         transcript = stack.enter_context(request.transcript.open("wb")) if request.transcript else None
 
         def on_line(raw: bytes) -> bool:
+            if raw.startswith(b'{"type":"stream_event"'):  # a piece of a reply that will come whole
+                stream.api.heard()
+                return False
             whole = raw.startswith(b"{") and len(raw) < LONGEST_LINE
             line = session.redact(raw.decode("utf-8", "replace")) if whole else '{"type":"cut"}\n'
             stream.feed(line)
@@ -106,73 +141,40 @@ def _converse(session: Session, request: Request, allowance: float | None, strea
                 transcript.write(line.encode())
                 if transcript.tell() > TRANSCRIPT_LIMIT:
                     transcript.write(b'{"type":"cut"}\n')
-            # The first 401 may only mean that a stored login is being refreshed.
-            hopeless = (
-                stream.failed_logins > 1
-                or stream.fallback
-                or stream.sandbox_failure
-                or stream.subagent_failure
-            )
-            return bool(hopeless or _unconfined(request, stream) or request.enough(stream))
+            return _hopeless(request, stream) or request.enough(stream)
 
         argv = [*session.claude.argv(settings, request.model, allowance), *request.flags]
-        prompt = request.prompt.encode("utf-8", "replace")
-        if request.attachments:
+        # On macOS, Claude Code's temp folder ignores TMPDIR, and both arms would share it.
+        env = {**request.env, "CLAUDE_CODE_TMPDIR": request.env["TMPDIR"], **session.claude.helper_headers()}
+        launch = Launch(argv, request.cwd, env, request.seconds, request.prompt.encode("utf-8", "replace"))
+        if request.attachments or request.partner:
             argv.append("--input-format=stream-json")
-            content = [{"type": "text", "text": prompt.decode()}, *request.attachments]
-            prompt = json.dumps({"type": "user", "message": {"role": "user", "content": content}}).encode()
-            prompt += b"\n"
-        return run_process(
-            Launch(argv, request.cwd, request.env, request.seconds, prompt), session.cancel, on_line
-        )
+            launch = replace(launch, stdin=user_message(request.prompt, request.attachments))
+        if request.partner:
+            stack.callback(request.partner.close)
+            argv.append("--permission-prompt-tool=stdio")
+            launch = replace(launch, more_input=partial(request.partner.respond, stream, allowance))
+        if request.run_on:
+            launch = replace(launch, may_run_on=partial(_still_working, request, stream))
+        return run_process(launch, session.cancel, on_line)
+
+
+def _still_working(request: Request, stream: Stream, seconds: float) -> bool:
+    # Between two turns of a dialogue the agent has answered, but only until the user replies.
+    unfinished = not stream.answered or bool(request.partner and not request.partner.finished)
+    heard_lately = bool(stream.init) and stream.api.silence() < long_silence(request.seconds)
+    return unfinished and heard_lately and seconds < RUN_ON_FACTOR * request.seconds
+
+
+def _hopeless(request: Request, stream: Stream) -> bool:
+    if request.partner and request.partner.failure:
+        return True
+    api = stream.api
+    # The first 401 may only mean that a stored login is being refreshed.
+    broken = api.failed_logins > 1 or api.fallback or api.subagent_failure or stream.sandbox_failure
+    return bool(broken) or _unconfined(request, stream)
 
 
 def _unconfined(request: Request, stream: Stream) -> bool:
     wanted = request.settings.get("sandbox", {}).get("enabled")
     return bool(wanted) and stream.init.get("sandbox_enabled") is False
-
-
-def _raise_if_run_must_stop(request: Request, stream: Stream) -> None:
-    said = one_line(str(stream.result.get("result") or "HTTP 401"))
-    if stream.api_error == "authentication_failed":
-        raise UserError(f"Claude Code's login failed: {said}. {LOGIN_REMEDY}")
-    for kind, pause in _PAUSES.items():
-        if stream.api_error == kind or f"error type {kind}" in stream.subagent_failure:
-            raise Paused(*pause)
-    if stream.result.get("api_error_status") == 404:
-        raise UserError(f"The model is not available: {said} Choose another with --model or --judge-model.")
-    if _unconfined(request, stream):
-        raise UserError("Claude Code did not turn its sandbox on. Run `claude doctor`, or pass --no-sandbox.")
-    if stream.result.get("subtype") == "error_max_budget_usd" and not request.enough(stream):
-        raise _CutByAllowance
-
-
-def _ending(
-    request: Request, stream: Stream, ended: Exit, redact: Callable[[str], str]
-) -> tuple[Ending, str]:
-    result = stream.result
-    if stream.fallback:
-        return Ending.OTHER_MODEL, f"another model took over: {one_line(stream.fallback)}"
-    if stream.subagent_failure:
-        return Ending.API, f"the API failed a subagent: {one_line(stream.subagent_failure)}"
-    if stream.sandbox_failure:
-        return (
-            Ending.SETUP,
-            f"the sandbox did not start (try --no-sandbox): {one_line(stream.sandbox_failure)}",
-        )
-    if ended.timed_out and not stream.answered:
-        if not stream.init:
-            return Ending.CRASH, "Claude Code did not start in time"
-        if stream.api_error:
-            return Ending.API, f"time ran out while the API was retrying ({stream.api_error})"
-        if stream.seconds_lost_to_api() >= min(_LONG_SILENCE, request.seconds / 2):
-            return Ending.API, "time ran out after the API had been silent for long"
-        return Ending.OUT_OF_TIME, f"out of time after {request.seconds:g} s"
-    if result.get("subtype") == "error_max_turns":
-        return Ending.OUT_OF_TURNS, "out of turns"
-    if stream.api_error or result.get("terminal_reason") == "api_error":
-        return Ending.API, f"the API failed: {one_line(str(result.get('result') or stream.api_error))}"
-    if stream.answered and (ended.code == 0 or ended.timed_out):
-        return Ending.COMPLETED, ""
-    said = one_line(redact(ended.stderr)) or result.get("subtype") or "no result"
-    return Ending.CRASH, f"Claude Code ended early (exit {ended.code}): {said}"

@@ -6,7 +6,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Callable
 
@@ -40,9 +40,18 @@ class Session:
     claude: Claude
     cancel: threading.Event = field(default_factory=threading.Event)  # ends what is running
     halted: list[BaseException] = field(default_factory=list)  # why nothing new may start
+    _warning: threading.Lock = field(default_factory=threading.Lock)
 
     def redact(self, text: str) -> str:
         return self.claude.secrets.redact(text)
+
+    def warn(self, warning: str) -> None:
+        """Say it once, and keep it for the report."""
+        with self._warning:
+            stored = self.run.manifest()
+            if warning not in stored.notices:
+                self.progress.ended("Warning", warning)
+                self.run.write_manifest(replace(stored, notices=(*stored.notices, warning)))
 
     @contextmanager
     def showing(self, label: str) -> Iterator[Callable[[str], None]]:

@@ -42,6 +42,8 @@ class PauseCause(str, Enum):
     BUDGET = "budget"
     RATE_LIMIT = "rate-limit"
     BILLING = "billing"
+    ACCESS = "access"
+    OVERLOADED = "overloaded"
     REPEATED_FAULT = "repeated-fault"
 
 

@@ -1,0 +1,93 @@
+"""The user's side of a trial: fixed replies, then a played user, and answers to permission prompts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Callable
+
+from rashomon.host.file_guard import WRITING_TOOLS
+from rashomon.host.input_events import permit, refuse, user_message
+from rashomon.host.scratch import remove_tree
+from rashomon.host.stream import Stream
+from rashomon.runner.plain_call import NoAnswer
+from rashomon.runner.played_user import PlayedUser
+from rashomon.runner.trial_environment import TrialEnvironment
+
+USER_TOOLS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
+# Claude Code keeps plans in the user's own ~/.claude, or else somewhere in the project.
+_PLANS = ".draft-plans"
+
+
+class Dialogue:
+    def __init__(self, place: TrialEnvironment, paths: Sequence[Path], typed: Callable[[str], str]) -> None:
+        """`paths` may be written to. `typed` turns a message of the user's into the text to send."""
+        self._place, self._typed = place, typed
+        self._replies = list(place.task.replies)
+        self._user = PlayedUser(place) if place.task.user else None
+        # Files such as .claude/settings.json need a yes each time, which no permission rule can give.
+        self._paths = [Path(os.path.realpath(path)) for path in paths]
+        self.needed = bool(self._replies or self._user or paths)
+        self.settings = {"plansDirectory": _PLANS} if self._user else {}
+        self.failure, self.finished = "", False
+
+    def respond(self, stream: Stream, allowance: float | None) -> bytes | None:
+        try:
+            if stream.permission_requests:
+                return self._decide(stream, stream.permission_requests.pop(0), allowance)
+            # A turn may be queued behind this one, to tell the agent that a background job has ended.
+            turn_over = stream.answered and not stream.result.get("queued_turn_count")
+            if not stream.result.get("is_error"):
+                if not turn_over:
+                    return b""
+                if text := self._next_message(stream, allowance):
+                    stream.user_said(text)
+                    return user_message(self._typed(self._place.session.claude.secrets.reveal(text)))
+        except NoAnswer as error:
+            self.failure = f"the model that plays the user failed: {error}"
+        self.finished = True
+        return None
+
+    def close(self) -> None:
+        if self._user:
+            remove_tree(self._place.start_folder / _PLANS)
+
+    def _next_message(self, stream: Stream, allowance: float | None) -> str:
+        if self._replies:
+            return self._replies.pop(0)
+        return self._user.next_message(stream, allowance) if self._user else ""
+
+    def _decide(self, stream: Stream, event: dict[str, Any], allowance: float | None) -> bytes:
+        request_id, request = event["request_id"], event["request"]
+        tool, given = request.get("tool_name"), request.get("input") or {}
+        if self._user and tool == "AskUserQuestion":
+            answers = {
+                q["question"]: self._answer(self._user, stream, q, allowance) for q in given["questions"]
+            }
+            return permit(request_id, {**given, "answers": answers})
+        if self._user and tool == "ExitPlanMode":
+            plan = f"{given.get('plan', '')}\n\nMay I go ahead with this plan?".lstrip()
+            objection = self._user.objection(stream, plan, allowance)
+            stream.user_said(objection or "Go ahead.", plan)
+            if not objection:
+                return permit(request_id)
+            stream.user_declined(request["tool_use_id"])
+            return refuse(request_id, f"The user does not approve the plan, and says: {objection}")
+        if tool in WRITING_TOOLS and self._may_write(given.get("file_path") or given.get("notebook_path")):
+            return permit(request_id)
+        return refuse(request_id, f"Permission to use {tool} for this has not been granted.")
+
+    def _answer(
+        self, user: PlayedUser, stream: Stream, asked: dict[str, Any], allowance: float | None
+    ) -> str:
+        options = [f"- {option['label']}: {option.get('description', '')}" for option in asked["options"]]
+        several = ["(More than one may be chosen.)"] if asked.get("multiSelect") else []
+        question = "\n".join([asked["question"], *options, *several])
+        answer = user.answer(stream, question, allowance)
+        stream.user_said(answer, question)
+        return self._place.session.claude.secrets.reveal(answer)
+
+    def _may_write(self, named: str | None) -> bool:
+        path = Path(os.path.realpath(self._place.start_folder / os.path.expanduser(named or "")))
+        return any(path.is_relative_to(allowed) for allowed in self._paths)
