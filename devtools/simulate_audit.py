@@ -19,7 +19,7 @@ from rashomon.store.item import Item, ItemKind
 from rashomon.store.manifest import Manifest, Settings
 from rashomon.store.task import Suite, Task
 from rashomon.studies.audit import Audit
-from rashomon.studies.audit_search import DEFAULT_SEARCH_PAIRS
+from rashomon.studies.audit_search import default_search_pairs
 from rashomon.studies.audit_state import AuditState, Status
 
 # Makes a trial of the numbered task, given the numbered skills that its arm has.
@@ -53,7 +53,7 @@ def audit_of(seed: int, skills: int = 12, tasks: int = 12, **settings: float) ->
     parts = tuple(Part(PartKind.SKILL, str(n), f"{SKILLS}/{n}") for n in range(skills))
     items = tuple(Item(p.name, ItemKind.SKILL, Span(f"{p.path}/SKILL.md", 1, 1), p.label) for p in parts)
     suite, full = Suite(tuple(Task(str(n), "") for n in range(tasks))), Arm("the full set", parts=parts)
-    chosen = Settings(**{"pairs": DEFAULT_SEARCH_PAIRS, "confirm": True, "seed": seed, **settings})  # type: ignore[arg-type]
+    chosen = Settings(**{"pairs": default_search_pairs(tasks), "confirm": True, "seed": seed, **settings})  # type: ignore[arg-type]
     return Audit(Manifest("audit", "library", full, full, suite, chosen, "audit", items=items))
 
 

@@ -12,7 +12,7 @@ from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.host.claude import find_claude
 from rashomon.report.studies.audit_plan import free_part_json, free_part_text
 from rashomon.store.task import Suite, Triggers
-from rashomon.studies.audit_search import DEFAULT_SEARCH_PAIRS
+from rashomon.studies.audit_search import default_search_pairs
 from rashomon.subjects.library import library_subject
 from rashomon.subjects.library_paths import LibraryPaths, library_paths
 from rashomon.suites.joined import joined_suite
@@ -40,8 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="search_pairs",
         metavar="N",
         type=number(int, 4, 600),
-        default=DEFAULT_SEARCH_PAIRS,
-        help=f"the most pairs for the search (default: {DEFAULT_SEARCH_PAIRS})",
+        help="the most pairs for the search (default: four a task, from 70 to 200)",
     )
     add_options_except(parser, "--pairs", "--confirm", "--baseline-model", "--force-load")
 
@@ -50,7 +49,9 @@ def run(args: argparse.Namespace) -> ExitCode:
     checkout = chosen_checkout(args)
     paths = library_paths(checkout.root, args.paths)
     suite = _suite(args, paths)
-    base = replace(new_settings(), confirm=True, pairs=args.search_pairs)
+    base = replace(
+        new_settings(), confirm=True, pairs=args.search_pairs or default_search_pairs(len(suite.tasks))
+    )
     settings = chosen_settings(args, len(suite.tasks), base)
     claude = find_claude(settings.claude, checkout.root)
     subject = library_subject(checkout, paths, suite, args.keep_item, settings.model or claude.chosen_model)

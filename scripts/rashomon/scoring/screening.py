@@ -7,18 +7,19 @@ do. So each item has two gamblers, as in the sequential test: one bets on its si
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
+from itertools import count
 
 from rashomon.scoring.evidence import THRESHOLD, Interval, Tally
 
 FEWEST_LOADS = 3  # with fewer, an item was not put to the test
-HINT = 1.5  # evidence of help that proves nothing, and is reason enough to keep an item
-_STAKES = (0.45, 0.9, 0.9)  # for an item that shares a task with others, and one that decides it
-_STAKE_ON_EVERY_TASK = 0.3
-_SHARE_ON_EVERY_TASK = 0.2
+# How a gambler splits the money, each share with its stake: on an item that decides a few tasks, on one
+# that shares a few with other items, and on one that matters a little on every task.
+_ON_A_FEW_TASKS = ((0.65, 0.94), (0.2, 0.5))
+_ON_EVERY_TASK = (0.15, 0.3)
 _TASKS_PER_ITEM = 2.5  # on about how many tasks an item is expected to matter, if it does at all
 
 
@@ -29,15 +30,6 @@ class ItemVerdict(str, Enum):
     UNTESTED = "untested"
 
 
-@dataclass(frozen=True)
-class Observation:
-    """What one pair says about one item."""
-
-    task: str
-    score: int  # 1 if the side that had the item won, -1 if it lost
-    loaded: bool
-
-
 @dataclass
 class Record:
     """One item's wins, ties and losses."""
@@ -46,13 +38,15 @@ class Record:
     loads: dict[str, int] = field(default_factory=dict)  # by task
     offered: int = 0
 
-    def add(self, seen: Observation) -> None:
-        """A skill that has never loaded on a task is not bet on there again. Only earlier pairs may decide
-        that: an agent in trouble loads more skills, so loading can go with losing and not cause it."""
-        if self.loads.get(seen.task, 1):
-            own = self.tasks.get(seen.task, Tally())
-            self.tasks[seen.task] = own.plus(seen.score > 0, seen.score == 0, seen.score < 0)
-        self.loads[seen.task] = self.loads.get(seen.task, 0) + seen.loaded
+    def add(self, task: str, score: int, loaded: bool) -> None:
+        """`score` is 1 if the side that had the item won, and -1 if it lost.
+
+        A skill that has never loaded on a task is not bet on there again. Only earlier pairs may decide
+        that: an agent in trouble loads more skills, so loading can go with losing and not cause it.
+        """
+        if self.loads.get(task, 1):
+            self.tasks[task] = _after(self.tasks.get(task), score)
+        self.loads[task] = self.loads.get(task, 0) + loaded
         self.offered += 1
 
     @property
@@ -64,23 +58,22 @@ class Record:
         return Tally(*map(sum, zip(*self.tasks.values())))
 
     def evidence(self, verdict: ItemVerdict, suite_size: int) -> float:
-        """An e-value against "on no task does it help" (or hurt). Most of the money expects an item to
-        matter on a few tasks, and the rest a little on all."""
-        flip = verdict is ItemVerdict.HURTS
-        share = prior_share(suite_size)
-        wealths = (task_wealth(own.mirrored if flip else own) for own in self.tasks.values())
-        on_a_few = math.prod(1 - share + share * wealth for wealth in wealths)
-        on_all = _wealth(self.total.mirrored if flip else self.total, _STAKE_ON_EVERY_TASK)
-        return (1 - _SHARE_ON_EVERY_TASK) * on_a_few + _SHARE_ON_EVERY_TASK * on_all
+        """An e-value against "on no task does it help" (or hurt)."""
+        tallies = [own.mirrored if verdict is ItemVerdict.HURTS else own for own in self.tasks.values()]
+        share, (money, small_stake) = prior_share(suite_size), _ON_EVERY_TASK
+        return money * math.prod(_wealth(own, small_stake) for own in tallies) + sum(
+            money * math.prod(1 - share + share * _wealth(own, stake) for own in tallies)
+            for money, stake in _ON_A_FEW_TASKS
+        )
+
+
+@lru_cache(maxsize=65536)
+def _after(own: Tally | None, score: int) -> Tally:
+    return (own or Tally()).plus(score > 0, score == 0, score < 0)
 
 
 def prior_share(suite_size: int) -> float:
     return _TASKS_PER_ITEM / (_TASKS_PER_ITEM + suite_size - 1)
-
-
-@lru_cache(maxsize=65536)
-def task_wealth(own: Tally) -> float:
-    return sum(_wealth(own, stake) for stake in _STAKES) / len(_STAKES)
 
 
 def _wealth(own: Tally, stake: float) -> float:
@@ -110,9 +103,8 @@ def discoveries(descending: Sequence[float]) -> int:
 
 def wins_for_a_verdict(items: int, suite_size: int) -> int:
     """The unbroken run of wins on one task that gives one item a verdict, if no other has one."""
-    records: Iterable[Record] = (Record({"": Tally(wins)}) for wins in range(100))
-    enough = 2 * items * THRESHOLD
-    return next(r.total.wins for r in records if r.evidence(ItemVerdict.HELPS, suite_size) >= enough)
+    evidence = (Record({"": Tally(wins)}).evidence(ItemVerdict.HELPS, suite_size) for wins in count())
+    return next(wins for wins, value in enumerate(evidence) if value >= 2 * items * THRESHOLD)
 
 
 def rough_interval(own: Tally) -> Interval:

@@ -18,6 +18,7 @@ RECHECK, RETEST = "recheck", "retest"
 # A second proposal is a second chance to be lucky, so the two share the 5%: 1/30 + 1/60 = 1/20.
 THRESHOLDS = {EVIDENCE: 1.5 * THRESHOLD, RETEST: 3 * THRESHOLD}
 _TASK_IS_LOST = 10.0  # such as four losses in a row
+_TASK_MAY_BE_LOST = 3.0  # such as two
 _RECHECK_PAIRS = 6  # on one task; twice as many if putting items back seems to help
 _MOST_RECHECKED_TASKS = 3
 MOST_RECHECK_PAIRS = 2 * _RECHECK_PAIRS * _MOST_RECHECKED_TASKS
@@ -57,7 +58,9 @@ class Confirmation:
         """The worst first."""
         records = task_records(self.goal.tasks, self.pairs)
         signs = {task: evidence_for_better(own.mirrored) for task, own in records.items()}
-        return sorted((task for task in signs if signs[task] > 1), key=signs.__getitem__, reverse=True)
+        mostly = {task for task, own in records.items() if 0 < own.pairs <= 2 * (own.losses - own.wins)}
+        lost = (task for task, sign in signs.items() if task in mostly or sign >= _TASK_MAY_BE_LOST)
+        return sorted(lost, key=signs.__getitem__, reverse=True)
 
     def next_pairs(self) -> list[PairPlan]:
         if self.refuted or self.passed:
@@ -99,6 +102,9 @@ class Recheck:
                     item: _net([pair for pair in own if item.span not in pair.plan.removed])
                     for item in self._suspects(task)
                 }
+                # If one item stands out, what counts is how much better the pairs with it went than the rest.
+                if 4 * max(gains.values()) >= 3 * _net(own):
+                    gains = {item: 2 * gain - _net(own) for item, gain in gains.items()}
                 best = max(gains.values())
                 needed.update(item for item, gain in gains.items() if gain >= _NEAR_THE_BEST * best)
         return needed

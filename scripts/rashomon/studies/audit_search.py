@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rashomon.scoring.evidence import Tally
 from rashomon.scoring.goal import Goal, draw
 from rashomon.scoring.obstacles import deciding_obstacles
 from rashomon.scoring.pair import Outcome, Pair, PairPlan
 from rashomon.scoring.screening import (
     FEWEST_LOADS,
-    HINT,
     ItemVerdict,
-    Observation,
     Record,
-    task_wealth,
     verdicts,
 )
+from rashomon.scoring.suspects import Chances, chances
 from rashomon.scoring.trial import Side
 from rashomon.store.item import Item
 
 SEARCH = "search"
-DEFAULT_SEARCH_PAIRS = 90
 _WAVE = 4
 _PAIRS_ON_EACH_TASK = 3
 _FEWEST_PAIRS = 8
 _MOST_PAIRS_TO_SEE_A_LOAD = 8  # on one task
-_TIE = 0.7  # what a tie leaves of the odds that an item decides a task
-_OPEN = 0.4  # a task is tried again while some item's odds of deciding it are this share of what they were
-SCORES = {Outcome.WIN: 1, Outcome.TIE: 0, Outcome.LOSS: -1}
+# A task has no more to tell after this many ties in a row, unless an item is still likely to decide it.
+_QUIET, _STILL_LIKELY = 4, 0.2
+# What a task that nothing explains yet is worth, and a verdict, beside doubt about what to keep.
+_UNEXPLAINED, _FOR_A_VERDICT = 0.5, 0.3
+# An item stays at either. Removing a helpful one costs more than keeping an idle one.
+_KEEP_AT_CHANCE, _KEEP_AT_EVIDENCE = 0.15, 5.0
+_SCORES = {Outcome.WIN: 1, Outcome.TIE: 0, Outcome.LOSS: -1}
+
+
+def default_search_pairs(tasks: int) -> int:
+    return min(max(70, 4 * tasks), 200)
 
 
 @dataclass(frozen=True)
@@ -47,23 +50,31 @@ class Search:
 
     @cached_property
     def records(self) -> dict[str, Record]:
-        varied = [(item, Record()) for item in self.items if not item.kept]
+        varied = {item.span: (item, Record()) for item in self.items if not item.kept}
         for pair in self.sound:
-            lacks, baseline_lacks = set(pair.plan.removed), set(pair.plan.baseline_removed)
-            used = [side.trial.used for side in pair.sides]
-            for item, record in varied:
-                if sign := (item.span in baseline_lacks) - (item.span in lacks):
-                    loaded = item.part in used[sign > 0]
-                    record.add(Observation(pair.plan.task, sign * SCORES[pair.outcome], loaded))
-        return {item.name: record for item, record in varied}
+            baseline_lacks, candidate_lacks = (set(pair.plan.removed_from(side)) for side in Side)
+            only_there = (candidate_lacks - baseline_lacks, baseline_lacks - candidate_lacks)
+            for side, sign, spans in zip(pair.sides, (-1, 1), only_there):
+                score = sign * _SCORES[pair.outcome]
+                for item, record in map(varied.__getitem__, spans):
+                    record.add(pair.plan.task, score, item.part in side.trial.used)
+        return {item.name: record for item, record in varied.values()}
 
     @cached_property
     def verdicts(self) -> dict[str, ItemVerdict]:
         found = verdicts(self.records, len(self.goal.tasks))
         return {item.name: found.get(item.name, ItemVerdict.UNTESTED) for item in self.items}
 
+    @cached_property
+    def _chances(self) -> Chances:
+        return chances(self.records, len(self.goal.tasks))
+
     def hints_at_help(self, item: Item) -> bool:
-        return self.records[item.name].evidence(ItemVerdict.HELPS, len(self.goal.tasks)) >= HINT
+        """Far short of proof, and reason enough to keep it. Its own record counts too, since several items
+        may help on one task."""
+        evidence = self.records[item.name].evidence(ItemVerdict.HELPS, len(self.goal.tasks))
+        chance = self._chances.overall.get((item.name, ItemVerdict.HELPS), 0.0)
+        return chance >= _KEEP_AT_CHANCE or evidence >= _KEEP_AT_EVIDENCE
 
     def proposal(self) -> tuple[Item, ...]:
         """The items to remove."""
@@ -95,19 +106,22 @@ class Search:
         if (missing := self.fewest_pairs() - sum(pair.valid for pair in self.pairs)) > 0:
             # Few at a time at first, so that a broken set-up is not paid for on every task.
             return [rounds.task_at(slot) for slot in range(played, played + min(missing, 2 * _WAVE))]
-        tried = Counter(pair.plan.task for pair in self.pairs)
-        tasks = [self._task_to_try(self.records[item.name], tried) for item in self._open]
-        wanted = sorted(filter(None, tasks), reverse=True)
-        return (list(dict.fromkeys(task for _, task in wanted)) * 2)[:_WAVE]
+        worth = {task: self._worth_of_trying(task) for task in self.goal.tasks}
+        return (sorted(filter(worth.get, worth), key=worth.__getitem__, reverse=True) * 2)[:_WAVE]
 
-    def _task_to_try(self, record: Record, tried: Counter[str]) -> tuple[float, str] | None:
-        """Where this item is likeliest to matter, and how likely; None if there is no such task left."""
-        loading = [task for task, loads in record.loads.items() if loads]
-        odds = [(_odds(record.tasks[task]), task) for task in loading]
-        if odds and max(odds)[0] >= _OPEN:
-            return max(odds)
-        rare = [task for task in loading if tried[task] < _MOST_PAIRS_TO_SEE_A_LOAD]
-        return (_OPEN, rare[0]) if rare and record.loaded < FEWEST_LOADS else None
+    def _worth_of_trying(self, task: str) -> float:
+        outcomes = [pair.outcome for pair in self.pairs if pair.valid and pair.plan.task == task]
+        open_records = {item.name: self.records[item.name] for item in self._open}
+        loading = [record for record in open_records.values() if record.loads.get(task)]
+        if len(outcomes) < _MOST_PAIRS_TO_SEE_A_LOAD and any(own.loaded < FEWEST_LOADS for own in loading):
+            return 1.0
+        suspects = self._chances.by_task.get(task, {})
+        likeliest = max((chance for (name, _), chance in suspects.items() if name in open_records), default=0)
+        if not loading or (set(outcomes[-_QUIET:]) <= {Outcome.TIE} and likeliest < _STILL_LIKELY):
+            return 0.0
+        unexplained = 1 - sum(suspects.values())
+        worth = self._chances.doubt(task) + _UNEXPLAINED * unexplained + _FOR_A_VERDICT * likeliest
+        return worth / (1 + len(outcomes)) ** 2
 
     def _plan(self, slot: int, task: str) -> PairPlan:
         harmful = [item.span for item in self.items if self.verdicts[item.name] is ItemVerdict.HURTS]
@@ -117,7 +131,3 @@ class Search:
         return PairPlan(
             slot, 0, task, SEARCH, tuple(lacks[Side.CANDIDATE]), None, tuple(lacks[Side.BASELINE])
         )
-
-
-def _odds(own: Tally) -> float:
-    return max(task_wealth(own), task_wealth(own.mirrored)) * _TIE**own.ties

@@ -1,0 +1,130 @@
+"""The audit's search and confirmation, through the real pair loop with made-up trials."""
+
+from dataclasses import replace
+from statistics import mean
+
+import pytest
+
+from devtools.simulate_audit import HELPFUL, agent, audit_of, planted, play, runs_of
+from rashomon.scoring.evidence import THRESHOLD
+from rashomon.scoring.power import made_trial
+from rashomon.scoring.screening import ItemVerdict, Record, discoveries
+from rashomon.scoring.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Trial
+from rashomon.studies.audit import Audit
+from rashomon.studies.audit_confirm import RETEST, THRESHOLDS
+from rashomon.studies.audit_state import Status
+
+DENIED = Obstacle(ObstacleKind.DENIED_TOOL, "the tool Db was denied", "Allow it.")
+
+
+def verdicts(run):
+    return [verdict.value for verdict in run.state.search.verdicts.values()]
+
+
+def test_most_runs_prune_the_planted_library_within_the_budget():
+    runs = runs_of(agent(planted), 40)
+    assert mean(run.pruned_well for run in runs) >= 0.8
+    assert mean(bool(run.removed & HELPFUL) for run in runs) <= 0.05
+    assert mean(2 * len(run.pairs) for run in runs) <= 210  # the mean of so few runs is off by 5 or so
+
+
+def test_idle_skills_get_no_verdict_even_if_they_load_only_in_failing_trials():
+    def in_trouble(dice, task, skills, side):
+        solved = dice.random() < 0.5
+        return made_trial(
+            solved, side, used=tuple(f"skill {n}" for n in skills if n and not solved or n == 0)
+        )
+
+    assert not any(run.named for run in runs_of(in_trouble, 12, skills=6, tasks=2))
+
+
+def test_the_bets_are_fair_for_an_item_that_changes_nothing():
+    """Summed over every way that six coins can fall, the evidence averages exactly 1."""
+    total = 0.0
+    for coins in range(64):
+        record = Record()
+        for n in range(6):
+            record.add("aab"[n % 3], 1 if coins >> n & 1 else -1, loaded=bool(coins >> n & 1))
+        total += record.evidence(ItemVerdict.HELPS, 12)
+    assert total / 64 == pytest.approx(1)
+    assert [discoveries(e) for e in ([80, 1, 1, 1], [79, 39, 1, 1], [41, 40, 1, 1])] == [1, 0, 2]
+    assert sum(1 / threshold for threshold in THRESHOLDS.values()) == pytest.approx(1 / THRESHOLD)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_clear_effects_get_their_verdicts_and_a_skill_that_never_loads_stays(seed):
+    steady = agent(lambda task, has: [0 in has, 1 not in has, 1][task], lambda task, skill: skill != 3)
+    run = play(audit_of(seed, skills=4, tasks=3), steady)
+    assert verdicts(run) == ["helps", "hurts", "no-sign", "untested"]
+    assert run.confirmed and run.removed == {1, 2} and len(run.pairs) < 70
+
+
+@pytest.mark.parametrize("tasks", [1, 4])
+@pytest.mark.parametrize("alike", [2, 3, 6])
+def test_one_of_several_items_that_give_the_same_help_stays(alike, tasks):
+    same = set(range(alike))
+    runs = runs_of(agent(lambda task, has: task > 0 or bool(has & same)), 10, skills=8, tasks=tasks)
+    assert not any(run.removed >= same for run in runs)
+    assert sum(run.confirmed for run in runs) >= (9 if alike < 6 else 1)
+
+
+def test_a_lost_task_leads_to_a_second_proposal_on_fresh_pairs():
+    same = set(range(6))
+    runs = runs_of(agent(lambda task, has: bool(has & same)), 10, skills=10, tasks=1)
+    run = next(run for run in runs if run.confirmed and run.state.put_back)
+    evidence = audit_of(0).evidence(run.pairs)
+    assert {pair.plan.stage for pair in evidence} == {RETEST} and len(evidence) > 20
+    assert not {int(item.name) for item in run.state.put_back} & run.removed
+
+
+def test_items_that_are_needed_together_both_stay():
+    runs = runs_of(agent(lambda task, has: task > 0 or {0, 1} <= has), 10, skills=5, tasks=3)
+    assert all(run.confirmed and not run.removed & {0, 1} for run in runs)
+
+
+def test_a_kept_item_is_on_both_sides_of_every_pair():
+    study = audit_of(0, skills=3, tasks=1)
+    first, *rest = study.manifest.items
+    run = play(Audit(replace(study.manifest, items=(replace(first, kept=True), *rest))), agent(lambda *_: 1))
+    assert run.confirmed and run.removed == {1, 2}
+    assert all("skill 0" in side.trial.used for pair in run.pairs for side in pair.sides)
+
+
+def test_nothing_is_removed_when_every_item_helps():
+    run = play(audit_of(0, skills=2, tasks=2), agent(lambda task, has: task in has))
+    assert (run.state.status, verdicts(run)) == (Status.NOTHING_TO_REMOVE, ["helps", "helps"])
+
+
+@pytest.mark.parametrize("only_when_whole", [False, True])
+def test_hindered_trials_confirm_nothing(only_when_whole):
+    def hindered(dice, task, skills, side):
+        met = len(skills) == 8 or not only_when_whole
+        return made_trial(not met, side, used=tuple(f"skill {n}" for n in skills), obstacles=(DENIED,) * met)
+
+    run = play(audit_of(0, skills=8, tasks=2), hindered)
+    assert (run.state.status, run.removed) == (Status.NOT_MEASURED, set())
+    assert bool(run.state.test) == only_when_whole
+
+
+@pytest.mark.parametrize("only_when_whole", [False, True])
+def test_faults_confirm_nothing_and_the_run_goes_on_once_they_are_forgiven(only_when_whole):
+    sound, study = agent(lambda *_: 1), audit_of(0, skills=8, tasks=2)
+
+    def failing(dice, task, skills, side):
+        fails = len(skills) == 8 or not only_when_whole
+        return ScoredTrial(Trial(Ending.API)) if fails else sound(dice, task, skills, side)
+
+    run = play(study, failing)
+    assert (run.state.status, run.removed) == (Status.TOO_MANY_INVALID, set())
+    assert study.conclude(run.pairs, None).out_of_attempts
+    forgiven = tuple(pair.plan.id for pair in run.pairs if not pair.valid)
+    assert play(Audit(replace(study.manifest, forgiven=forgiven)), sound, run.pairs).confirmed
+
+
+def test_too_few_pairs_leave_the_proposal_unconfirmed_until_the_limit_is_raised():
+    steady = agent(lambda *_: 1)
+    short = play(audit_of(0, skills=2, tasks=3, max_pairs=18), steady)
+    assert (short.state.status, short.removed) == (Status.NOT_CONFIRMED, {0, 1})
+    assert not audit_of(0, skills=2, tasks=3, max_pairs=18).conclude(short.pairs, None).finding.confirmed
+    longer = play(audit_of(0, skills=2, tasks=3), steady, short.pairs)
+    assert longer.confirmed and len(longer.state.test.pairs) == audit_of(0).ties_to_confirm() == 21
