@@ -25,7 +25,7 @@ def test_most_runs_prune_the_planted_library_within_the_budget():
     runs = runs_of(agent(planted), 40)
     assert mean(run.pruned_well for run in runs) >= 0.8
     assert mean(bool(run.removed & HELPFUL) for run in runs) <= 0.05
-    assert mean(2 * len(run.pairs) for run in runs) <= 210  # the mean of so few runs is off by 5 or so
+    assert mean(2 * len(run.pairs) for run in runs) <= 200
 
 
 def test_idle_skills_get_no_verdict_even_if_they_load_only_in_failing_trials():
@@ -59,13 +59,13 @@ def test_clear_effects_get_their_verdicts_and_a_skill_that_never_loads_stays(see
     assert run.confirmed and run.removed == {1, 2} and len(run.pairs) < 70
 
 
-@pytest.mark.parametrize("tasks", [1, 4])
+@pytest.mark.parametrize("tasks", [1, 12])
 @pytest.mark.parametrize("alike", [2, 3, 6])
 def test_one_of_several_items_that_give_the_same_help_stays(alike, tasks):
     same = set(range(alike))
     runs = runs_of(agent(lambda task, has: task > 0 or bool(has & same)), 10, skills=8, tasks=tasks)
     assert not any(run.removed >= same for run in runs)
-    assert sum(run.confirmed for run in runs) >= (9 if alike < 6 else 1)
+    assert sum(run.confirmed for run in runs) >= 9
 
 
 def test_a_lost_task_leads_to_a_second_proposal_on_fresh_pairs():

@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="search_pairs",
         metavar="N",
         type=number(int, 4, 600),
-        help="the most pairs for the search (default: four a task, from 70 to 200)",
+        help="the most pairs for the search (default: four a task, from 64 to 200)",
     )
     add_options_except(parser, "--pairs", "--confirm", "--baseline-model", "--force-load")
 

@@ -1,4 +1,4 @@
-"""The chance that each item matters, and on which tasks. It steers the audit's search and shapes its proposal.
+"""The chance that each item matters, and on which tasks. It steers the audit's search and proposal.
 
 These are guesses from a simple model, with no error rate: at most one item decides each task, and an item
 that decides one is likelier to decide another. Unlike the bets in screening.py, the items compete, so one

@@ -15,7 +15,8 @@ from rashomon.scoring.trial import Side
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.store.arm import Arm
 from rashomon.store.item import ItemKind
-from rashomon.studies.audit_confirm import MOST_RECHECK_PAIRS, RETEST, THRESHOLDS
+from rashomon.studies.audit_confirm import RETEST, THRESHOLDS
+from rashomon.studies.audit_recheck import MOST_RECHECK_PAIRS
 from rashomon.studies.audit_state import AuditState, Status, audit_state
 from rashomon.studies.paragraphs import arm_without
 from rashomon.studies.study import Conclusion, Study
@@ -79,7 +80,8 @@ class Audit(Study):
         return AuditConclusion(finished, finding, verdict, self.goal.tasks, out_of_attempts, state)
 
     def trial_range(self) -> tuple[int, int]:
-        most = self.manifest.settings.pairs + MOST_RECHECK_PAIRS + 2 * self.goal.most_pairs
+        most = self.manifest.settings.pairs + 2 * self.goal.most_pairs
+        most += MOST_RECHECK_PAIRS + len(self.goal.tasks)
         return 2 * self.state([]).search.fewest_pairs(), 2 * most
 
     def ties_to_confirm(self) -> int | None:

@@ -34,7 +34,7 @@ _SCORES = {Outcome.WIN: 1, Outcome.TIE: 0, Outcome.LOSS: -1}
 
 
 def default_search_pairs(tasks: int) -> int:
-    return min(max(70, 4 * tasks), 200)
+    return min(max(64, 4 * tasks), 200)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from rashomon.scoring.goal import Goal, draw
 from rashomon.scoring.pair import EVIDENCE, Outcome, Pair, PairPlan
 from rashomon.scoring.recommendation import blocking_pairs
 from rashomon.store.item import Item
-from rashomon.studies.audit_confirm import RECHECK, RETEST, Confirmation, Recheck
+from rashomon.studies.audit_confirm import RETEST, Confirmation
+from rashomon.studies.audit_recheck import RECHECK, Recheck
 from rashomon.studies.audit_search import SEARCH, Search
 
 MOST_INVALID = 8
@@ -34,6 +35,7 @@ class AuditState:
     next: list[PairPlan] = field(default_factory=list)
     test: Confirmation | None = None  # of the latest proposal
     put_back: frozenset[Item] = frozenset()  # of the first proposal, after it lost a task
+    also_lost: tuple[str, ...] = ()  # tasks that it lost outside its test
 
     @property
     def remove(self) -> tuple[Item, ...]:
@@ -69,14 +71,16 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     state = _testing(search, first)
     if state.status not in (Status.CONFIRMED, Status.NOT_CONFIRMED, Status.REFUTED):
         return state
-    recheck = Recheck(first, staged[RECHECK])
-    if ended := _stopped(state, staged[RECHECK], recheck.next_pairs()):
+    recheck = Recheck(search, first, staged[RECHECK])
+    if ended := _stopped(state, staged[RECHECK], recheck.wave):
         return ended
-    if not (needed := frozenset(recheck.put_back())):
+    if not (needed := recheck.put_back):
         return state
     if careful := tuple(item for item in first.removed if item not in needed):
         return _testing(search, confirmation(RETEST, careful), needed)
-    return AuditState(Status.NOTHING_TO_REMOVE, search, test=first, put_back=needed)
+    if all(len(found) == 1 for _, found in recheck.found):
+        return AuditState(Status.NOTHING_TO_REMOVE, search, test=first, put_back=needed)
+    return AuditState(Status.REFUTED, search, test=first, also_lost=tuple(task for task, _ in recheck.found))
 
 
 def goal_of(goal: Goal, stage: str) -> Goal:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rashomon.authoring.passages import Paragraph
 from rashomon.errors import UserError
-from rashomon.scoring.effect import EffectFound
+from rashomon.scoring.effect import EffectFound, left_out_unloaded
 from rashomon.scoring.evidence import Effect
 from rashomon.scoring.pair import Pair, PairPlan
 from rashomon.scoring.recommendation import Cause, Recommendation, Verdict
@@ -49,7 +49,7 @@ class Blame(Study):
         finding = EffectFound(Effect.UNKNOWN)
         verdict = Verdict(Recommendation.INCONCLUSIVE, Cause.UNSETTLED if finished else Cause.UNFINISHED)
         if state.culprit:
-            finding = EffectFound(Effect.BETTER, confirmed=True)
+            finding = EffectFound(Effect.BETTER, confirmed=not left_out_unloaded(pairs))
             verdict = Verdict(Recommendation.REVISE, Cause.HARM)
         tasks = (state.task,) if state.task else self.manifest.goal.tasks
         return BlameConclusion(

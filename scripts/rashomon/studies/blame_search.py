@@ -40,7 +40,12 @@ class BlameState:
     status: Status
     next: list[PairPlan] = field(default_factory=list)
     task: str = ""
-    suspect: Span | None = None
+    suspect: Span | None = None  # the one that is put to the test
+    likeliest: Span | None = None  # where the search found none worth testing
+
+    @property
+    def best_suspect(self) -> Span | None:
+        return self.suspect or self.likeliest
 
     @property
     def culprit(self) -> Span | None:
@@ -70,11 +75,14 @@ def blame_state(paragraphs: Sequence[Paragraph], goal: Goal, pairs: Sequence[Pai
     found = _search(paragraphs, reference, staged[SEARCH])
     if isinstance(found, PairPlan):
         return BlameState(Status.UNFINISHED, [found], reference.task)
-    if found is None:
+    span, worth_testing = found
+    if not worth_testing:
         # Failed checks alone are no harm: the skill never did worse than it does without its text.
         harmed = any(pair.outcome is Outcome.WIN for pair in tried if pair.plan.task == reference.task)
-        return BlameState(Status.NO_SINGLE_CULPRIT if harmed else Status.NOT_REPRODUCED, task=reference.task)
-    return _test(goal, reference.task, found, [])
+        if harmed:
+            return BlameState(Status.NO_SINGLE_CULPRIT, task=reference.task, likeliest=span)
+        return BlameState(Status.NOT_REPRODUCED, task=reference.task)
+    return _test(goal, reference.task, span, [])
 
 
 def _shows_harm(pair: Pair) -> bool:
@@ -119,8 +127,8 @@ def _reference(goal: Goal, tried: Sequence[Pair]) -> PairPlan | None:
 
 def _search(
     paragraphs: Sequence[Paragraph], reference: PairPlan, steps: Sequence[Pair]
-) -> PairPlan | Span | None:
-    """The next step, the suspect, or None if no single paragraph fits."""
+) -> PairPlan | tuple[Span, bool]:
+    """The next step; or the likeliest paragraph, and whether it fits better than having no culprit."""
     belief = Belief([_HEADING_WEIGHT if paragraph.heading else 1.0 for paragraph in paragraphs])
     for slot in range(MOST_STEPS):
         index, chance = belief.suspect()
@@ -133,9 +141,11 @@ def _search(
             attempt = min(set(range(len(attempts) + 1)) - {pair.plan.attempt for pair in attempts})
             removed = _spans(paragraphs[run.start : run.stop])
             return PairPlan(slot, attempt, reference.task, SEARCH, removed, reference.id)
-        belief.observe(_indices(paragraphs, step.plan.removed), step.outcome is Outcome.WIN)
+        # A trial that never loaded the text escapes the harm whatever was removed.
+        if not (step.candidate and step.candidate.trial.loaded is False):
+            belief.observe(_indices(paragraphs, step.plan.removed), step.outcome is Outcome.WIN)
     index, chance = belief.suspect()
-    return paragraphs[index].span if chance > belief.no_culprit else None
+    return paragraphs[index].span, chance > belief.no_culprit
 
 
 def _test(goal: Goal, task: str, suspect: Span, tested: Sequence[Pair]) -> BlameState:
@@ -145,7 +155,7 @@ def _test(goal: Goal, task: str, suspect: Span, tested: Sequence[Pair]) -> Blame
             Status.UNFINISHED, [replace(plan, removed=(suspect,)) for plan in wave], task, suspect
         )
     if blocking_pairs(tested):
-        return BlameState(Status.TOO_MANY_INVALID, task=task)
+        return BlameState(Status.TOO_MANY_INVALID, task=task, likeliest=suspect)
     confirmed = find_effect(goal, tested).effect is Effect.BETTER
     return BlameState(Status.NAMED if confirmed else Status.NOT_CONFIRMED, task=task, suspect=suspect)
 

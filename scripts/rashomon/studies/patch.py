@@ -23,16 +23,20 @@ def unified_diff(before: str, after: str, old_name: str, new_name: str) -> str:
 
 
 def span_text(manifest: Manifest, span: Span) -> str:
-    return "".join(
-        lines_of(manifest.candidate.named_files[span.file].text)[span.start_line - 1 : span.end_line]
-    ).rstrip()
+    return (
+        "".join(lines_of(manifest.candidate.named_files[span.file].text)[span.start_line - 1 : span.end_line])
+        .lstrip("\ufeff")
+        .rstrip()
+    )
 
 
 def patch_place(manifest: Manifest, span: Span) -> tuple[Path, str]:
     """Where to apply the patch, and the file's path from there. Git patches no file through a link."""
-    real = Path(os.path.realpath(Path(manifest.source, span.file)))
-    homes = (Path(manifest.repository), Path(os.path.realpath(manifest.source)), real.parent)
-    home = next(home for home in homes if real.is_relative_to(home))
+    folder = Path(manifest.source)
+    # An arm with no folder is one file, which a draft holds under another name than its place in the project.
+    real = Path(os.path.realpath(folder / span.file if manifest.candidate.folder else folder))
+    homes = (Path(manifest.repository), Path(os.path.realpath(folder)), real.parent)
+    home = next(home for home in homes if home in real.parents)
     return home, real.relative_to(home).as_posix()
 
 

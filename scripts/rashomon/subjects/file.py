@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.authoring.skill import absolute
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
 from rashomon.host.checkout import Checkout, files_at
@@ -49,7 +50,7 @@ def file_subject(
             raise UserError(f"{against} has no file {name}. For a new file use --against none.")
         baseline = arm(f"the version at {against}", File.of(name, found[0]))
     candidate = excluding(arm(label_of(root, path), new), excluded)
-    subject = Subject(role.noun, name, baseline, candidate, path, revision=not is_none(against))
+    subject = Subject(role.noun, name, baseline, candidate, absolute(path), revision=not is_none(against))
     if role is HOOKS:
         return only_hooks_differ(subject)
     if not candidate.parts:

@@ -73,10 +73,11 @@ def _not_confirmed(summary: Summary, state: AuditState) -> Statement:
 
 def _refuted(summary: Summary, state: AuditState) -> Statement:
     assert state.test
+    lost = list(dict.fromkeys([*state.test.lost_tasks, *state.also_lost])) or ["the suite as a whole"]
     return Statement(
         "Remove nothing yet: the smaller set did worse",
         f"Without {listed([item.name for item in state.test.removed])}, it had {record(summary.tally)}, and "
-        f"lost on {listed(state.test.lost_tasks)}. Which of the items is needed there did not show.",
+        f"lost on {listed(lost)}. Which of the items is needed there did not show.",
         "Read the lost pairs in the report, and audit again with --keep-item for what they needed.",
     )
 

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
+from rashomon.authoring.passages import lines_of
 from rashomon.report.section import Section, Statement
-from rashomon.report.wording import place, record
+from rashomon.report.wording import apply_command, place, record, run_command
 from rashomon.scoring.trial import Side
 from rashomon.store.arm import Arm
+from rashomon.store.manifest import Manifest
 from rashomon.studies.blame import BlameConclusion
 from rashomon.studies.blame_search import BlameState, Status
+from rashomon.studies.paragraphs import paragraphs
 from rashomon.studies.patch import PATCH, patch_place, removal_patch, span_text
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import one_line
+from rashomon.terminal_text import counted, one_line
+
+_MOST_PAGES, _MOST_LINES = 3, 150
 
 
 class BlameSection(Section):
@@ -43,26 +48,43 @@ class BlameSection(Section):
     def arms(self) -> tuple[Arm, Arm]:
         summary, manifest = self.summary, self.summary.manifest
         if not summary.pairs:
-            return manifest.baseline, replace(manifest.candidate, label="the skill with lines taken out")
+            return manifest.baseline, replace(
+                manifest.candidate, label=f"the {manifest.noun} with lines taken out"
+            )
         plan = summary.pairs[0].plan
-        label = f"the skill without {place(plan.removed[0])}"
+        label = f"the {manifest.noun} without {place(plan.removed[0])}"
         return manifest.baseline, replace(summary.study.arm(plan, Side.CANDIDATE), label=label)
 
     def facts(self) -> list[tuple[str, str]]:
-        compared = ("Compared", "the baseline is the skill as it is; the candidate lacks the suspect lines")
+        noun = self.summary.manifest.noun
+        compared = ("Compared", f"the baseline is the {noun} as it is; the candidate lacks the suspect lines")
         return [compared, *super().facts()] if self.summary.tally.pairs else []
 
     def excerpts(self) -> list[tuple[str, str]]:
-        span = self._state.culprit
-        return [(f"The culprit: {place(span)}", span_text(self.summary.manifest, span))] if span else []
+        """Without a culprit the reader has to look for it, and needs the text."""
+        manifest, state = self.summary.manifest, self._state
+        if state.culprit:
+            return [(f"The culprit: {place(state.culprit)}", span_text(manifest, state.culprit))]
+        if not self.summary.finished:
+            return []
+        span = state.best_suspect
+        suspect = (
+            [(f"The best suspect, not confirmed: {place(span)}", span_text(manifest, span))] if span else []
+        )
+        return [*suspect, *((f"The text that was searched: {name}", text) for name, text in _pages(manifest))]
 
     def json(self) -> dict[str, Any]:
-        span = self._state.culprit
+        state, manifest = self._state, self.summary.manifest
+        culprit, suspect = (
+            span and {**asdict(span), "text": span_text(manifest, span)}
+            for span in (state.culprit, state.best_suspect)
+        )
         return {
             **super().json(),
-            "status": self._state.status.value,
-            "culprit": {**asdict(span), "text": span_text(self.summary.manifest, span)} if span else None,
-            "patch": str(self.summary.run.path / PATCH) if span else None,
+            "status": state.status.value,
+            "culprit": culprit,
+            "suspect": suspect,
+            "patch": str(self.summary.run.path / PATCH) if culprit else None,
         }
 
     def files(self) -> dict[str, bytes]:
@@ -70,31 +92,47 @@ class BlameSection(Section):
         return {PATCH: removal_patch(self.summary.manifest, span)} if span else {}
 
 
+def _pages(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    """The first few, with line numbers."""
+    names = dict.fromkeys(paragraph.span.file for paragraph in paragraphs(manifest.candidate))
+    for name in list(names)[:_MOST_PAGES]:
+        lines = lines_of(manifest.candidate.named_files[name].text.removeprefix("\ufeff"))
+        shown = [f"{number:>3}  {line}".rstrip() for number, line in enumerate(lines[:_MOST_LINES], 1)]
+        more = [f"and {counted(len(lines) - len(shown), 'more line')}"] * (len(lines) > len(shown))
+        yield name, "\n".join([*shown, *more])
+
+
 def _statement(summary: Summary, state: BlameState) -> Statement:
+    noun = summary.manifest.noun
     if state.culprit:
         folder, _ = patch_place(summary.manifest, state.culprit)
-        patch = shlex.quote(str(summary.run.path / PATCH))
         return Statement(
             "Culprit found",
-            f"Without {place(state.culprit)}, the skill won {summary.tally.wins} of {summary.tally.pairs} "
+            f"Without {place(state.culprit)}, the {noun} won {summary.tally.wins} of {summary.tally.pairs} "
             f"fresh pairs on the task {state.task}.",
-            f"Rewrite those lines, or remove them with `git apply {patch}` in {folder}. "
-            "Then evaluate the skill on all its tasks.",
+            f"Rewrite those lines, or remove them with {apply_command(summary, PATCH, folder)}. "
+            f"Then evaluate the {noun} on all its tasks.",
         )
     several = "Look for rules that say the same thing twice, and evaluate a version without them."
     if state.status is Status.NOT_REPRODUCED:
-        reason = (
-            "The harm did not reproduce: the skill did not repeatedly do worse than with its text removed."
-        )
-        return Statement("No culprit", reason, "Check that the harm is real with `rashomon skill --confirm`.")
-    if state.status is Status.NO_SINGLE_CULPRIT:
         return Statement(
-            "No culprit", f"The harm shows on {state.task}, but no single removal mends it.", several
+            "No culprit",
+            f"The harm did not reproduce: the {noun} did not repeatedly do worse than with its text removed.",
+            f"Check that the harm is real: evaluate the {noun} again with --confirm.",
         )
+    if state.status is Status.NO_SINGLE_CULPRIT:
+        likeliest = f" The best suspect is {place(state.best_suspect)}." if state.best_suspect else ""
+        reason = f"The harm shows on {state.task}, but no single removal mends it.{likeliest}"
+        return Statement("No culprit", reason, several)
     if state.suspect:
-        reason = f"No single removal was confirmed: the best suspect ended with {record(summary.tally)}."
+        reason = (
+            f"No single removal was confirmed. The best suspect is {place(state.suspect)}, and removing it "
+            f"ended with {record(summary.tally)}."
+        )
         return Statement("No culprit", reason, several)
     why = Counter(pair.detail for pair in summary.all_pairs if not pair.valid).most_common(1)[0][0]
     return Statement(
-        "No culprit", f"Too many pairs were invalid ({one_line(why)}).", "Mend that and run it again."
+        "No culprit",
+        f"Too many pairs were invalid ({one_line(why)}).",
+        f"Mend that, and go on with {run_command(summary, 'resume')}.",
     )

@@ -69,7 +69,7 @@ def _subject(summary: Summary) -> str:
 def _harm(summary: Summary) -> tuple[str, str]:
     manifest = summary.manifest
     step = "Read the lost pairs in the report, and undo what caused them."
-    if manifest.noun == "skill":
+    if manifest.noun in ("skill", "file", "subagent", "command", "output style"):
         label = manifest.candidate.label
         from_root = not manifest.source or Path(manifest.repository, label) == Path(manifest.source)
         blame = f"blame {shlex.quote(label if from_root else manifest.source)} --run"
