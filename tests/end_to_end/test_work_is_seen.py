@@ -260,6 +260,19 @@ def test_odd_names_and_a_deleted_repository_hide_no_work(world):
     assert page(result).count("history is gone or damaged") == 1
 
 
+def test_the_judge_sees_the_dialogue_and_what_the_user_would_say(world):
+    add_skill(world, checks=[], replies=["Brest, please."])
+    asking = agent(
+        answer=lambda r: "4 m." if "Brest" in r.text else "Which port?" if has_skill(r) else "3 m."
+    )
+    world.model.script = asking
+    world.json(*ONE_PAIR)
+    request = judged(world)[0]
+    assert "Brest, please." in request.text.partition("\n# Result A\n")[0]
+    (shown,) = (shown for shown in results(request) if "Which port?" in shown)
+    assert shown.index("Which port?") < shown.index("## The user's reply") < shown.index("4 m.")
+
+
 def test_added_context_reaches_the_judge_alone_and_the_report_says_so(world):
     world.write({"facts.md": "\ufeffOur charts use datum.\r\n"})
     world.model.script = agent(bash("cat facts.md"))
