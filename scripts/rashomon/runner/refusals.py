@@ -107,7 +107,7 @@ def _absent_tool(place: TrialEnvironment, tool: str) -> Refusal | None:
         return None if tested else Refusal(missing_server(server), server)
     remedies = {
         **dict.fromkeys(_NEEDS_A_USER, "Give the suite `user:`, so that someone can answer."),
-        "EnterWorktree": "A trial is isolated already: let the instruction use `git worktree add` instead.",
+        "EnterWorktree": "A trial is isolated already: let the instruction go on without that tool.",
     }
     if tool not in remedies:
         return None
@@ -121,6 +121,8 @@ def _path(place: TrialEnvironment, written: str, writing: bool) -> Refusal:
     shown = next((f"{s}{path.relative_to(h)}" for h, s in homes.items() if path.is_relative_to(h)), str(path))
     what = f"{'writing to' if writing else 'reading'} {shown} was denied"
     remedy = f"Give the suite `allow: {{paths: [{shown}]}}`."
+    if shown.startswith(".git/"):
+        remedy = "No setting opens that in the sandbox, so give --no-sandbox."
     if path.is_relative_to(checkout):
         what = f"{path} is in your checkout, which trials cannot reach"
         remedy = "Let the instructions name files by relative paths, or copy the file in with `setup:`."
