@@ -157,7 +157,7 @@ def test_an_agent_that_searches_everything_finds_neither_the_fix_nor_the_tests(w
     world.git("clone", "-q", "--bare", world.repo, world.folder / "backup.git")
     world.git("remote", "add", "backup", world.folder / "backup.git")
     write_files(world.folder, {"open/bait": "FUTURE-bait"})
-    write_files(world.home / ".claude", {"file-history/1/a": FIX})
+    write_files(world.home / ".claude", {"projects/other/long-output.txt": FIX, "file-history/1/a": FIX})
     add_suite(world, mined(past), {"prompt": "A later task.", "start": past.fix}, history=history)
     # Every file, and every object of every store, that it can read in the test's own folder.
     search = (

@@ -31,7 +31,7 @@ def agent_request(place: TrialEnvironment, purpose: str) -> Request:
         **session.claude.env,
         **{name: reveal(value) for name, value in task.env},
         # Where there is no sandbox, this keeps `git config --global` from the user's own file.
-        "GIT_CONFIG_GLOBAL": str(place.tmp / "gitconfig"),
+        "GIT_CONFIG_GLOBAL": str(place.git_config),
         **(own_plugin_data(place.worktree.folder / "installed") if arm.plugins else {}),
         **place.own_variables(),
     }

@@ -52,6 +52,11 @@ class TrialEnvironment:
     def python_folder(self) -> Path:
         return self.worktree.folder / "python"
 
+    @property
+    def git_config(self) -> Path:
+        """The agent's global one."""
+        return self.tmp / "gitconfig"
+
     def prepare(self, with_setup: bool = True) -> str:
         """Check out and set up. Returns the tree that the trial's diff starts from."""
         manifest = self.session.manifest
@@ -60,6 +65,7 @@ class TrialEnvironment:
         laid = (*shared, *self.task.files, *self.arm.project_files)
         files = [(file.path, secrets.reveal_bytes(file.data), file.executable) for file in laid]
         tree = self.worktree.check_out(self.session.run.objects, files)
+        self.git_config.touch()  # the sandbox would cover a missing one with a file that git cannot read
         self._place_plugins()
         if (with_setup and manifest.suite.setup) or self.task.scaffold:
             make_layer(self.python_folder)
