@@ -9,7 +9,7 @@ from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, new_settings
 from rashomon.cli.output import ExitCode
 from rashomon.store.task import Triggers
-from rashomon.subjects.prompt import file_or_text, prompt_subject
+from rashomon.subjects.prompt import file_or_text, prompt_subject, prompt_task
 
 _DEFAULT_SECONDS = 300.0
 
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> ExitCode:
     subject = prompt_subject(checkout.root, args.original, args.optimized, args.replace, args.context)
     suite = chosen_suite(args, None)
     # The judge holds both sides to the original request.
-    task = replace(suite.new_task("prompt", subject.baseline.prompt or ""), checks=suite.every_check())
+    task = prompt_task(suite, subject.baseline.prompt or "")
     suite = replace(suite, tasks=(replace(task, context=file_or_text(args.context)),), triggers=Triggers())
     base = replace(new_settings(), timeout=_DEFAULT_SECONDS, sides_together=True)
     return evaluate(args, checkout, subject, suite, chosen_settings(args, 1, base))

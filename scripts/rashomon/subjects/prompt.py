@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
 from rashomon.store.arm import Arm
-from rashomon.store.task import File
+from rashomon.store.task import File, Suite, Task
 from rashomon.subjects.subject import Subject, excluding, in_project
 
 _MENTIONED_TEXT_FILE = re.compile(r"[\w./-]+\.(?:md|markdown|txt|prompt)\b", re.IGNORECASE)
@@ -48,6 +49,20 @@ def prompt_subject(
         for label, files, text in zip(("the original", "the optimized prompt"), (before, after), texts)
     )
     return Subject("prompt", "prompt", baseline, excluding(candidate, drafts))
+
+
+def prompt_task(suite: Suite, prompt: str) -> Task:
+    """The prompt takes every check of the suite, and so must take what those checks were written for."""
+    keys = ("start", "hidden_tests", "cwd", "replies", "user", "allow", "mcp_servers")
+    shared = {}
+    for key in keys if suite.tasks else ():
+        values = {getattr(task, key) for task in suite.tasks}
+        if len(values) > 1:
+            raise UserError(
+                f"A prompt is one task, and the suite's tasks differ in `{key}`. Keep one of them."
+            )
+        shared[key] = values.pop()
+    return replace(suite.new_task("prompt", prompt), checks=suite.every_check(), **shared)
 
 
 def _mentioned_files(root: Path, text: str) -> Iterator[tuple[str, File]]:
