@@ -8,24 +8,12 @@ import pytest
 
 from devtools.scripted import Reply, bash, call
 from devtools.world import write_files
+from made_plugins import SERVER
 from rashomon.host.sandbox import sandbox_problem
-from support import FAST, SKILL, add_skill, agent, has_skill, stored
+from support import DATUM, FAST, SKILL, add_skill, agent, has_skill, stored
 
 pytestmark = pytest.mark.slow
 sandboxed = pytest.mark.skipif(bool(sandbox_problem()), reason="needs the sandbox")
-SERVER = """
-import json, sys
-for line in sys.stdin:
-    asked = json.loads(line)
-    result = {
-        "initialize": {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}},
-                       "serverInfo": {"name": "gauge", "version": "1"}},
-        "tools/list": {"tools": [{"name": "height", "inputSchema": {"type": "object"}}]},
-        "tools/call": {"content": [{"type": "text", "text": "4.2 m above datum"}]},
-    }.get(asked["method"], {})
-    if "id" in asked:
-        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "result": result}), flush=True)
-"""
 
 
 def attempt(world, steps, *flags, **suite):
@@ -39,12 +27,12 @@ def attempt(world, steps, *flags, **suite):
 @pytest.mark.parametrize(("skill_calls_it", "recommendation"), [(True, "ship"), (False, "reject")])
 def test_a_skill_is_judged_by_what_it_does_with_an_mcp_server(world, skill_calls_it, recommendation):
     def script(request):
-        steps = [call("mcp__gauge__height")] * (has_skill(request) == skill_calls_it)
+        steps = [call("mcp__gauge__ping")] * (has_skill(request) == skill_calls_it)
         return agent(*steps, answer=lambda r: r.results[-1] if steps else "About 4 m.")(request)
 
     servers = {"gauge": {"command": sys.executable, "args": ["./gauge.py"]}}
     world.write({f"{SKILL}/evals/gauge.py": SERVER, f"{SKILL}/evals/mcp.json": json.dumps(servers)})
-    add_skill(world, mcp="mcp.json")
+    add_skill(world, checks=[{**DATUM, "needles": ["FROM-SERVER"]}], mcp="mcp.json")
     world.model.script = script
     assert world.json("skill", SKILL, "--pairs", 2, *FAST)["recommendation"] == recommendation
 

@@ -19,8 +19,8 @@ from rashomon.host.git import LOCATION_VARIABLES
 from rashomon.host.process import capture
 from rashomon.host.secrets import Secrets
 
-# Before this, the sandbox leaves no temp folder that a shell command can write to.
-OLDEST_VERSION = (2, 1, 330)
+# The oldest on which the sandbox, plugins and dialogues have been tested. On 2.1.235 sandboxed trials fail.
+OLDEST_VERSION = (2, 1, 301)
 LOGIN_REMEDY = (
     "Run `claude auth login`, or set ANTHROPIC_API_KEY. Inside Claude Code, a token in "
     "CLAUDE_CODE_OAUTH_TOKEN is not passed on: run the command in your own terminal."
