@@ -118,6 +118,7 @@ def test_the_user_answers_a_question_tool_and_turns_a_plan_down_before_approving
         call("Write", file_path="tides.txt", content="4 m"),
         call("Write", file_path=".mcp.json", content=""),
     ]
+    steps.append(bash("git status --short"))
     add_skill(world, user=NOTES)
     world.model.script = with_user(user, lambda r: agent(*steps * has_skill(r))(r))
     result = world.json(*ONE_PAIR)
@@ -126,6 +127,7 @@ def test_the_user_answers_a_question_tool_and_turns_a_plan_down_before_approving
     assert '"Dover"' in heard[1] and "Use metres." in heard[4] and "approved" in heard[6]
     (trial,) = stored(result, "pairs/*/candidate/trial.json")
     assert (trial["answer"], trial["created"]) == ("4 m above datum.", ["tides.txt"])
+    assert heard[-1] == "?? tides.txt"
     assert trial["denied_tools"] == ["Write"]
     assert not list(world.home.glob(".claude/plans/*"))
 

@@ -26,7 +26,6 @@ _DENIED_TOOLS = ("ListAgents", "SendMessage", "EnterWorktree", "ExitWorktree")
 def agent_request(place: TrialEnvironment, purpose: str) -> Request:
     session, arm, task = place.session, place.arm, place.task
     settings, reveal = session.manifest.settings, session.claude.secrets.reveal
-    (place.tmp / "gitconfig").touch()  # the sandbox masks a missing one with a device, which git cannot read
     env = {
         **session.claude.env,
         **{name: reveal(value) for name, value in task.env},

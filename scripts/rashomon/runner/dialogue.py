@@ -31,6 +31,10 @@ class Dialogue:
         self.needed = bool(self._replies or self._user or paths)
         self.settings = {"plansDirectory": _PLANS} if self._user else {}
         self.failure, self.finished = "", False
+        if self._user and place.start_folder.is_dir():
+            (place.start_folder / _PLANS).mkdir(exist_ok=True)
+            # Otherwise the agent's commits would take its plans in.
+            (place.start_folder / _PLANS / ".gitignore").write_bytes(b"*\n")
 
     def respond(self, stream: Stream, allowance: float | None) -> bytes | None:
         try:
