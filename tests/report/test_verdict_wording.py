@@ -43,7 +43,7 @@ def test_every_result_has_both_sizes_and_the_time(report):
     first, confirmed = report("WWT"), report("W" * 9, settings=CONFIRM)
     assert first["net_win_rate"]["low"] < 0 < first["net_win_rate"]["estimate"] == pytest.approx(2 / 3)
     assert first["cost_ratio"] == {"estimate": pytest.approx(1.5), "low": 0, "high": None}
-    assert "too few pairs to bound it" in first["text"] and re.search(r"\nTime +12 s +12 s", first["text"])
+    assert "too few pairs to give a range" in first["text"] and re.search(r"\nTime +12 s +12 s", first["text"])
     assert 0 < confirmed["net_win_rate"]["low"] < confirmed["net_win_rate"]["high"] == 1
     assert 1 < confirmed["cost_ratio"]["low"] < 1.5 < confirmed["cost_ratio"]["high"] < 2.25
     assert re.search(

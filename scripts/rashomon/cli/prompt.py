@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> ExitCode:
     checkout = chosen_checkout(args)
-    subject = prompt_subject(checkout.root, args.original, args.optimized, args.replace, args.context)
+    subject = prompt_subject(checkout, args.original, args.optimized, args.replace, args.context)
     suite = chosen_suite(args, None)
     # The judge holds both sides to the original request.
     task = prompt_task(suite, subject.baseline.prompt or "")

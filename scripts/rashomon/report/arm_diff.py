@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rashomon.authoring.skill import SKILL_FILE
@@ -26,12 +25,16 @@ class Change:
         if not (self.before and self.after):
             return "added" if self.after else "removed"
         if self.before.executable == self.after.executable:
-            return "changed"
+            return "only line ends or a BOM differ" if self.is_same_text else "changed"
         return "made executable" if self.after.executable else "no longer executable"
+
+    @property
+    def is_same_text(self) -> bool:
+        return bool(self.before and self.after) and _text(self.before) == _text(self.after)
 
     def diff(self) -> tuple[str, str]:
         """The hunks, or else why there are none."""
-        texts = [file.text if file else "" for file in (self.before, self.after)]
+        texts = [_text(self.before), _text(self.after)]
         if any("\0" in text for text in texts):
             return "", "A binary file."
         if min(text.count("\n") for text in texts) > _MOST_COMPARED_LINES:
@@ -40,11 +43,19 @@ class Change:
         return (hunks[0], "") if hunks else ("", "The text is the same." if texts[0] else "An empty file.")
 
 
-def changes(summary: Summary) -> Iterator[Change]:
-    """SKILL.md first, since a long list is cut."""
+def _text(file: File | None) -> str:
+    """Under autocrlf a file has CRLF on disk and LF in its commit, which is no change to the instruction."""
+    text = file.text if file else ""
+    return text if "\0" in text else text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def changes(summary: Summary) -> list[Change]:
+    """Changed text first, and SKILL.md before the rest, since a long list is cut."""
     arms = section_of(summary).arms()
     before, after = ({file.path: file for file in arm.files} for arm in arms)
-    folder = f"{arms[1].folder}/"
-    for path in sorted({*before, *after}, key=lambda path: (not path.endswith(SKILL_FILE), path)):
-        if before.get(path) != after.get(path):
-            yield Change(path.removeprefix(folder), before.get(path), after.get(path))
+    found = [
+        Change(path.removeprefix(f"{arms[1].folder}/"), before.get(path), after.get(path))
+        for path in sorted({*before, *after})
+        if before.get(path) != after.get(path)
+    ]
+    return sorted(found, key=lambda change: (change.is_same_text, not change.name.endswith(SKILL_FILE)))

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rashomon.report.facts import facts_to_verify, models
-from rashomon.report.wording import claim, failing_check, margin_in_words, run_command
+from rashomon.report.wording import failing_check, run_command
 from rashomon.scoring.check_health import always_failing, deleted_tests, flaky_checks
 from rashomon.scoring.effect import left_out_unloaded
-from rashomon.scoring.evidence import Effect, luck
 from rashomon.scoring.obstacles import open_obstacles
 from rashomon.scoring.recommendation import Cause, load_count, timed_out
 from rashomon.scoring.trial import Side
@@ -17,6 +16,8 @@ from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 
 _MOST_OF_A_KIND = 5
+# For these the next step is to mend something, so it does not say how to confirm the result.
+_ADVISE_NO_MORE_PAIRS = (Cause.HARM, Cause.TRADE_OFF, Cause.GRADE, Cause.TRIGGERS)
 
 
 def run_caveats(summary: Summary) -> list[str]:
@@ -31,7 +32,8 @@ def run_caveats(summary: Summary) -> list[str]:
     lines += [*_on_checks(summary), *_on_obstacles(summary)]
     if unchecked := sum(pair.valid and pair.awaits_judge for pair in summary.pairs):
         lines.append(
-            f"The judge failed on {counted(unchecked, 'counted pair')}, so a cheated check would not show."
+            f"The judge failed on {counted(unchecked, 'counted pair')}, so a cheated check would not show. "
+            f"{run_command(summary, 'resume')} asks it again."
         )
     if len(used := models(summary)) > 1 and not any(arm.model or arm.declared_model for arm in manifest.arms):
         lines.append(f"The trials ran on more than one model: {', '.join(used)}.")
@@ -74,30 +76,14 @@ def _on_obstacles(summary: Summary) -> Iterator[str]:
         yield f"{where}, {one_line(obstacle.name)}. {one_line(obstacle.remedy, 300)}"
 
 
-def _how_sure(summary: Summary) -> Iterator[str]:
-    total, finding = summary.tally, summary.finding
-    if left_out := left_out_unloaded(summary.pairs):
-        yield (
-            f"This run cannot be called confirmed, and its intervals may flatter the candidate: an earlier "
-            f"release left out {counted(left_out, 'pair')} in which the candidate did not load. "
-            "A new run counts every pair."
-        )
-    elif finding.confirmed:
-        within = finding.effect in (Effect.SAME, Effect.UNKNOWN)
-        scope = claim(finding) + (f", within a margin of {margin_in_words(summary)}" if within else "")
-        yield f"Confirmed on this suite's tasks, by a test that errs at most 5% of the time: {scope}."
-    elif not summary.manifest.settings.confirm and summary.verdict.cause is not Cause.NOT_MEASURED:
-        chance = luck(total.mirrored if total.losses > total.wins else total)
-        odds = f" Luck alone gives such a record up to {max(chance, 0.001):.1%} of the time."
-        yield (
-            f"A first look, not proof.{odds if total.wins != total.losses else ''} "
-            f"{run_command(summary, 'resume', '--confirm')} goes on from these pairs."
-        )
+def _can_be_confirmed(summary: Summary) -> bool:
+    return not (summary.manifest.settings.confirm or left_out_unloaded(summary.pairs))
 
 
 def evidence_caveats(summary: Summary) -> Iterator[str]:
     records = summary.records
-    yield from _how_sure(summary)
+    if summary.verdict.cause in _ADVISE_NO_MORE_PAIRS and _can_be_confirmed(summary):
+        yield f"To be sure, {run_command(summary, 'resume', '--confirm')} goes on from these pairs."
     if earlier := summary.manifest.earlier_runs:
         yield f"{counted(earlier, 'earlier run')} on these tasks: each try is a new chance to be lucky."
     if len(records) < 3 and not summary.manifest.compares_prompts:

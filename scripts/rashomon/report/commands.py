@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-# A sentence may quote a model, so a command holds only characters that mean nothing to a renderer.
-_COMMAND = re.compile(r"""(?<!\S)`((?:rashomon|git) [\w ./'"()+,:=@~&-]+|[a-z_]+:?)`(?!`)""")
+# A sentence may quote a model, so outside a quoted path a command holds only plain characters.
+_WORDS = r"""(?:[\w ./()+,:=@~&%-]|'[^'`]*'|"'")+"""
+_COMMAND = re.compile(rf"(?<!\S)`((?:rashomon|git) {_WORDS}|[a-z_]+:?)`(?!`)")
 
 
 def split_commands(sentence: str) -> list[tuple[str, bool]]:

@@ -107,7 +107,7 @@ def pair_remarks(pair: Pair) -> list[str]:
             for name, trial in sides
             if (own := _own_models(trial, sides))
         ),
-        *(["the judge failed, so nothing checked this result; `resume` asks again"] if unchecked else []),
+        *(["the judge failed, so nothing checked this result"] if unchecked else []),
         *(f"the {name}'s version did not load" for name in unloaded),
         *([f"flaky: {', '.join(pair.flaky)}"] if pair.flaky else []),
         *([f"not scored: {', '.join(sorted(unscored))}"] if unscored else []),

@@ -11,6 +11,7 @@ from rashomon.report import rows
 from rashomon.report.arm_diff import changes
 from rashomon.report.commands import split_commands
 from rashomon.report.facts import cost_rows
+from rashomon.report.newcomer import how_sure, what_a_pair_is
 from rashomon.report.sections import section_of
 from rashomon.scoring.trial import Side
 from rashomon.studies.summary import Summary
@@ -38,7 +39,9 @@ def render_markdown(summary: Summary) -> str:
         + ("" if section_of(summary).headline_stands_alone else f": {subject}")
         + (f" ({strength})" if strength else ""),
         _sentence(said.reason),
+        *([f"**How sure:** {_sentence(sure)}"] if (sure := how_sure(summary)) else []),
         f"**Next step:** {_sentence(said.next_step)}",
+        *([_sentence(pair)] if (pair := what_a_pair_is(summary)) else []),
     ]
     footer = _sentence(f"Rashomon: {rows.spent(summary)}. Run {summary.run.path.name}.")
     for section in _blocks(summary):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rashomon.report.data import JSON_FORMAT
+from rashomon.report.newcomer import how_sure
 from rashomon.report.rows import notes
 from rashomon.report.sections import section_of
 from rashomon.store.run import REPORT
@@ -23,7 +24,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "reason": said.reason,
         "next_step": said.next_step,
         **section.json(),
-        "notes": notes(summary),
+        "notes": list(filter(None, [how_sure(summary), *notes(summary)])),
         "cost_usd": summary.spend.total,
         "known_cost_usd": summary.spend.known,
         "report": str(summary.run.path / REPORT),

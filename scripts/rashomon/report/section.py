@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -87,6 +88,11 @@ class Section(ABC):
         """The two that the evidence is about."""
         return self.summary.manifest.arms
 
+    def side_names(self) -> tuple[str, str]:
+        """What a sentence calls the baseline and the candidate."""
+        baseline, candidate = self.arms()
+        return baseline.label, candidate.label
+
     def facts(self) -> list[tuple[str, str]]:
         """Label and text, in the order that they are read."""
         return pair_facts(self.summary)
@@ -120,7 +126,8 @@ def _unfinished(summary: Summary) -> tuple[str, str]:
     if summary.pause and summary.pause.cause is PauseCause.REPEATED_FAULT:
         resume = f"{run_command(summary, 'resume')} once that is mended, or start again with other options"
     elif summary.pause and summary.pause.cause is PauseCause.BUDGET:
-        resume = f"{run_command(summary, 'resume', '--max-cost USD')} with a higher total"
+        total = math.ceil(2 * max(summary.manifest.settings.max_cost or 0, summary.spend.known))
+        resume = f"a higher total, such as {run_command(summary, 'resume', f'--max-cost {total}')}"
     else:
         resume = run_command(summary, "resume")
     return (

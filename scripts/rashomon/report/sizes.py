@@ -47,16 +47,33 @@ def sizes(summary: Summary) -> tuple[Size, Size]:
 
 def size_facts(summary: Summary) -> list[tuple[str, str]]:
     net, cost = sizes(summary)
-    # The ends are rounded outwards, so that they claim no more than was shown.
-    low = math.floor(round(100 * net.low, 6))
-    high = 100 if net.high is None else math.ceil(round(100 * net.high, 6))
-    gain = f"{net.estimate or 0:+.0%} (wins less losses, per pair); likely from {low:+d}% to {high:+d}%"
+    gain = f"{net.estimate or 0:+.0%} (wins less losses, per pair); likely {net_range(net)}"
     if cost.estimate is None:
         return [("Net win rate", gain), ("Cost ratio", "unknown: no pair has a cost for both sides")]
-    ends = f"from ×{math.floor(100 * cost.low) / 100:.2f} "
-    ends += "upwards" if cost.high is None else f"to ×{math.ceil(100 * cost.high) / 100:.2f}"
-    bounds = f"likely {ends}" if cost.low or cost.high else "too few pairs to bound it"
+    bounds = f"likely {ends}" if (ends := cost_range(cost)) else "too few pairs to give a range"
     return [("Net win rate", gain), ("Cost ratio", f"×{cost.estimate:.2f} in a typical pair; {bounds}")]
+
+
+def net_range(net: Size) -> str:
+    """The ends are rounded outwards, so that they claim no more than was shown."""
+    low = math.floor(round(100 * net.low, 6))
+    high = 100 if net.high is None else math.ceil(round(100 * net.high, 6))
+    return f"from {low:+d}% to {high:+d}%"
+
+
+def cost_range(cost: Size) -> str:
+    """Empty while neither end has a bound."""
+    low = f"×{math.floor(100 * cost.low) / 100:.2f}"
+    if cost.high is None:
+        return f"{low} or more" if cost.low else ""
+    high = f"×{math.ceil(100 * cost.high) / 100:.2f}"
+    return f"from {low} to {high}" if cost.low else f"{high} or less"
+
+
+def cost_change(ratio: float) -> str:
+    if not (change := round(100 * (ratio - 1))):
+        return "the same"
+    return f"{change}% more" if change > 0 else f"{-change}% less"
 
 
 def outlook(summary: Summary) -> Outlook | None:

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from rashomon.report.facts import cost_rows
+from rashomon.report.newcomer import how_sure
 from rashomon.report.rows import (
     COST_HEADER,
     PAIR_HEADER,
@@ -26,11 +27,11 @@ from rashomon.terminal_text import one_line
 def render_text(summary: Summary) -> str:
     manifest, section = summary.manifest, section_of(summary)
     said = section.statement()
-    how_sure = f" ({label})" if (label := strength(summary)) else ""
-    lead = f"{said.headline.upper()}: {one_line(manifest.subject)}{how_sure}"
+    badge = f" ({label})" if (label := strength(summary)) else ""
+    lead = f"{said.headline.upper()}: {one_line(manifest.subject)}{badge}"
     if section.headline_stands_alone:
         lead = f"{said.headline}."
-    blocks = [f"{lead}\n" + table([("Why", said.reason), ("Next", said.next_step)])]
+    blocks = [f"{lead}\n" + table([("Why", said.reason), ("Next", said.next_step)]), how_sure(summary)]
     blocks += [table([own.header, *own.rows]) for own in section.tables()]
     for caption, text in section.excerpts():
         blocks.append(f"{one_line(caption)}\n" + textwrap.indent(text, "  | ", lambda _: True))

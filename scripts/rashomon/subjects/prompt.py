@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
+from rashomon.host.checkout import Checkout
 from rashomon.store.arm import Arm
 from rashomon.store.task import File, Suite, Task
 from rashomon.subjects.subject import Subject, excluding, in_project
@@ -25,14 +26,18 @@ def file_or_text(given: str) -> str:
 
 
 def prompt_subject(
-    root: Path, original: str, optimized: str, replacements: Sequence[Sequence[str]], context: str = ""
+    checkout: Checkout, original: str, optimized: str, replacements: Sequence[Sequence[str]], context: str = ""
 ) -> Subject:
+    root = checkout.root
     texts = [file_or_text(given) for given in (original, optimized)]
     drafts = [Path(given) for given in (original, optimized, context) if os.path.isfile(given)]
     if not all(texts):
         raise UserError("A prompt is empty. Give its text, or a file that holds it.")
     # Laid into the arms by name, a file that a prompt refers to is there even if git ignores it.
     before, after = (dict(_mentioned_files(root, text)) for text in texts)
+    # Both sides have a file of the checkout, whichever prompt names it.
+    shared = {name: file for name, file in {**before, **after}.items() if name in checkout.entries}
+    before, after = {**before, **shared}, {**after, **shared}
     for path, draft in replacements:
         name = in_project(root, Path(path))
         if name is None:

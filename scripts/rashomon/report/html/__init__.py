@@ -40,11 +40,11 @@ def _body(summary: Summary) -> Html:
     first_screen = overview(summary)  # before reading steps can add to the damaged files that it lists
     figures = join(evidence_figure(summary), cost_figure(summary))
     parts = {
-        "evidence": ("Evidence and cost", tag("div.columns", figures) if figures else None),
         "tested": ("What was tested", instruction(summary)),
         "findings": ("Findings", findings(summary)),
         "triggers": ("Triggers", triggers(summary)),
         "pairs": ("Pairs", evidence_pairs(summary)),
+        "evidence": ("Evidence and cost", tag("div.columns", figures) if figures else None),
         "search": ("The search", search_pairs(summary)),
     }
     shown = {name: part for name, part in parts.items() if part[1]}

@@ -39,7 +39,7 @@ def evidence_figure(summary: Summary) -> Html | None:
         _ends(curves, top),
     )
     caption = tag("figcaption", tag("b", state), " ", prose(" ".join(_explanation(summary, curves))))
-    return tag("figure.card", tag("h3", "Evidence that the candidate is…"), picture, caption)
+    return tag("figure.card", tag("h3", "How the evidence grew, pair by pair"), picture, caption)
 
 
 def _curves(sequence: Sequence[Pair], margin: float) -> dict[str, list[float]]:
@@ -52,7 +52,12 @@ def _curves(sequence: Sequence[Pair], margin: float) -> dict[str, list[float]]:
 
 
 def _explanation(summary: Summary, curves: Mapping[str, Sequence[float]]) -> Iterator[str]:
-    yield f"Each claim starts at 1 and needs {THRESHOLD:g}; the scale is logarithmic."
+    yield (
+        "Each line is a bet that the candidate is better, worse or the same. It starts with 1, gains on "
+        "each pair that fits its claim, and loses on the others. If the claim is false, the bet reaches "
+        f"{THRESHOLD:g} in at most 1 run in {THRESHOLD:g}, so that is the threshold for confirming it. "
+        "The scale is logarithmic."
+    )
     crossed = max(map(max, curves.values())) >= THRESHOLD
     if not summary.manifest.settings.confirm:
         yield "This run did not use --confirm, so no line confirms anything, however high it is."

@@ -21,7 +21,7 @@ _DIFF_LIMIT = 100_000
 
 
 def instruction(summary: Summary) -> Html:
-    manifest, found = summary.manifest, list(changes(summary))
+    manifest, found = summary.manifest, changes(summary)
     sides = (
         tag(
             "div",
@@ -51,7 +51,7 @@ def _change(change: Change, unfolded: bool) -> Html:
     diff, why_not = change.diff()
     body = diff_block(diff, _DIFF_LIMIT, MANIFEST) if diff else tag("p.inside.aside", why_not)
     title = tag("code", change.name), " ", tag("span.aside", change.state)
-    return fold("card.change", title, body, open=unfolded)
+    return fold("card.change", title, body, open=unfolded and not change.is_same_text)
 
 
 def _tasks(summary: Summary) -> Html:

@@ -33,7 +33,7 @@ def pair_link(pair: Pair, number: int) -> Html:
 
 def pair_key(pairs: Sequence[Pair]) -> Html:
     kinds = {outcome(pair): pair for pair in sorted(pairs, key=lambda p: list(Outcome).index(p.outcome))}
-    return tag("p.key", map(pair_badge, kinds.values()))
+    return tag("p.key", map(pair_badge, kinds.values()), tag("span.hint", "A mark opens its pair."))
 
 
 def _look(pair: Pair) -> tuple[str, str]:

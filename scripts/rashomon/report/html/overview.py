@@ -1,13 +1,16 @@
-"""The first screen: the verdict, each task's record, and what limits the claim."""
+"""The top of the page: the verdict and its size, then each task's record and what limits the claim."""
 
 from __future__ import annotations
 
 from rashomon.report.html.blocks import text_block
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
+from rashomon.report.html.sizes import sizes_figure
 from rashomon.report.html.tables import study_tables
+from rashomon.report.newcomer import how_sure, what_a_pair_is
 from rashomon.report.rows import caveats, strength
 from rashomon.report.sections import section_of
+from rashomon.report.sizes import size_facts
 from rashomon.scoring.recommendation import Recommendation
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
@@ -24,17 +27,23 @@ _TONES = {
 
 
 def overview(summary: Summary) -> Html:
-    found, limits = section_of(summary).facts(), caveats(summary)
+    charted = size_facts(summary)
+    found = [row for row in section_of(summary).facts() if row not in charted]
+    limits = [one_line(line, 1000) for line in caveats(summary)]
     return join(
-        tag(f"div.hero.{_tone(summary)}", _verdict(summary), _records(summary) if summary.pairs else None),
+        tag(f"div.hero.{_tone(summary)}", _verdict(summary), sizes_figure(summary)),
         study_tables(summary),
         _excerpts(summary),
         tag(
             "div.columns.support",
-            tag("div", tag("h2", "At a glance"), terms(found)) if found else None,
-            tag("div", tag("h2", "Keep in mind"), bullets(one_line(line, 1000) for line in limits))
-            if limits
-            else None,
+            _records(summary) if summary.pairs else None,
+            tag(
+                "div",
+                (tag("h2", "Keep in mind"), bullets(limits)) if limits else None,
+                (tag("h2", "At a glance"), terms((label, prose(text)) for label, text in found))
+                if found
+                else None,
+            ),
         ),
     )
 
@@ -46,19 +55,28 @@ def _tone(summary: Summary) -> str:
 
 
 def _verdict(summary: Summary) -> Html:
-    said = section_of(summary).statement()
-    state = strength(summary) if summary.finished else "paused" if summary.pause else "not finished"
+    said, state = section_of(summary).statement(), _state(summary)
+    badge = tag("span.strength.confirmed" if summary.finding.confirmed else "span.strength", state)
+    lines = {"How sure": how_sure(summary), "Next step": said.next_step}
     return tag(
         "div.verdict",
         tag(
-            "h2",
+            "h2.sentence" if section_of(summary).headline_stands_alone else "h2",
             sign(_tone(summary)),
-            said.headline,
-            (" ", tag(f"span.strength.{state.split()[0]}", state)) if state else None,
+            tag("span", said.headline),
+            (" ", badge) if state else None,
         ),
         tag("p.reason", prose(said.reason)),
-        tag("p.next", tag("b", "Next step"), " ", prose(said.next_step)),
+        tag("p.meaning", meaning) if (meaning := what_a_pair_is(summary)) else None,
+        (tag("p.next", tag("b", label), " ", prose(line)) for label, line in lines.items() if line),
     )
+
+
+def _state(summary: Summary) -> str | None:
+    if not summary.finished:
+        return "paused" if summary.pause else "not finished"
+    said = strength(summary)
+    return said if summary.finding.confirmed else said and "not confirmed"
 
 
 def _records(summary: Summary) -> Html:
@@ -75,6 +93,7 @@ def _records(summary: Summary) -> Html:
     untried = [task for task in summary.records if task not in links]
     return tag(
         "div.records",
+        tag("h2", "Each task"),
         table("figures", ("Task", "Pairs", "Wins", "Ties", "Losses"), rows),
         pair_key(summary.pairs),
         tag("p.aside", f"Not tried: {one_line(', '.join(untried), 300)}") if untried else None,

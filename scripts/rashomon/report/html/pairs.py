@@ -12,6 +12,7 @@ from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column
 from rashomon.report.key_difference import judge_reason
 from rashomon.report.sections import section_of
+from rashomon.report.wording import record
 from rashomon.scoring.checks import Check, CheckStatus
 from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.trial import Judgment, Side
@@ -25,11 +26,24 @@ _CHECK_TONES = {CheckStatus.PASSED: "good", CheckStatus.UNSCORED: "void"}
 
 
 def evidence_pairs(summary: Summary) -> Html | None:
-    """One pair starts unfolded: the first loss, which a reviewer should not miss, or else the first."""
+    """Grouped by task, and numbered in the order that they were run.
+
+    One starts unfolded: the first loss, which a reviewer should not miss, or else the first.
+    """
     if not summary.pairs:
         return None
     unfolded = min(summary.pairs, key=lambda pair: pair.outcome is not Outcome.LOSS)
-    return _listed(summary, summary.pairs, unfolded)
+    groups: dict[str, list[Html]] = {task: [] for task in summary.records}
+    for number, pair in enumerate(summary.pairs, 1):
+        groups[pair.plan.task].append(_pair(summary, pair, number, unfolded=pair is unfolded))
+    return join(
+        tag("p.aside.in-print", "Lost pairs are printed in full. On a screen, every pair can be opened."),
+        (
+            (tag("h3.task", task, " ", tag("span.label", record(summary.records[task]))), own)
+            for task, own in groups.items()
+            if own
+        ),
+    )
 
 
 def search_pairs(summary: Summary) -> Html | None:
@@ -38,27 +52,20 @@ def search_pairs(summary: Summary) -> Html | None:
     if not steps:
         return None
     about = section_of(summary).about_the_search
-    return join(tag("p.aside", about), _listed(summary, steps, None))
+    return join(tag("p.aside", about), (_pair(summary, pair, n) for n, pair in enumerate(steps, 1)))
 
 
-def _listed(summary: Summary, pairs: Sequence[Pair], unfolded: Pair | None) -> Html:
+def _pair(summary: Summary, pair: Pair, number: int, *, unfolded: bool = False) -> Html:
     limit = max(_LEAST, min(_MOST, _SHARED // (2 * len(summary.all_pairs))))
-    return join(
-        fold(
-            "card.pair",
-            _title(summary, pair, n),
-            _body(summary, pair, limit),
-            id=pair.plan.id,
-            open=pair is unfolded,
-        )
-        for n, pair in enumerate(pairs, 1)
-    )
+    lost = pair.outcome is Outcome.LOSS and pair.plan.is_evidence
+    title, body = _title(summary, pair, number), _body(summary, pair, limit)
+    return fold("card.pair.lost" if lost else "card.pair", title, body, open=unfolded)
 
 
 def _title(summary: Summary, pair: Pair, number: int) -> Html:
     removed = one_line(section_of(summary).taken_out(pair.plan), 500)
     return join(
-        tag("span.number", str(number)),
+        tag("span.number", f"Pair {number}"),
         tag("b", pair.plan.task),
         pair_badge(pair),
         tag(
@@ -86,6 +93,7 @@ def _body(summary: Summary, pair: Pair, limit: int) -> Html:
         else None,
         _checks(summary, pair, checks, limit) if scored else None,
         tag("div.columns.trials", (trial_column(summary, pair, side, limit) for side in Side)),
+        id=pair.plan.id,  # a browser opens a fold for a link to something inside it, and not to the fold
     )
 
 

@@ -51,6 +51,9 @@ class CompareSection(Section):
             self.recommendation(), " ".join([reason, *qualifiers(summary)]), f"{answer} {step}".strip()
         )
 
+    def side_names(self) -> tuple[str, str]:
+        return self.summary.manifest.baseline.label, _subject(self.summary)
+
     def facts(self) -> list[tuple[str, str]]:
         reviewed = review_facts(self.summary) if self.summary.manifest.noun == "skill" else []
         return [*reviewed, *super().facts(), *arm_facts(self.summary)]
