@@ -216,7 +216,7 @@ def hostile_run(path, text=HOSTILE, outcomes="WLSI"):
 
 
 def paused_run(path):
-    run = make_run(path, "WP")
+    run = make_run(path, "WP", settings=Settings(pairs=2, max_cost=1))
     run.write_pause(Pause(PauseCause.BUDGET, "the budget of $1 is spent"))
     return run
 

@@ -1,3 +1,6 @@
+import re
+import shutil
+import subprocess
 from contextlib import contextmanager
 
 import pytest
@@ -11,6 +14,7 @@ from rashomon.terminal_text import plain
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report_browser")]
 PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1280, "height": 720}
+COMMON_PHONE = {"width": 375, "height": 667}
 UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 # A box that clips its content would hide an overflow from the page's own width.
 TOO_WIDE = """[document.documentElement, ...document.querySelectorAll('.hero, .hero > *, .card, pre')]
@@ -67,7 +71,7 @@ def test_every_layout_fits_a_phone(tab, tmp_path):
             assert tab.evaluate(TOO_WIDE) == [], name
 
 
-def test_thirty_pairs_open_with_the_verdict_and_the_tasks_on_the_first_screen(tab, tmp_path):
+def test_thirty_pairs_open_with_the_verdict_and_its_sizes_on_the_first_screen(tab, tmp_path):
     with opened(tab, realistic_run(tmp_path)):
         assert tab.evaluate("document.querySelectorAll('.pair').length") == 30
         assert tab.evaluate("document.querySelector('.hero').getBoundingClientRect().bottom") < 720
@@ -75,6 +79,42 @@ def test_thirty_pairs_open_with_the_verdict_and_the_tasks_on_the_first_screen(ta
             "[...document.querySelectorAll('.pair[open] .diff')].map(d => d.getBoundingClientRect().toJSON())"
         )
         assert left["top"] == right["top"] and left["right"] < right["left"]
+
+
+@pytest.mark.parametrize("kind", ["ship", "reject", "confirmed", "prompt", "blame"])
+def test_a_phones_first_screen_says_what_a_pair_is_and_how_sure_the_verdict_is(tab, kind, tmp_path):
+    with opened(tab, EVERY_KIND[kind](tmp_path), COMMON_PHONE):
+        for words in ("A pair is", "How sure"):
+            box = tab.locator(".verdict p", has_text=words).bounding_box()
+            assert box["y"] + box["height"] <= COMMON_PHONE["height"]
+
+
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_a_mark_opens_its_pair_with_the_title_in_view(tab, size, tmp_path):
+    with opened(tab, make_run(tmp_path, "WLTWLTWWW"), size):
+        assert not tab.is_visible("#test-006-1")
+        tab.get_by_label("Pair 6: tie").click()
+        title = tab.locator(".pair:has(#test-006-1) > summary")
+        assert tab.is_visible("#test-006-1") and title.inner_text().startswith("Pair 6")
+        assert 0 <= title.bounding_box()["y"] < 200
+        title.click()
+        assert not tab.is_visible("#test-006-1")
+
+
+def test_a_printed_reject_has_each_lost_pair_side_by_side_with_its_check_output(tab, tmp_path):
+    def work(plan, side):
+        name = f"{side.value}{plan.slot}"
+        return {"answer": f"answer-{name}", "output": "exit 1\n" + "ok\n" * 40 + f"log-{name}"}
+
+    pdftotext = required(shutil.which("pdftotext"), "pdftotext")
+    with opened(tab, make_run(tmp_path, "LLTL", work=work)):
+        pdf = tab.pdf(format="A4")
+    read = subprocess.run([pdftotext, "-layout", "-", "-"], input=pdf, capture_output=True, check=True)
+    paper = read.stdout.decode()
+    for slot in (0, 1, 3):
+        for what in ("answer", "log"):
+            assert re.search(f"{what}-baseline{slot} +{what}-candidate{slot}", paper)
+    assert "Pair 3" in paper and "answer-baseline2" not in paper
 
 
 def test_text_is_legible_in_light_and_dark(tab, tmp_path):
@@ -99,10 +139,8 @@ def test_the_keyboard_reaches_a_pair_unfolds_it_and_scrolls_its_diff(tab, tmp_pa
     with opened(tab, make_run(tmp_path, work=lambda *_: {"diff": "+line\n" * 200})):
         tab_to("a[href='#test-002-1']")
         tab.keyboard.press("Enter")
-        tab_to("#test-002-1:not([open]) > summary")
-        assert tab.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
-        tab.keyboard.press("Enter")
         tab_to("#test-002-1 .diff")
+        assert tab.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
         tab.keyboard.press("End")
         tab.wait_for_function("() => document.activeElement.scrollTop > 0")
         tab_to("#test-002-1 .steps > summary")

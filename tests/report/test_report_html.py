@@ -19,6 +19,7 @@ from made_runs import (
 from rashomon.report.html import render_html
 from rashomon.report.html.blocks import diff_block
 from rashomon.report.html.markup import tag
+from rashomon.report.newcomer import how_sure, what_a_pair_is
 from rashomon.report.rows import notes
 from rashomon.report.sections import section_of
 from rashomon.scoring.trial import Side
@@ -42,7 +43,9 @@ def part(markup, start, end):
 
 
 def pair(markup, name):
-    return re.split(r'<details class="card pair"|</section>', markup[markup.index(f'id="{name}"') :])[0]
+    return next(
+        own for own in re.split(r'<details class="card pair|</section>', markup) if f'id="{name}"' in own
+    )
 
 
 @pytest.mark.parametrize("kind", EVERY_KIND)
@@ -51,17 +54,25 @@ def test_every_kind_of_run_opens_with_the_shared_wording(kind, tmp_path):
     markup, said = render_html(summary), section_of(summary).statement()
     top = words(part(markup, "<main>", "<section")).replace("`", "")
     expected = [said.headline, said.reason, said.next_step, *notes(summary), *summary.manifest.notices]
-    for sentence in (*expected, *(text for _, text in section_of(summary).facts())):
+    expected += [what_a_pair_is(summary), how_sure(summary)]
+    facts = dict(section_of(summary).facts())
+    assert bool(facts.pop("Net win rate", None)) == bool(facts.pop("Cost ratio", None)) == ("Likely" in top)
+    for sentence in (*expected, *facts.values()):
         assert sentence.replace("`", "") in top
     assert set(re.findall(r'href="#([^"]*)"', markup)) <= set(re.findall(r' id="([^"]*)"', markup))
 
 
 @pytest.mark.parametrize(
     ("kind", "shown"),
-    [("ship", ["indicative"]), ("confirmed", ["confirmed better"]), ("paused", ["paused"]), ("triggers", [])],
+    [
+        ("ship", ["not confirmed"]),
+        ("confirmed", ["confirmed better"]),
+        ("paused", ["paused"]),
+        ("triggers", []),
+    ],
 )
 def test_the_strength_is_beside_a_verdict_from_pairs(kind, shown, tmp_path):
-    assert re.findall(r'class="strength [^>]*>([^<]*)', page(EVERY_KIND[kind](tmp_path))) == shown
+    assert re.findall(r'class="strength[^>]*>([^<]*)', page(EVERY_KIND[kind](tmp_path))) == shown
 
 
 def test_each_task_has_its_own_record_and_untried_tasks_are_named(tmp_path):
@@ -87,19 +98,28 @@ def test_a_pair_shows_both_trials_the_checks_and_both_judgments(tmp_path):
 
 def test_pairs_that_are_not_plain_say_why_before_they_are_unfolded(tmp_path):
     run = make_run(tmp_path, "ISUDP", work=lambda plan, side: {"denied_tools": ("WebFetch",)})
-    titles = [words(title) for title in re.findall(r'<span class="number">.*?</summary>', page(run))]
+    titles = sorted(map(words, re.findall(r'<span class="number">.*?</summary>', page(run))))
     expected = ["invalidcandidate: API Error", "swayed tie", "unjudgedno usable", "disputed tie", "pending"]
     assert len(titles) == len(expected)
     for title, said in zip(titles, expected):
         assert said in title and "baseline was denied WebFetch" in title
 
 
+def test_pairs_are_grouped_by_task_in_the_order_of_the_task_table(tmp_path):
+    markup = page(make_run(tmp_path, "WLTWLTWWW"))
+    pairs = part(markup, 'id="pairs"', "</section>")
+    assert re.findall(r' id="(test-[^"]*)"', pairs) == re.findall(r'href="#(test-[^"]*)"', markup)
+    assert re.findall(r"</span><b>(\w+)</b>", pairs) == [task.id for task in TASKS for _ in range(3)]
+    assert re.findall(r'<h3 class="task">(\w+)', pairs) == [task.id for task in TASKS]
+
+
 def test_the_first_loss_starts_unfolded(tmp_path):
-    assert re.findall(r'id="(test-[^"]*)" open', page(make_run(tmp_path, "WLL"))) == ["test-002-1"]
+    unfolded = r'class="card pair[^"]*" open=""><summary><span class="number">([^<]*)'
+    assert re.findall(unfolded, page(make_run(tmp_path, "WLL"))) == ["Pair 2"]
 
 
 def test_a_line_past_the_threshold_confirms_nothing_without_confirm(tmp_path):
-    figure = words(part(page(make_run(tmp_path, "W" * 6)), "<figure", "</figure>"))
+    figure = words(part(page(make_run(tmp_path, "W" * 6)), 'id="evidence"', "</figure>"))
     assert "better 39.8" in figure  # (1.64 ** 6 + 1.98 ** 6) / 2
     assert "Not confirmed." in figure and "did not use --confirm" in figure
 
@@ -114,7 +134,7 @@ def test_the_chart_confirms_only_at_the_end_of_a_round(wins, caption, tmp_path):
 
 @pytest.mark.parametrize(("wins", "above"), [(4, False), (5, True)])
 def test_the_line_is_drawn_on_the_right_side_of_the_threshold(wins, above, tmp_path):
-    markup = page(make_run(tmp_path, "W" * wins))
+    markup = part(page(make_run(tmp_path, "W" * wins)), 'id="evidence"', "</figure>")
     threshold = float(re.search(r'<line class="threshold"[^>]* y1="([\d.]+)"', markup)[1])
     points = re.search(r'<polyline class="better" points="([^"]*)"', markup)[1].split()
     assert len(points) == wins + 1
@@ -156,6 +176,21 @@ def test_the_instructions_diff_covers_every_kind_of_file(tmp_path):
     ):
         assert expected in words(tested)
     assert "same.md" not in tested
+
+
+@pytest.mark.parametrize(("old_end", "new_end"), [("\r\n", "\r\n"), ("\n", "\r\n"), ("\r\n", "\n")])
+def test_line_ends_are_no_change_to_a_line(old_end, new_end, tmp_path):
+    old = {"SKILL.md": SKILL.replace("\n", old_end), "A.md": "x\n"}
+    new = {"SKILL.md": SKILL.replace("metres", "feet").replace("\n", new_end), "A.md": "\ufeffx\r\n"}
+    markup = page(make_run(tmp_path, baseline=skill_arm("old", old), candidate=skill_arm("new", new)))
+    tested = part(markup, 'id="tested"', "</section>")
+    assert re.findall("<(?:del|ins)>([^<]*)", tested) == [
+        "-Heights are in metres.\n",
+        "+Heights are in feet.\n",
+    ]
+    assert words(tested).index("SKILL.md changed") < words(tested).index(
+        "A.md only line ends or a BOM differ"
+    )
 
 
 def test_both_prompts_are_shown_in_full(tmp_path):

@@ -43,7 +43,9 @@ def test_every_result_has_both_sizes_and_the_time(report):
     first, confirmed = report("WWT"), report("W" * 9, settings=CONFIRM)
     assert first["net_win_rate"]["low"] < 0 < first["net_win_rate"]["estimate"] == pytest.approx(2 / 3)
     assert first["cost_ratio"] == {"estimate": pytest.approx(1.5), "low": 0, "high": None}
-    assert "too few pairs to give a range" in first["text"] and re.search(r"\nTime +12 s +12 s", first["text"])
+    assert "too few pairs to give a range" in first["text"] and re.search(
+        r"\nTime +12 s +12 s", first["text"]
+    )
     assert 0 < confirmed["net_win_rate"]["low"] < confirmed["net_win_rate"]["high"] == 1
     assert 1 < confirmed["cost_ratio"]["low"] < 1.5 < confirmed["cost_ratio"]["high"] < 2.25
     assert re.search(
@@ -208,9 +210,10 @@ def test_the_letters_are_explained_only_where_they_name_a_side(reason, explained
     assert judge_reason(Judgment(Side.BASELINE, reason=reason)).endswith("(A is the baseline.)") == explained
 
 
+@pytest.mark.parametrize("name", ["Zoë's runs", "Zoe\u0308 [C#] 100% $x; <b>"])
 @pytest.mark.parametrize("kind", ["ship", "reject", "mixed", "paused"])
-def test_a_saved_command_names_its_own_run_and_survives_a_shell(tmp_path, kind):
-    folder = EVERY_KIND[kind](tmp_path / "Zoë's runs").path
+def test_a_saved_command_names_its_own_run_and_survives_a_shell(tmp_path, kind, name):
+    folder = EVERY_KIND[kind](tmp_path / name).path
     result = run_json("report", folder)
     lines = [result["next_step"], *result["notes"]]
     commands = [part for line in lines for part, is_command in split_commands(line) if is_command]

@@ -16,8 +16,15 @@ from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 
 _MOST_OF_A_KIND = 5
-# For these the next step is to mend something, so it does not say how to confirm the result.
-_ADVISE_NO_MORE_PAIRS = (Cause.HARM, Cause.TRADE_OFF, Cause.GRADE, Cause.TRIGGERS)
+# For these the next step says how to confirm the result, or confirming it would be no use.
+_NO_NOTE_ON_CONFIRMING = (
+    Cause.BENEFIT,
+    Cause.CHEAPER,
+    Cause.EITHER_VERSION,
+    Cause.NO_BENEFIT,
+    Cause.UNSETTLED,
+    Cause.NOT_MEASURED,
+)
 
 
 def run_caveats(summary: Summary) -> list[str]:
@@ -82,7 +89,7 @@ def _can_be_confirmed(summary: Summary) -> bool:
 
 def evidence_caveats(summary: Summary) -> Iterator[str]:
     records = summary.records
-    if summary.verdict.cause in _ADVISE_NO_MORE_PAIRS and _can_be_confirmed(summary):
+    if summary.verdict.cause not in _NO_NOTE_ON_CONFIRMING and _can_be_confirmed(summary):
         yield f"To be sure, {run_command(summary, 'resume', '--confirm')} goes on from these pairs."
     if earlier := summary.manifest.earlier_runs:
         yield f"{counted(earlier, 'earlier run')} on these tasks: each try is a new chance to be lucky."
@@ -91,7 +98,7 @@ def evidence_caveats(summary: Summary) -> Iterator[str]:
     if len(winners := [task for task, own in records.items() if own.wins]) == 1 and len(records) > 1:
         yield f"One task supplies all the wins: {winners[0]}."
     if lost := [task for task, own in records.items() if own.losses]:
-        yield f"Lost on: {', '.join(lost)}."
+        yield f"It lost at least one pair on: {', '.join(lost)}."
     loaded, sound = load_count(summary.pairs)
     if 0 < loaded < sound:
         yield f"The candidate loaded in {loaded} of {sound} trials."

@@ -26,6 +26,12 @@ _WINNERS = {
     Effect.TRADE_OFF: "depends on the task",
     Effect.UNKNOWN: "could not tell",
 }
+_KINDS_OF_DIFFERENCE: dict[str | None, str] = {
+    Classification.STRUCTURAL.value: "structural (in the substance of the work)",
+    Classification.CONTEXT_ADDITION.value: "context-addition (one side knew more about the project)",
+    Classification.EXPRESSIVE.value: "expressive (only in the wording)",
+    Classification.VARIANCE.value: "variance (what any two runs would show)",
+}
 
 
 def review_facts(summary: Summary) -> list[tuple[str, str]]:
@@ -73,26 +79,26 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
     rows = [
         ("Winner", f"{winner or _WINNERS[summary.finding.effect]} ({record(summary.tally)}; {tasks})"),
         *size_facts(summary),
-        ("Difference", classification(summary) or "not classified by the judge"),
+        ("Difference", _KINDS_OF_DIFFERENCE.get(classification(summary), "not classified by the judge")),
         ("Key difference", one_line(key_difference(summary) or what_decided(summary), 400)),
     ]
     if sum(seen := judge_agreement(summary.pairs)):
-        agreed = (
-            f"agreed with the checks in {seen.agreed} of the {counted(sum(seen), 'pair')} where they differed"
-        )
-        rows.append(
-            ("Judge", f"{agreed}; disagreed in {seen.disagreed}, and named no winner in {seen.undecided}")
-        )
+        said = [
+            f"agreed with the checks in {seen.agreed} of the {counted(sum(seen), 'pair')} they told apart",
+            *[f"disagreed in {seen.disagreed}"] * bool(seen.disagreed),
+            *[f"named no winner in {seen.undecided}"] * bool(seen.undecided),
+        ]
+        rows.append(("Judge", "; ".join(said)))
     return rows
 
 
-def pair_remarks(pair: Pair) -> list[str]:
+def pair_remarks(pair: Pair, expects_a_load: bool = True) -> list[str]:
     """Conditions that were not equal, to be shown beside the pair."""
     sides = [(side.value, scored.trial) for side in Side if (scored := pair.side(side))]
     denied = [
         f"{name} was denied {', '.join(trial.denied_tools)}" for name, trial in sides if trial.denied_tools
     ]
-    unloaded = [name for name, trial in sides if pair.valid and trial.loaded is False]
+    unloaded = [name for name, trial in sides if expects_a_load and pair.valid and trial.loaded is False]
     unchecked = pair.valid and pair.awaits_judge
     unscored = {
         name

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from rashomon.report.sections import section_of
 from rashomon.report.wording import claim, margin_in_words
 from rashomon.scoring.effect import left_out_unloaded
@@ -9,8 +11,6 @@ from rashomon.scoring.evidence import THRESHOLD, Effect, luck
 from rashomon.scoring.recommendation import Cause
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
-
-_LEAST_ODDS = 0.001
 
 
 def what_a_pair_is(summary: Summary) -> str:
@@ -21,9 +21,10 @@ def what_a_pair_is(summary: Summary) -> str:
     manifest = summary.manifest
     checked = any(check.objective for task in manifest.suite.tasks for check in task.checks)
     deciders = ["the task's checks"] * checked + ["a blind AI judge"] * manifest.settings.judge
+    decided_by = ", then ".join(deciders) or "which side finished"
     return (
-        f"A pair is one task done twice by the agent: with {candidate} (the candidate), and with {baseline} "
-        f"(the baseline). The better work wins, going by {', then '.join(deciders) or 'which side finished'}."
+        f"A pair is two trials of one task: the agent does it with {candidate} (the candidate), and with "
+        f"{baseline} (the baseline). The better work wins, going by {decided_by}."
     )
 
 
@@ -50,10 +51,10 @@ def how_sure(summary: Summary) -> str:
     if total.wins == total.losses:
         return f"A first look, not proof. A real difference can hide in {counted(total.pairs, 'pair')}."
     behind = total.losses > total.wins
-    chance = max(luck(total.mirrored if behind else total), _LEAST_ODDS)
+    chance = math.ceil(round(100 * luck(total.mirrored if behind else total), 6)) or 1
     return (
-        f"A first look, not proof. If the two sides were equally good, luck alone would make the candidate "
-        f"look this {'bad' if behind else 'good'} up to {chance:.{int(chance < 0.01)}%} of the time."
+        "A first look, not proof. If the two sides were equally good, luck would make the candidate "
+        f"look this {'bad' if behind else 'good'} up to {chance}% of the time."
     )
 
 

@@ -28,22 +28,26 @@ def untried_tasks(summary: Summary) -> list[str]:
     return [task for task in summary.records if task not in attempted]
 
 
+def failed_tasks(summary: Summary) -> list[str]:
+    """Those that were tried, and have no valid pair."""
+    untried = untried_tasks(summary)
+    return [task for task, own in summary.records.items() if not own.pairs and task not in untried]
+
+
 def qualifiers(summary: Summary) -> Iterator[str]:
     records, cause = summary.records, summary.verdict.cause
-    if (harmed := harmed_tasks(summary)) and len(records) > 1 and cause is not Cause.TRADE_OFF:
+    harmed = harmed_tasks(summary) if cause not in (Cause.TRADE_OFF, Cause.NOT_MEASURED) else []
+    if harmed and len(records) > 1:
         scores = [f"{task} (lost {records[task].losses} of {records[task].pairs})" for task in harmed]
-        yield f"It did worse on {listed(scores)}."
+        yield f"It did worse on {'every task' if len(harmed) == len(records) else listed(scores)}."
     if deleted := deleted_tests(summary.pairs):
         yield f"The candidate deleted {listed(deleted)}, so its passing checks may mean nothing."
     failed = [pair for pair in summary.pairs if not pair.valid]
     if failed and summary.tally.pairs and cause not in ABOUT_FAILURES:
         yield f"{len(failed)} of {len(summary.pairs)} attempts gave no valid pair{commonest_detail(failed)}."
-    untried = untried_tasks(summary)
-    if summary.tally.pairs and (
-        lacking := [t for t, own in records.items() if not own.pairs and t not in untried]
-    ):
+    if summary.tally.pairs and (lacking := failed_tasks(summary)):
         yield f"There is no valid pair for {listed(lacking)}."
-    if untried:
+    if untried := untried_tasks(summary):
         verb = "was" if len(untried) == 1 else "were"
         yield f"{len(untried)} of {counted(len(records), 'task')} {verb} not tried."
 

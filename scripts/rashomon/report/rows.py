@@ -7,7 +7,6 @@ from typing import NamedTuple
 from rashomon.report.caveats import run_caveats
 from rashomon.report.facts import models, money, pair_remarks
 from rashomon.report.sections import section_of
-from rashomon.report.wording import claim
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.studies.summary import Summary
@@ -27,11 +26,10 @@ class TriggerRow(NamedTuple):
 
 
 def strength(summary: Summary) -> str | None:
-    """It says what was confirmed, which need not be why the verdict is what it is. A run with no verdict
-    from pairs has no strength."""
+    """A run with no verdict from pairs has none."""
     if not (summary.tally.pairs and summary.finished):
         return None
-    return f"confirmed {claim(summary.finding)}" if summary.finding.confirmed else summary.strength
+    return section_of(summary).confirmed_badge() if summary.finding.confirmed else summary.strength
 
 
 def notes(summary: Summary) -> list[str]:
@@ -47,10 +45,14 @@ def outcome(pair: Pair) -> str:
     return f"{pair.basis.value} tie" if pair.doubtful else pair.outcome.value
 
 
+def remarks(summary: Summary, pair: Pair) -> list[str]:
+    return pair_remarks(pair, section_of(summary).expects_a_load)
+
+
 def pair_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
     return [
-        (str(number), pair.plan.task, outcome(pair), "; ".join([one_line(pair.detail), *pair_remarks(pair)]))
-        for number, pair in enumerate(summary.pairs, 1)
+        (str(n), pair.plan.task, outcome(pair), "; ".join([one_line(pair.detail), *remarks(summary, pair)]))
+        for n, pair in enumerate(summary.pairs, 1)
     ]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from rashomon.report.data import pairs_json
 from rashomon.report.facts import pair_facts
-from rashomon.report.wording import place, run_command
+from rashomon.report.wording import claim, place, run_command
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.recommendation import Recommendation
 from rashomon.store.arm import Arm
@@ -56,6 +56,7 @@ class Table:
 
 class Section(ABC):
     headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
+    expects_a_load = True  # so a trial in which nothing loaded is worth a remark
     about_the_search = ""  # what to make of the pairs that are not evidence
 
     def __init__(self, summary: Summary) -> None:
@@ -79,6 +80,10 @@ class Section(ABC):
     def success(self) -> bool | None:
         """For the exit code. None is "could not tell"."""
         return _SUCCESS.get(self.summary.verdict.recommendation, False)
+
+    def confirmed_badge(self) -> str:
+        """It says what was confirmed, which need not be why the verdict is what it is."""
+        return f"confirmed {claim(self.summary.finding)}"
 
     def compared(self) -> str:
         """What follows the subject's name in a heading."""

@@ -60,9 +60,9 @@ def failing_check(failing: Sequence[FailingCheck]) -> str:
 
 
 def trigger_rates(check: TriggerCheck) -> str:
-    rates = (("should", check.should), ("should-not", check.should_not))
+    rates = (("should", check.should), ("should not", check.should_not))
     return "; ".join(
-        f"loaded on {rate.fired} of {rate.valid} {name} runs "
+        f"loaded in {rate.fired} of {rate.valid} runs where it {name} "
         f"(95% interval {rate.interval[0]:.0%} to {rate.interval[1]:.0%})"
         for name, rate in rates
         if rate.sent

@@ -26,7 +26,11 @@ def file_or_text(given: str) -> str:
 
 
 def prompt_subject(
-    checkout: Checkout, original: str, optimized: str, replacements: Sequence[Sequence[str]], context: str = ""
+    checkout: Checkout,
+    original: str,
+    optimized: str,
+    replacements: Sequence[Sequence[str]],
+    context: str = "",
 ) -> Subject:
     root = checkout.root
     texts = [file_or_text(given) for given in (original, optimized)]

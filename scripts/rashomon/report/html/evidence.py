@@ -9,7 +9,8 @@ from rashomon.report.html.axes import chart, level, pair_axis
 from rashomon.report.html.markup import Html, prose, tag
 from rashomon.report.wording import claim as claim_made
 from rashomon.scoring.effect import evidence_sequence, measured_tally
-from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_same
+from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_no_worse, evidence_for_same
+from rashomon.scoring.goal import Question
 from rashomon.scoring.pair import Pair
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted
@@ -23,7 +24,7 @@ def evidence_figure(summary: Summary) -> Html | None:
     sequence = evidence_sequence(summary.pairs)
     if not sequence:
         return None
-    curves = _curves(sequence, summary.manifest.settings.margin)
+    curves = _curves(summary, sequence)
     top = max(2.5 * THRESHOLD, 1.5 * max(map(max, curves.values())))
     numbers = {pair.plan: number for number, pair in enumerate(summary.pairs, 1)}
     places = [(count / len(sequence), numbers[pair.plan]) for count, pair in enumerate(sequence, 1)]
@@ -42,10 +43,14 @@ def evidence_figure(summary: Summary) -> Html | None:
     return tag("figure.card", tag("h3", "How the evidence grew, pair by pair"), picture, caption)
 
 
-def _curves(sequence: Sequence[Pair], margin: float) -> dict[str, list[float]]:
+def _curves(summary: Summary, sequence: Sequence[Pair]) -> dict[str, list[float]]:
     totals = [measured_tally(sequence[:count]) for count in range(len(sequence) + 1)]
+    margin = summary.manifest.settings.margin
+    # The third line is the bet that the verdict rests on, or else a confirmed run would show no winning bet.
+    no_worse = summary.study.goal.question is Question.NO_WORSE or summary.finding.cheaper
+    third, bet = ("no worse", evidence_for_no_worse) if no_worse else ("same", evidence_for_same)
     return {
-        "same": [evidence_for_same(total, margin) for total in totals],
+        third: [bet(total, margin) for total in totals],
         "worse": [evidence_for_better(total.mirrored) for total in totals],
         "better": [evidence_for_better(total) for total in totals],
     }
@@ -53,10 +58,9 @@ def _curves(sequence: Sequence[Pair], margin: float) -> dict[str, list[float]]:
 
 def _explanation(summary: Summary, curves: Mapping[str, Sequence[float]]) -> Iterator[str]:
     yield (
-        "Each line is a bet that the candidate is better, worse or the same. It starts with 1, gains on "
-        "each pair that fits its claim, and loses on the others. If the claim is false, the bet reaches "
-        f"{THRESHOLD:g} in at most 1 run in {THRESHOLD:g}, so that is the threshold for confirming it. "
-        "The scale is logarithmic."
+        "Each line is a bet on one claim about the candidate. It starts with 1, gains on each pair that fits "
+        f"the claim, and loses on the others. A bet on a false claim ever reaches {THRESHOLD:g} in at most "
+        f"1 run in {THRESHOLD:g}, so that is the threshold for confirming. The scale is logarithmic."
     )
     crossed = max(map(max, curves.values())) >= THRESHOLD
     if not summary.manifest.settings.confirm:
@@ -66,8 +70,12 @@ def _explanation(summary: Summary, curves: Mapping[str, Sequence[float]]) -> Ite
             "Reaching the threshold is not enough: the test counts it only at the end of a batch of "
             "tasks, and only if nothing in the verdict above stands against it."
         )
-    if left_out := summary.tally.pairs - (len(curves["same"]) - 1):
+    if left_out := summary.tally.pairs - (len(curves["better"]) - 1):
         yield f"Left out: {counted(left_out, 'valid pair')} after a gap in the schedule."
+
+
+def _style(claim: str) -> str:
+    return claim if claim in ("better", "worse") else "same"
 
 
 def _y(value: float, top: float) -> float:
@@ -99,10 +107,13 @@ def _levels(top: float) -> Iterator[Html]:
 def _lines(curves: Mapping[str, Sequence[float]], top: float) -> Html:
     """An inner picture that stretches to the width, and clips what falls below the floor."""
     lines = (
-        tag(f"polyline.{claim}", points=" ".join(f"{x},{_y(value, top)}" for x, value in enumerate(values)))
+        tag(
+            f"polyline.{_style(claim)}",
+            points=" ".join(f"{x},{_y(value, top)}" for x, value in enumerate(values)),
+        )
         for claim, values in curves.items()
     )
-    return tag("svg", lines, viewBox=f"0 0 {len(curves['same']) - 1} {_HEIGHT}", preserveAspectRatio="none")
+    return tag("svg", lines, viewBox=f"0 0 {len(curves['better']) - 1} {_HEIGHT}", preserveAspectRatio="none")
 
 
 def _ends(curves: Mapping[str, Sequence[float]], top: float) -> Iterator[Html]:
@@ -111,7 +122,9 @@ def _ends(curves: Mapping[str, Sequence[float]], top: float) -> Iterator[Html]:
     for claim, values in sorted(curves.items(), key=lambda curve: curve[1][-1]):
         y = _y(values[-1], top)
         if y <= _HEIGHT:
-            yield tag(f"circle.{claim}", cx="100%", cy=y, r=4)
+            yield tag(f"circle.{_style(claim)}", cx="100%", cy=y, r=4)
         label_y = min(y, lowest)
         lowest = label_y - _LABEL_HEIGHT
-        yield tag(f"text.end.{claim}", f"{claim} {_figure(values[-1])}", x="100%", dx=10, y=label_y, dy=4)
+        yield tag(
+            f"text.end.{_style(claim)}", f"{claim} {_figure(values[-1])}", x="100%", dx=10, y=label_y, dy=4
+        )

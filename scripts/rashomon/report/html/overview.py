@@ -8,6 +8,7 @@ from rashomon.report.html.markup import Content, Html, bullets, join, prose, tab
 from rashomon.report.html.sizes import sizes_figure
 from rashomon.report.html.tables import study_tables
 from rashomon.report.newcomer import how_sure, what_a_pair_is
+from rashomon.report.qualifiers import failed_tasks
 from rashomon.report.rows import caveats, strength
 from rashomon.report.sections import section_of
 from rashomon.report.sizes import size_facts
@@ -27,7 +28,7 @@ _TONES = {
 
 
 def overview(summary: Summary) -> Html:
-    charted = size_facts(summary)
+    charted = size_facts(summary) if summary.tally.pairs else []
     found = [row for row in section_of(summary).facts() if row not in charted]
     limits = [one_line(line, 1000) for line in caveats(summary)]
     return join(
@@ -51,7 +52,8 @@ def overview(summary: Summary) -> Html:
 def _tone(summary: Summary) -> str:
     if summary.triggers and not summary.pairs:
         return PASS_TONES[summary.triggers.passed]
-    return _TONES.get(summary.verdict.recommendation, "void")
+    tone = _TONES.get(summary.verdict.recommendation, "void")
+    return "warn" if tone == "good" and failed_tasks(summary) else tone
 
 
 def _verdict(summary: Summary) -> Html:
@@ -76,7 +78,9 @@ def _state(summary: Summary) -> str | None:
     if not summary.finished:
         return "paused" if summary.pause else "not finished"
     said = strength(summary)
-    return said if summary.finding.confirmed else said and "not confirmed"
+    if summary.finding.confirmed:
+        return said
+    return "not confirmed" if said and _tone(summary) != "void" else None
 
 
 def _records(summary: Summary) -> Html:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rashomon.report.facts import pair_remarks
 from rashomon.report.html.blocks import log_block, text_block
 from rashomon.report.html.instruction import check_text
 from rashomon.report.html.marks import badge, pair_badge
 from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column
 from rashomon.report.key_difference import judge_reason
+from rashomon.report.rows import remarks
 from rashomon.report.sections import section_of
 from rashomon.report.wording import record
 from rashomon.scoring.checks import Check, CheckStatus
@@ -37,7 +37,7 @@ def evidence_pairs(summary: Summary) -> Html | None:
     for number, pair in enumerate(summary.pairs, 1):
         groups[pair.plan.task].append(_pair(summary, pair, number, unfolded=pair is unfolded))
     return join(
-        tag("p.aside.in-print", "Lost pairs are printed in full. On a screen, every pair can be opened."),
+        tag("p.aside.in-print", "Lost pairs are printed unfolded. On a screen, every pair can be opened."),
         (
             (tag("h3.task", task, " ", tag("span.label", record(summary.records[task]))), own)
             for task, own in groups.items()
@@ -72,7 +72,7 @@ def _title(summary: Summary, pair: Pair, number: int) -> Html:
             "span.because",
             tag("span.what", removed) if removed else None,
             one_line(pair.detail, 600) or "not finished",
-            (tag("span.remark", one_line(remark, 300)) for remark in pair_remarks(pair)),
+            (tag("span.remark", one_line(remark, 300)) for remark in remarks(summary, pair)),
         ),
     )
 

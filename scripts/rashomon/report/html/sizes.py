@@ -27,14 +27,16 @@ def sizes_figure(summary: Summary) -> Html | None:
         "at most 1 time in 20."
     )
     warning = tag("b", "The set-up may have caused these figures. ") if hindered else None
-    return tag("figure.sizes", _effect(summary, net), _cost(summary, cost), tag("figcaption", warning, caption))
+    return tag(
+        "figure.sizes", _effect(summary, net), _cost(summary, cost), tag("figcaption", warning, caption)
+    )
 
 
 def _effect(summary: Summary, net: Size) -> Html:
     assert net.estimate is not None and net.high is not None
     margin = summary.manifest.settings.margin
     value, low, high = ((at + 1) / 2 for at in (net.estimate, net.low, net.high))
-    words = f"Wins less losses, per pair ({record(summary.tally)}). Likely {net_range(net)}."
+    likely = f"Likely {net_range(net)}{', which includes no difference' * (net.low <= 0 <= net.high)}."
     band = tag("rect.margin", x=percent((1 - margin) / 2), width=percent(margin), height=2 * _MIDDLE)
     return _size(
         _tone(summary, better=net.low > 0, worse=net.high < 0),
@@ -42,19 +44,21 @@ def _effect(summary: Summary, net: Size) -> Html:
         chart(
             "size",
             _HEIGHT,
-            words,
+            f"{net.estimate:+.0%}. {likely}",
             band,
             _scale(("always loses", "no difference", "always wins")),
             _interval(low, high),
             _dot(value),
         ),
-        f"{words} Shaded: the margin of ±{100 * margin:g}%, inside which the sides count as alike.",
+        likely,
+        f"Wins less losses, per pair: {record(summary.tally)}. Shaded is the margin of ±{100 * margin:g}%, "
+        "which counts as no real difference.",
     )
 
 
 def _cost(summary: Summary, cost: Size) -> Html:
     if cost.estimate is None:
-        return _size("even", ("Cost", "unknown"), None, "No pair has a cost for both sides.")
+        return _size("even", ("Cost", "unknown"), None, "No pair has a cost for both sides.", "")
     known = [ratio for ratio in (cost.estimate, cost.low, cost.high) if ratio]
     doublings = max(1, *(math.ceil(abs(math.log2(ratio)) + 0.1) for ratio in known))
     top = min(2**doublings, _WIDEST_COST_SCALE)
@@ -63,14 +67,12 @@ def _cost(summary: Summary, cost: Size) -> Html:
         return min(max((1 + math.log(ratio, top)) / 2, 0), 1)
 
     ends = cost_range(cost)
-    words = f"×{cost.estimate:.2f} in a typical pair. " + (
-        f"Likely {ends}." if ends else "Too few pairs to give a range, so the true cost could be anywhere."
-    )
+    likely = f"Likely {ends}." if ends else "Too few pairs to give a range."
     means = compare(summary.pairs, "cost_usd")
     picture = chart(
         "size",
         _HEIGHT,
-        words,
+        f"×{cost.estimate:.2f}. {likely}",
         _scale((f"1/{top} the cost", "same cost", f"{top}× the cost")),
         _interval(place(cost.low) if cost.low else None, place(cost.high) if cost.high else None),
         _dot(place(cost.estimate)),
@@ -79,7 +81,9 @@ def _cost(summary: Summary, cost: Size) -> Html:
         _tone(summary, better=cost.high is not None and cost.high < 1, worse=cost.low > 1),
         ("Cost", cost_change(cost.estimate)),
         picture,
-        f"{words} On average a task cost ${means.candidate:.3f} against the baseline's ${means.baseline:.3f}.",
+        likely,
+        f"In a typical pair the candidate cost ×{cost.estimate:.2f}. On average its trial cost "
+        f"${means.candidate:.3f}, and the baseline's ${means.baseline:.3f}.",
     )
 
 
@@ -90,10 +94,10 @@ def _tone(summary: Summary, *, better: bool, worse: bool) -> str:
     return "good" if better else "bad" if worse else "even"
 
 
-def _size(tone: str, heading: tuple[str, str], picture: Content, words: str) -> Html:
+def _size(tone: str, heading: tuple[str, str], picture: Content, likely: str, method: str) -> Html:
     name, value = heading
     title = tag("div.spread", tag("h3", name), tag("b.value", value))
-    return tag(f"div.size.{tone}", title, picture, tag("p.aside", words))
+    return tag(f"div.size.{tone}", title, picture, tag("p", likely), tag("p.aside", method))
 
 
 def _scale(labels: Sequence[str]) -> Iterator[Html]:

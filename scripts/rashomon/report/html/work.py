@@ -45,7 +45,7 @@ def changes(summary: Summary, trial: Trial, folder: TrialFolder, limit: int) -> 
     if outputs.files:
         size = f"{counted(trial.diff_lines, 'line')} in {counted(trial.changed_files, 'file')}"
         readable = sections(outputs.files, folder.whole_diff(LONG_DIFF))
-        parts += [tag("h4", f"Diff: {size}" if trial.changed_files else "Diff"), _listing(outputs)]
+        parts += [tag("h4", f"Diff: {size}" if trial.diff_lines else "Diff"), _listing(outputs)]
         parts += [changes_block(readable, limit, f"{place}/diff.patch")] if readable else []
         parts += _attachments(outputs, folder, place, _PICTURES_A_PAGE // (2 * len(summary.all_pairs)))
     if outputs.history:

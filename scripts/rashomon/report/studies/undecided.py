@@ -72,7 +72,7 @@ def _unsettled(summary: Summary) -> tuple[str, str]:
     reason = f"The pairs do not settle it: {record(summary.tally)}."
     reason += f" {outlook_sentence(ahead)}" if ahead else ""
     if not summary.manifest.settings.confirm:
-        return reason, f"Add pairs until they do with {confirm_command(summary)}."
+        return reason, f"Run more pairs with {confirm_command(summary)}."
     if not ahead or not ahead.at_these_rates:
         return reason, "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
     return reason, f"Go on with {confirm_command(summary)}, or decide from the net win rate's interval."

@@ -1,0 +1,119 @@
+"""The first screen, for a reviewer who has never heard of Rashomon."""
+
+import re
+
+import pytest
+
+from made_runs import EVERY_KIND, make_run
+from rashomon.report.html import render_html
+from rashomon.report.markdown import render_markdown
+from rashomon.report.newcomer import how_sure, what_a_pair_is
+from rashomon.report.result import as_json
+from rashomon.report.sizes import sizes
+from rashomon.report.text import render_text
+from rashomon.scoring.trial import Obstacle, ObstacleKind, Side
+from rashomon.store.manifest import Settings
+from rashomon.studies.summary import summarise
+
+CONFIRM = Settings(confirm=True)
+BLOCKED = Obstacle(ObstacleKind.BLOCKED_HOST, "the host tides.example was blocked", "Allow it.")
+
+
+@pytest.fixture
+def made(tmp_path):
+    """`candidate` holds fields of that side's trials."""
+
+    def summary(outcomes, settings=None, **candidate):
+        def work(plan, side):
+            return dict(candidate) if side is Side.CANDIDATE else {}
+
+        changes = {"settings": settings} if settings else {}
+        return summarise(make_run(tmp_path, outcomes, work=work, **changes))
+
+    return summary
+
+
+def picture(summary):
+    """The markup of the effect and of the cost."""
+    figure = re.search(r'<figure class="sizes">(.*?)<figcaption>', render_html(summary))[1]
+    return figure.split('<div class="size ')[1:]
+
+
+def places(markup, element, *attributes):
+    """As shares of the scale's width."""
+    found = re.search(f"<{element}[^>]*>", markup)[0]
+    return [float(re.search(f' {name}="([\\d.]+)%"', found)[1]) / 100 for name in attributes]
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "settings", "said"),
+    [
+        ("WWW", None, "not proof. If the two sides were equally good, luck would make the candidate look "
+         "this good up to 13% of the time."),
+        ("LL", None, "look this bad up to 25% of the time."),
+        ("TTT", None, "A real difference can hide in 3 pairs."),
+        ("W" * 6, CONFIRM, "Confirmed on these tasks: the candidate is better. A false claim passes"),
+        ("T" * 18, CONFIRM, "as good as the baseline, within a margin of 20 pairs in 100."),
+        ("WLT", Settings(confirm=True, max_pairs=3), "Not confirmed."),
+    ],
+)  # fmt: skip
+def test_every_form_says_how_sure_the_verdict_is(made, outcomes, settings, said):
+    summary = made(outcomes, settings)
+    forms = render_text(summary), render_markdown(summary), render_html(summary), as_json(summary)["notes"][0]
+    assert all(said in form for form in forms)
+
+
+def test_a_pair_is_explained_with_this_runs_sides_and_what_really_decided(made):
+    said = what_a_pair_is(made("WW", Settings(pairs=2, judge=False)))
+    assert "with the skill (the candidate), and with no skill (the baseline)" in said
+    assert said.endswith("going by the task's checks.")
+
+
+def test_a_run_without_pairs_explains_none(tmp_path):
+    summary = summarise(EVERY_KIND["triggers"](tmp_path))
+    assert (what_a_pair_is(summary), how_sure(summary)) == ("", "")
+
+
+def test_the_effect_is_drawn_to_scale_with_its_interval_and_the_margin(made):
+    summary = made("WWTWWTWWL", Settings(pairs=9, margin=0.3))
+    (net, _), (effect, _) = sizes(summary), picture(summary)
+    drawn = places(effect, 'line class="interval closed"', "x1", "x2") + places(effect, "circle", "cx")
+    assert [2 * at - 1 for at in drawn] == pytest.approx([net.low, net.high, 5 / 9], abs=1e-3)
+    assert places(effect, 'rect class="margin"', "x", "width") == [0.35, 0.3]
+    assert "which includes no difference" in effect
+
+
+def test_a_confirmed_saving_is_drawn_on_a_ratio_scale_and_its_bet_is_charted(made):
+    summary = made("T" * 18, CONFIRM, cost_usd=0.01)
+    (_, ratio), (effect, cost) = sizes(summary), picture(summary)
+    assert "50% less" in cost and "1/4 the cost" in cost
+    drawn = places(cost, 'line class="interval closed"', "x1", "x2") + places(cost, "circle", "cx")
+    assert [4 ** (2 * at - 1) for at in drawn] == pytest.approx([ratio.low, ratio.high, 0.5], abs=1e-3)
+    assert effect.startswith("even") and cost.startswith("good")
+    assert float(re.search(r">no worse ([\d.]+)<", render_html(summary))[1]) >= 20
+
+
+def test_a_first_look_has_no_colour_and_an_unbounded_cost_has_no_ends(made):
+    effect, cost = picture(made("WWW"))
+    assert effect.startswith("even") and cost.startswith("even")
+    assert places(cost, 'line class="interval open"', "x1", "x2") == [0, 1]
+    assert "Too few pairs to give a range." in cost and "Likely" not in cost
+
+
+def test_a_first_look_has_no_colour_however_clear_it_is(made):
+    assert all(size.startswith("even") for size in picture(made("W" * 9)))
+
+
+def test_an_unknown_cost_is_not_drawn(made):
+    _, cost = picture(made("WWW", cost_usd=None))
+    assert "unknown" in cost and "<svg" not in cost
+
+
+def test_figures_that_were_not_measured_say_so(made):
+    summary = made("LLL", obstacles=(BLOCKED,))
+    assert "prove nothing" in how_sure(summary) and "did worse" not in render_text(summary)
+    assert "The set-up may have caused these figures." in render_html(summary)
+
+
+def test_a_ship_with_a_task_that_only_failed_is_not_green(made):
+    assert '<div class="hero warn">' in render_html(made("WWIII", Settings(pairs=3)))
