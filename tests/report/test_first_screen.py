@@ -49,7 +49,7 @@ def places(markup, element, *attributes):
     ("outcomes", "settings", "said"),
     [
         ("WWW", None, "not proof. If the two sides were equally good, luck would make the candidate look "
-         "this good up to 13% of the time."),
+         "this good up to 12.5% of the time."),
         ("LL", None, "look this bad up to 25% of the time."),
         ("TTT", None, "A real difference can hide in 3 pairs."),
         ("W" * 6, CONFIRM, "Confirmed on these tasks: the candidate is better. A false claim passes"),

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from rashomon.report.sections import section_of
 from rashomon.report.wording import claim, margin_in_words
 from rashomon.scoring.effect import left_out_unloaded
@@ -51,10 +49,10 @@ def how_sure(summary: Summary) -> str:
     if total.wins == total.losses:
         return f"A first look, not proof. A real difference can hide in {counted(total.pairs, 'pair')}."
     behind = total.losses > total.wins
-    chance = math.ceil(round(100 * luck(total.mirrored if behind else total), 6)) or 1
+    chance = max(round(100 * luck(total.mirrored if behind else total), 1), 0.1)
     return (
         "A first look, not proof. If the two sides were equally good, luck would make the candidate "
-        f"look this {'bad' if behind else 'good'} up to {chance}% of the time."
+        f"look this {'bad' if behind else 'good'} up to {chance:g}% of the time."
     )
 
 
