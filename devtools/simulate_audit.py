@@ -95,27 +95,28 @@ def play(study: Audit, trial: Agent, earlier: Sequence[Pair] = ()) -> Run:
     return Run(study.state(pairs), pairs)
 
 
-def runs_of(trial: Agent, runs: int, skills: int = 12, tasks: int = 12) -> list[Run]:
-    return [play(audit_of(seed, skills, tasks), trial) for seed in range(runs)]
+def runs_of(trial: Agent, runs: int, skills: int = 12, tasks: int = 12, **settings: float) -> list[Run]:
+    return [play(audit_of(seed, skills, tasks, **settings), trial) for seed in range(runs)]
 
 
 def figures(count: int) -> Iterator[str]:
-    def row(title: str, runs: list[Run], **shares: Callable[[Run], object]) -> str:
-        found = (
-            f"{name.replace('_', ' ')} {mean(bool(test(run)) for run in runs):.1%}"
-            for name, test in shares.items()
-        )
+    def row(title: str, runs: list[Run], **shares: Callable[[Run], float]) -> str:
+        found = (f"{name.replace('_', ' ')} {mean(map(test, runs)):.1%}" for name, test in shares.items())
         return f"{title}: {', '.join(found)}; {mean(2 * len(run.pairs) for run in runs):.0f} trials"
 
     own_tasks = agent(planted, lambda task, skill: task // 3 == skill % 4)
-    for title, trial in (("every skill loads on every task", agent(planted)), ("each on three", own_tasks)):
+    for title, trial, settings in (
+        ("every skill loads on every task", agent(planted), {}),
+        ("each loads on three", own_tasks, {}),
+        ("every skill loads, --pairs 120", agent(planted), {"pairs": 120}),
+    ):
         yield row(
             title,
-            runs_of(trial, count),
+            runs_of(trial, count, **settings),
             pruned_well=lambda run: run.pruned_well,
-            lost_a_helpful_one=lambda run: run.removed & HELPFUL,
-            named_all_four=lambda run: run.named >= {*HELPFUL, HARMFUL},
-            named_an_idle_one=lambda run: run.named & IDLE,
+            lost_a_helpful_one=lambda run: bool(run.removed & HELPFUL),
+            real_effects_named=lambda run: len(run.named - IDLE) / 4,
+            named_an_idle_one=lambda run: bool(run.named & IDLE),
         )
     for title, chance in (
         ("as above", lambda task, _: LOW if task < 9 else HIGH),
@@ -123,7 +124,10 @@ def figures(count: int) -> Iterator[str]:
     ):
         runs = runs_of(agent(chance), count)
         yield row(
-            f"twelve idle, tasks {title}", runs, named_any=lambda r: r.named, confirmed=lambda r: r.confirmed
+            f"twelve idle, tasks {title}",
+            runs,
+            named_any=lambda r: bool(r.named),
+            confirmed=lambda r: r.confirmed,
         )
     for alike in (2, 4):
         same = set(range(alike))
@@ -138,7 +142,7 @@ def figures(count: int) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=300)
     for line in figures(parser.parse_args().runs):
         print(line, flush=True)
 

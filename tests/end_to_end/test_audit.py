@@ -44,9 +44,8 @@ def agent(request):
 
 @pytest.mark.slow
 def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(world):
-    kept = (
-        f"\ufeff# Harbour\r\n\r\n## Heights\r\n\r\n{ALSO_DATUM}\r\n\r\n## Safety\r\n\r\nNever push.\r\n\r\n"
-    )
+    kept = f"\ufeff# Harbour\r\n\r\n## Heights\r\n\r\n{ALSO_DATUM}\r\n\r\n"
+    kept += "## Safety\r\n\r\nNever push. Use /polite.\r\n\r\n"
     world.commit(
         {
             **skill("datum", "tides", DATUM),
@@ -81,6 +80,7 @@ def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(w
     )
     assert text.startswith("Remove 2 of 4 skills and 1 of 3 sections: ") and "no task tries" in text
     assert re.search(r"^payroll +untested +0 of \d+ ", text, re.MULTILINE) and "| terse | hurts |" in markdown
+    assert "Text that stays still names polite." in text
     page = Path(result["report"]).read_text()
     assert (
         page.count('<svg class="estimate') == 5 and "History &lt;b&gt;" in page and "History <b>" not in page

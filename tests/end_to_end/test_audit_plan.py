@@ -46,7 +46,7 @@ def test_a_plan_for_200_skills_joins_their_suites_and_says_what_it_cannot_settle
     assert [item["name"] for item in plan["items"] if item["lint_errors"]] == ["s199"]
     assert any("Rename it to SKILL.md" in warning for warning in plan["warnings"])
     text = world.rashomon("audit", "--dry-run", "--max-pairs", 12).stdout
-    assert "at least 191 of the 200 will be `untested`" in text and "12 pairs cannot confirm" in text
+    assert "at least 194 of the 200 will be `untested`" in text and "12 pairs cannot confirm" in text
     assert re.search(r"^s198 +\d+ +2 +no room for its description$", text, re.MULTILINE)
     assert not world.model.requests and not (world.repo / ".rashomon").exists()
 

@@ -128,3 +128,12 @@ def test_too_few_pairs_leave_the_proposal_unconfirmed_until_the_limit_is_raised(
     assert not audit_of(0, skills=2, tasks=3, max_pairs=18).conclude(short.pairs, None).finding.confirmed
     longer = play(audit_of(0, skills=2, tasks=3), steady, short.pairs)
     assert longer.confirmed and len(longer.state.test.pairs) == audit_of(0).ties_to_confirm() == 21
+
+
+def test_an_item_that_only_an_unsearched_task_needs_stays():
+    study = audit_of(0, skills=3, tasks=40, pairs=12)
+    unsearched = set(study.goal.tasks) - set(study.state([]).search.tasks)
+    drawn = {study.goal.task_at(slot) for slot in range(study.ties_to_confirm())}
+    needy = int(min(unsearched - drawn))
+    run = play(study, agent(lambda task, has: task != needy or 0 in has))
+    assert len(unsearched) == 36 and run.confirmed and run.removed == {1, 2}

@@ -100,7 +100,7 @@ def evidence_caveats(summary: Summary) -> Iterator[str]:
     if lost := [task for task, own in records.items() if own.losses]:
         yield f"It lost at least one pair on: {', '.join(lost)}."
     loaded, sound = load_count(summary.pairs)
-    if 0 < loaded < sound:
+    if 0 < loaded < sound and not summary.manifest.items:  # then each item has a rate of its own
         yield f"The candidate loaded in {loaded} of {sound} trials."
     late = sum(bool(timed_out(pair)) for pair in summary.pairs)
     if late and not summary.verdict.rests_on_time_outs:

@@ -74,8 +74,10 @@ class Audit(Study):
         if state.status is not Status.CONFIRMED:
             effect = finding.effect if finding.effect is Effect.WORSE else Effect.UNKNOWN
             finding = replace(finding, effect=effect, confirmed=False, no_worse=False)
-        elif finding.effect is Effect.BETTER:
+        elif state.test and state.test.is_better:
             verdict = replace(verdict, cause=Cause.BENEFIT)
+        elif finding.effect is Effect.BETTER:
+            finding = replace(finding, effect=Effect.UNKNOWN)
         out_of_attempts = state.status is Status.TOO_MANY_INVALID
         return AuditConclusion(finished, finding, verdict, self.goal.tasks, out_of_attempts, state)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rashomon.scoring.effect import evidence_sequence, find_effect, measured_tally, tally, task_records
-from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_no_worse
+from rashomon.scoring.evidence import THRESHOLD, Effect, evidence_for_better, evidence_for_no_worse
 from rashomon.scoring.goal import Goal
 from rashomon.scoring.obstacles import deciding_obstacles
 from rashomon.scoring.pair import EVIDENCE, Outcome, Pair, PairPlan
@@ -40,6 +40,13 @@ class Confirmation:
         ]
         evidence = evidence_for_no_worse(measured_tally(unhindered), self.goal.margin)
         return found.confirmed and found.no_worse and evidence >= THRESHOLDS[self.stage] and not self.refuted
+
+    @property
+    def is_better(self) -> bool:
+        found = find_effect(self.goal, self.pairs)
+        return (
+            found.effect is Effect.BETTER and evidence_for_better(tally(self.pairs)) >= THRESHOLDS[self.stage]
+        )
 
     @cached_property
     def refuted(self) -> bool:

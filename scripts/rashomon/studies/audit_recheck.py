@@ -52,10 +52,14 @@ class Recheck:
 
     def _lost_among_the_untried(self) -> list[str]:
         """The test draws its tasks at random, and can pass without the one task that needs a removed item."""
-        tried = {pair.plan.task for pair in self._tested.pairs if pair.valid}
-        untried = [task for task in self._tested.goal.tasks if task not in tried and self._suspects(task)]
         if not self._tested.passed:
             return []
+        tried = {pair.plan.task for pair in self._tested.pairs if pair.valid}
+        untried = [
+            task
+            for task in self._tested.goal.tasks
+            if task not in tried and (task not in self._search.tasks or self._suspects(task))
+        ]
         gains = self._gains([(task, self._removed()) for task in untried])
         return [task for task, gain in zip(untried, gains) if gain > 0]
 

@@ -91,8 +91,16 @@ class Search:
         tasks = self._next_tasks()[: max(left, 0)] if self._open else []
         return [self._plan(slot, task) for slot, task in enumerate(tasks, first)]
 
+    @cached_property
+    def tasks(self) -> tuple[str, ...]:
+        """All, or a random choice of as many as can have their pairs. Spread any thinner, the search would
+        see no skill load often enough."""
+        drawn = sorted(self.goal.tasks, key=lambda task: draw(self.goal.seed, SEARCH, task))
+        chosen = set(drawn[: self.goal.pairs // _PAIRS_ON_EACH_TASK])
+        return tuple(task for task in self.goal.tasks if task in chosen)
+
     def fewest_pairs(self) -> int:
-        return min(self.goal.pairs, max(_FEWEST_PAIRS, _PAIRS_ON_EACH_TASK * len(self.goal.tasks)))
+        return min(self.goal.pairs, max(_FEWEST_PAIRS, _PAIRS_ON_EACH_TASK * len(self.tasks)))
 
     @cached_property
     def _open(self) -> list[Item]:
@@ -102,11 +110,11 @@ class Search:
 
     def _next_tasks(self) -> list[str]:
         """Rounds of all tasks, and then the tasks that may still tell something."""
-        played, rounds = len(self.pairs), replace(self.goal, confirm=False)
+        played, rounds = len(self.pairs), replace(self.goal, tasks=self.tasks, confirm=False)
         if (missing := self.fewest_pairs() - sum(pair.valid for pair in self.pairs)) > 0:
             # Few at a time at first, so that a broken set-up is not paid for on every task.
             return [rounds.task_at(slot) for slot in range(played, played + min(missing, 2 * _WAVE))]
-        worth = {task: self._worth_of_trying(task) for task in self.goal.tasks}
+        worth = {task: self._worth_of_trying(task) for task in self.tasks}
         return (sorted(filter(worth.get, worth), key=worth.__getitem__, reverse=True) * 2)[:_WAVE]
 
     def _worth_of_trying(self, task: str) -> float:

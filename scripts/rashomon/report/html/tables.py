@@ -18,7 +18,7 @@ def study_tables(summary: Summary) -> Html:
 def _table(own: Table) -> Html:
     header, rows = own.header, [list[Content](row) for row in own.rows]
     if charted := any(own.estimates):
-        header = (*header[:2], "Effect, −100% to +100%", *header[2:])
+        header = (*header[:2], "Effect", *header[2:])
         for row, estimate in zip(rows, own.estimates):
             row[1:2] = [tag(f"span.badge.{estimate.tone if estimate else 'void'}", row[1]), _chart(estimate)]
     caption = tag("figcaption", own.caption) if charted else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -109,7 +110,9 @@ class AuditSection(Section):
         }
 
     def files(self) -> dict[str, bytes]:
-        return {PATCH: audit_patch(self.summary.manifest, self._state.remove)} if self._has_patch else {}
+        if self._has_patch:
+            return {PATCH: audit_patch(self.summary.manifest, self._state.remove)}
+        return {PATCH: b""} if (self.summary.run.path / PATCH).exists() else {}  # a proposal was withdrawn
 
 
 def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
@@ -121,6 +124,10 @@ def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
         )
     if any(item.kind is ItemKind.SECTION for item in state.remove):
         yield "A section counts as tested whenever its file loads. No trial shows whether a task needed it."
+    if named := _still_named(summary, state):
+        yield f"Text that stays still names {listed(named)}. Edit it too, if you apply the patch."
+    if any(verdicts[item.name] is ItemVerdict.NO_SIGN and state.search.hints_at_help(item) for item in items):
+        yield "An item that may help stays, though its record falls short of `helps`."
     if untested := [i.name for i in items if verdicts[i.name] is ItemVerdict.UNTESTED and not i.kept]:
         yield f"The tasks did not exercise these, so they stay: {listed(untested, 10)}."
     if state.put_back:
@@ -135,3 +142,15 @@ def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
         yield f"The search has no sound pair on {listed(sorted(untried))}."
     if summary.tally.pairs:
         yield from evidence_caveats(summary)
+
+
+def _still_named(summary: Summary, state: AuditState) -> list[str]:
+    """The removed skills that the smaller set calls, or whose folder it points to."""
+    plan = PairPlan(0, 0, "", removed=tuple(item.span for item in state.remove))
+    text = "\n".join(file.text for file in summary.study.arm(plan, Side.CANDIDATE).files)
+    skills = {
+        item.name: re.escape(item.folder.rpartition("/")[2])
+        for item in state.remove
+        if item.kind is ItemKind.SKILL
+    }
+    return [name for name, own in skills.items() if re.search(rf"[/:`]{own}(?![\w-])|\b{own} skill", text)]

@@ -13,10 +13,10 @@ from rashomon.terminal_text import counted
 
 _TONES = {ItemVerdict.HELPS: "good", ItemVerdict.HURTS: "bad"}
 _CAPTION = (
-    "Each mark is how often the side that had the item won, less how often it lost, over the pairs of the "
-    "search. Its line is a rough 95% interval. The search returns to the tasks where an item seems to "
-    "matter, so this is not the suite's average, and an item that decides one task can have a verdict though "
-    "its line crosses zero."
+    "Each mark is how often the side that had the item won, less how often it lost, from −100% to +100%. Its "
+    "line is a rough 95% interval. The search returns to the tasks where an item seems to matter, so this is "
+    "not the suite's average, and an item that decides one task can have a verdict though its line crosses "
+    "zero."
 )
 
 

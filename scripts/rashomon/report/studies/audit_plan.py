@@ -13,7 +13,7 @@ from rashomon.store.manifest import Manifest
 from rashomon.studies.audit import Audit
 from rashomon.terminal_text import counted
 
-_MOST_SKILLS_A_TASK_LOADS = 3
+_MOST_SKILLS_A_TASK_LOADS = 2
 
 
 def free_part_text(items: Sequence[Item]) -> str:
@@ -43,7 +43,8 @@ def reach(manifest: Manifest) -> Iterator[str]:
     study, pairs, tasks = Audit(manifest), manifest.settings.pairs, len(manifest.suite.tasks)
     varied = [item for item in manifest.items if not item.kept]
     needed = wins_for_a_verdict(len(varied), tasks)
-    spare = pairs - study.state([]).search.fewest_pairs()
+    search = study.state([]).search
+    spare = pairs - search.fewest_pairs()
     named = min(len(varied), spare // max(1, needed - FEWEST_LOADS))
     yield (
         f"The search has up to {pairs} pairs for {counted(len(varied), 'item')} on {counted(tasks, 'task')}. "
@@ -55,13 +56,13 @@ def reach(manifest: Manifest) -> Iterator[str]:
         )
         + "A small or occasional effect cannot be told from none."
     )
-    if pairs < FEWEST_LOADS * tasks:
+    if len(search.tasks) < tasks:
         yield (
-            f"It cannot try every task {FEWEST_LOADS} times, so it will miss help on some of them. "
-            f"That takes --pairs {FEWEST_LOADS * tasks}, or a smaller suite."
+            f"That is enough for only {len(search.tasks)} of the tasks, drawn at random. The rest only check the "
+            f"proposal. To search them all takes --pairs {FEWEST_LOADS * tasks}, or a smaller suite."
         )
     skills = sum(item.kind is ItemKind.SKILL for item in varied)
-    if (reached := _MOST_SKILLS_A_TASK_LOADS * min(tasks, pairs // FEWEST_LOADS)) < skills:
+    if (reached := _MOST_SKILLS_A_TASK_LOADS * len(search.tasks)) < skills:
         yield (
             f"Only a skill that loads {FEWEST_LOADS} times is tested. If a task loads up to "
             f"{_MOST_SKILLS_A_TASK_LOADS} skills, at least {skills - reached} of the {skills} will be "
