@@ -73,6 +73,7 @@ def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(w
     assert not {"datum", "CLAUDE.md#Heights"} <= set(proposal["remove"])
     assert (verdicts["terse"], verdicts["polite"], verdicts["payroll"]) == ("hurts", "no-sign", "untested")
     assert result["trials"] <= len(trials(world)) and all("Never push." in r.text for r in trials(world))
+    assert world.json("rescore", result["run"])["proposal"] == proposal
     assert world.git("status", "--porcelain") == ""
 
     text, markdown = (

@@ -137,3 +137,11 @@ def test_an_item_that_only_an_unsearched_task_needs_stays():
     needy = int(min(unsearched - drawn))
     run = play(study, agent(lambda task, has: task != needy or 0 in has))
     assert len(unsearched) == 36 and run.confirmed and run.removed == {1, 2}
+
+
+def test_a_second_proposal_is_withdrawn_if_it_too_loses_a_task():
+    """Each of five tasks needs any one of its own four items, and only three can be hunted down."""
+    needs = agent(lambda task, has: task >= 5 or any(skill // 4 == task for skill in has))
+    runs = runs_of(needs, 6, skills=20, tasks=20, pairs=60)
+    assert any(run.state.status is Status.REFUTED and run.state.put_back for run in runs)
+    assert all(len({skill // 4 for skill in set(range(20)) - run.removed}) == 5 for run in runs)

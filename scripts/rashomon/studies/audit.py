@@ -76,14 +76,14 @@ class Audit(Study):
             finding = replace(finding, effect=effect, confirmed=False, no_worse=False)
         elif state.test and state.test.is_better:
             verdict = replace(verdict, cause=Cause.BENEFIT)
-        elif finding.effect is Effect.BETTER:
+        else:  # only "no worse" has met the audit's higher threshold
             finding = replace(finding, effect=Effect.UNKNOWN)
         out_of_attempts = state.status is Status.TOO_MANY_INVALID
         return AuditConclusion(finished, finding, verdict, self.goal.tasks, out_of_attempts, state)
 
     def trial_range(self) -> tuple[int, int]:
         most = self.manifest.settings.pairs + 2 * self.goal.most_pairs
-        most += MOST_RECHECK_PAIRS + len(self.goal.tasks)
+        most += MOST_RECHECK_PAIRS + 2 * len(self.goal.tasks)
         return 2 * self.state([]).search.fewest_pairs(), 2 * most
 
     def ties_to_confirm(self) -> int | None:

@@ -14,15 +14,15 @@ from itertools import count
 from rashomon.scoring.goal import draw
 from rashomon.scoring.pair import Outcome, Pair, PairPlan
 from rashomon.store.item import Item
-from rashomon.studies.audit_confirm import Confirmation
+from rashomon.studies.audit_confirm import RETEST, Confirmation
 from rashomon.studies.audit_search import Search
 
-RECHECK = "recheck"
+RECHECK, LAST_CHECK = "recheck", "last-check"  # after the first test, and after the second
 _MOST_TASKS = 3
 _MOST_HUNTS = 3  # a task may need more than one item
 _PAIRS_TO_SEE_THE_LOSS = 3
 _HALVINGS = 4  # each tries both halves twice
-MOST_RECHECK_PAIRS = (_MOST_TASKS + _MOST_HUNTS) * _PAIRS_TO_SEE_THE_LOSS + _MOST_HUNTS * _HALVINGS * 4
+MOST_RECHECK_PAIRS = (2 * _MOST_TASKS + _MOST_HUNTS) * _PAIRS_TO_SEE_THE_LOSS + _MOST_HUNTS * _HALVINGS * 4
 
 
 class _NotPlayed(Exception):
@@ -34,6 +34,7 @@ class Recheck:
 
     def __init__(self, search: Search, tested: Confirmation, pairs: Sequence[Pair]) -> None:
         self._search, self._tested, self._pairs, self._slots = search, tested, pairs, count()
+        self._stage = LAST_CHECK if tested.stage == RETEST else RECHECK
         self.wave: list[PairPlan] = []
         self.found: list[tuple[str, list[Item]]] = []  # a lost task, and items that are enough to mend it
         with suppress(_NotPlayed):
@@ -48,6 +49,9 @@ class Recheck:
             while len(self.found) < _MOST_HUNTS and (suspects := self._suspects(task) or self._removed()):
                 if sum(self._gains([(task, suspects)] * _PAIRS_TO_SEE_THE_LOSS)) < 2:
                     break
+                if self._stage == LAST_CHECK:  # there is no third proposal to narrow them down for
+                    self.found.append((task, suspects))
+                    return
                 self.found.append((task, self._narrowed(task, suspects)))
 
     def _lost_among_the_untried(self) -> list[str]:
@@ -94,7 +98,7 @@ class Recheck:
                 attempt = max((pair.plan.attempt for pair in attempts), default=-1) + 1
                 still_lacks = tuple(item.span for item in lacks if item not in back)
                 all_lacking = tuple(item.span for item in lacks)
-                self.wave.append(PairPlan(slot, attempt, task, RECHECK, still_lacks, None, all_lacking))
+                self.wave.append(PairPlan(slot, attempt, task, self._stage, still_lacks, None, all_lacking))
         if self.wave:
             raise _NotPlayed
         return gains

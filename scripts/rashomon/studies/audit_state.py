@@ -12,7 +12,7 @@ from rashomon.scoring.pair import EVIDENCE, Outcome, Pair, PairPlan
 from rashomon.scoring.recommendation import blocking_pairs
 from rashomon.store.item import Item
 from rashomon.studies.audit_confirm import RETEST, Confirmation
-from rashomon.studies.audit_recheck import RECHECK, Recheck
+from rashomon.studies.audit_recheck import LAST_CHECK, RECHECK, Recheck
 from rashomon.studies.audit_search import SEARCH, Search
 
 MOST_INVALID = 8
@@ -46,7 +46,7 @@ class AuditState:
 def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Sequence[Pair]) -> AuditState:
     """`goal` is that of the first confirmation. Once a proposal has pairs, it is read from their plans, so
     that a rescored search cannot change what was tested."""
-    staged: dict[str, list[Pair]] = {stage: [] for stage in (SEARCH, EVIDENCE, RECHECK, RETEST)}
+    staged: dict[str, list[Pair]] = {stage: [] for stage in (SEARCH, EVIDENCE, RECHECK, RETEST, LAST_CHECK)}
     for pair in pairs:
         staged[pair.plan.stage].append(pair)
     search = Search(items, replace(goal, pairs=search_pairs), staged[SEARCH])
@@ -59,7 +59,8 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     first = confirmation(EVIDENCE) if staged[EVIDENCE] else None
     if staged[RETEST] and first:
         second = confirmation(RETEST)
-        return _testing(search, second, frozenset(first.removed) - set(second.removed))
+        state = _testing(search, second, frozenset(first.removed) - set(second.removed))
+        return _last_checked(state, second, staged[LAST_CHECK]) if state.status is Status.CONFIRMED else state
     if not first:
         if ended := _stopped(AuditState(Status.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
             return ended
@@ -81,6 +82,14 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     if all(len(found) == 1 for _, found in recheck.found):
         return AuditState(Status.NOTHING_TO_REMOVE, search, test=first, put_back=needed)
     return AuditState(Status.REFUTED, search, test=first, also_lost=tuple(task for task, _ in recheck.found))
+
+
+def _last_checked(state: AuditState, test: Confirmation, pairs: Sequence[Pair]) -> AuditState:
+    check = Recheck(state.search, test, pairs)
+    lost = tuple(task for task, _ in check.found)
+    return _stopped(state, pairs, check.wave) or (
+        replace(state, status=Status.REFUTED, also_lost=lost) if lost else state
+    )
 
 
 def goal_of(goal: Goal, stage: str) -> Goal:

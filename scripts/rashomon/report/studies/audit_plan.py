@@ -58,8 +58,8 @@ def reach(manifest: Manifest) -> Iterator[str]:
     )
     if len(search.tasks) < tasks:
         yield (
-            f"That is enough for only {len(search.tasks)} of the tasks, drawn at random. The rest only check the "
-            f"proposal. To search them all takes --pairs {FEWEST_LOADS * tasks}, or a smaller suite."
+            f"That is enough for only {len(search.tasks)} of the tasks, drawn at random. The rest only "
+            f"check the proposal. To search them all takes --pairs {FEWEST_LOADS * tasks}."
         )
     skills = sum(item.kind is ItemKind.SKILL for item in varied)
     if (reached := _MOST_SKILLS_A_TASK_LOADS * len(search.tasks)) < skills:
