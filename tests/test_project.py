@@ -89,8 +89,8 @@ def test_every_option_that_the_markdown_and_the_manual_name_exists():
 
 @pytest.mark.parametrize("name", ["skills/choosing-tasks/SKILL.md", "commands/recipe-eval-prompt.md"])
 def test_the_suite_that_a_recipe_shows_is_valid(name):
-    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)
-    suite = parse_native(parse_yaml(example, name), name)
+    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)
+    suite, *_ = [parse_native(parse_yaml(example, name), name) for example in examples]
     assert (suite.checks or suite.tasks[0].checks)[0].run == "npm test" and suite.setup == "npm ci"
 
 

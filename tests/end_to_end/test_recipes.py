@@ -10,7 +10,7 @@ from devtools.scripted import Reply, bash
 from made_history import feet_history
 from plugin_support import world_with_plugin
 from recipe_player import MODEL, converse, delegate, line, play, results, subagent, use, write
-from support import DATUM, RULE, SKILL, add_skill, agent, skill_text, suite_text, trials
+from support import DATUM, FAST, RULE, SKILL, add_skill, skill_text, suite_text, trials
 
 # One install serves every flow, so they share a worker.
 pytestmark = [pytest.mark.xdist_group("plugin"), pytest.mark.slow]
@@ -161,9 +161,13 @@ def test_an_audit_asks_only_before_spending(world):
     add_skill(world)
     suite = world.repo / SKILL / "evals/suite.yaml"
     plan = line(
-        "audit PATHS", " --pairs 4 --max-cost 0.01 --no-judge --no-sandbox", without=" PATHS", SUITE=suite
+        "audit PATHS --suite",
+        " --pairs 4 --max-cost 0.01 --no-judge --no-sandbox",
+        without=" PATHS",
+        SUITE=suite,
     )
-    main = [line("draft audit-notes"), plan, "Shall I run it?", delegate("eval-executor"), line("report RUN")]
+    items = line("audit PATHS --dry-run", without=" PATHS")
+    main = [items, plan, "Shall I run it?", delegate("eval-executor"), line("report RUN")]
     assert_asked(converse(world, "/recipe-audit the skills", main, {}), SPENDING)
     assert "the budget of $0.01 is spent" in world.model.requests[-1].results[-1]
 
@@ -218,12 +222,25 @@ def test_prompt_lab_saves_each_reply_exactly_and_asks_only_to_be_loaded(world):
     assert "B: total 1.000" in world.model.requests[-1].results[-1] and "Unsure." in scores.read_text()
 
 
-def test_in_a_sandboxed_conversation_detach_says_that_nothing_is_running(world):
+def test_a_sandboxed_conversation_cannot_detach_a_run_but_can_follow_and_stop_one(world):
     add_skill(world)
     (script,) = world.home.glob(".claude/plugins/cache/**/scripts/evaluate.py")
     world.run("python3", script, "--version")  # the sandbox could not install the dependencies
-    world.model.script = agent(bash(f'python3 "{script}" skill {SKILL} --detach --no-sandbox'))
+    lines = []
+
+    def script_of_model(request):
+        if "Evaluate it." not in request.text:
+            return Reply(stall=True)
+        return (
+            bash(f'python3 "{script}" {lines[request.step]}') if request.step < len(lines) else Reply("Done.")
+        )
+
+    world.model.script = script_of_model
+    run = json.loads(world.run("python3", script, "skill", SKILL, "--detach", "--json", *FAST).stdout)["run"]
+    lines += [f"wait {run} --seconds 0", f"stop {run}", f"skill {SKILL} --detach --no-sandbox"]
     sandbox = json.dumps({"sandbox": {"enabled": True, "failIfUnavailable": True}})
-    world.run("claude", "-p", "--allowedTools", "Bash,Skill", "--settings", sandbox, stdin="Evaluate it.")
-    said = world.model.requests[-1].results[-1]
-    assert "Exit code 2" in said and "Nothing is running" in said and "Running in the background" not in said
+    world.run("claude", "-p", "--allowedTools", "Bash", "--settings", sandbox, stdin="Evaluate it.")
+    left = world.rashomon("stop", run).stdout
+    waiting, stopped, refused = world.model.requests[-1].results
+    assert "Still running" in waiting and "Stopped." in stopped and "Nothing is working" in left
+    assert "Exit code 2" in refused and "Nothing is running" in refused
