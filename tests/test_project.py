@@ -94,6 +94,14 @@ def test_the_suite_that_a_recipe_shows_is_valid(name):
     assert (suite.checks or suite.tasks[0].checks)[0].run == "npm test" and suite.setup == "npm ci"
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/example.md"])
+def test_the_commands_that_a_newcomer_copies_parse(page):
+    lines = re.findall(r"(?m)^rashomon (.*)", (ROOT / page).read_text())
+    assert len(lines) >= 5
+    for words in (shlex.split(line, comments=True) for line in lines):
+        build_parser(words[0]).parse_args(words)
+
+
 def test_lint_is_clean_on_our_own_skills():
     result = run_json("lint", ROOT / "skills", ROOT / "examples")
     assert (len(result["skills"]), result["errors"], result["warnings"]) == (9, 0, 0)
