@@ -9,11 +9,10 @@ import pytest
 from devtools.scripted import Reply, bash, call
 from devtools.world import write_files
 from made_plugins import SERVER
-from rashomon.host.sandbox import sandbox_problem
+from outside_tools import needs_sandbox
 from support import DATUM, FAST, SKILL, add_skill, agent, has_skill, stored
 
 pytestmark = pytest.mark.slow
-sandboxed = pytest.mark.skipif(bool(sandbox_problem()), reason="needs the sandbox")
 
 
 def attempt(world, steps, *flags, **suite):
@@ -37,7 +36,7 @@ def test_a_skill_is_judged_by_what_it_does_with_an_mcp_server(world, skill_calls
     assert world.json("skill", SKILL, "--pairs", 2, *FAST)["recommendation"] == recommendation
 
 
-@sandboxed
+@needs_sandbox
 def test_a_protected_file_can_be_written_only_if_it_is_allowed(world):
     names = (".claude/settings.json", ".claude/settings.local.json")
     steps = [call("Write", file_path=name, content='{"model": "x"}') for name in names]
@@ -47,7 +46,7 @@ def test_a_protected_file_can_be_written_only_if_it_is_allowed(world):
     assert not (world.repo / names[0]).exists()
 
 
-@sandboxed
+@needs_sandbox
 def test_each_trial_has_a_cache_of_its_own_that_still_holds_installed_programs(world):
     write_files(world.home, {".cache/ms-playwright/browser": "installed"})
     use = bash('(cd "$XDG_CACHE_HOME"; ls; cat ms-playwright/*; echo > mine && mkdir "$npm_config_cache")')
@@ -59,7 +58,7 @@ def test_each_trial_has_a_cache_of_its_own_that_still_holds_installed_programs(w
     assert [path.name for path in (world.home / ".cache").glob("[mn]*")] == ["ms-playwright"]
 
 
-@sandboxed
+@needs_sandbox
 @pytest.mark.parametrize("allowed", [True, False])
 def test_a_host_a_folder_and_a_socket_are_open_only_if_they_are_allowed(world, allowed):
     address = world.home / "db.sock"
@@ -80,7 +79,7 @@ def test_a_host_a_folder_and_a_socket_are_open_only_if_they_are_allowed(world, a
     assert sorted(path.name for path in world.home.glob(".cache/tool/*")) == ["a", "b", "c"] * allowed
 
 
-@sandboxed
+@needs_sandbox
 def test_allowed_tools_work_but_never_open_the_checkout(world):
     world.commit({"notes.txt": "mine"})
     write_files(world.home, {"tables.txt": "springs"})

@@ -8,8 +8,8 @@ import pytest
 
 from devtools.scripted import Reply, bash
 from devtools.world import CLAUDE, write_files
+from outside_tools import needs_sandbox
 from rashomon.host.claude import OLDEST_VERSION
-from rashomon.host.sandbox import sandbox_problem
 from support import FAST, SKILL, add_skill, agent, has_skill, stored, trials
 
 pytestmark = pytest.mark.slow
@@ -194,7 +194,7 @@ def test_a_trial_that_is_still_working_runs_on_to_three_times_its_limit(world, s
     assert trial["seconds"] >= (24 if ending == "out-of-time" else 8)
 
 
-@pytest.mark.skipif(bool(sandbox_problem()), reason="needs the sandbox")
+@needs_sandbox
 def test_a_sandboxed_command_can_use_its_temp_folder_and_commit(world):
     add_skill(world)
     work = "mktemp >/dev/null && cat > a <<END && git add -A && git commit -qm A && echo worked\ntext\nEND"
