@@ -14,8 +14,9 @@ from rashomon.scoring.work import Step
 from rashomon.store.arm import Arm, Part, PartKind
 from rashomon.store.manifest import Manifest, Settings
 from rashomon.store.pairs import load_pair, load_pairs, work_digest
-from rashomon.store.run import Call, Pause, PauseCause, RunFolder, SavedWork
+from rashomon.store.run import Call, Pause, PauseCause, RunFolder
 from rashomon.store.task import File, Suite, Task, Triggers
+from rashomon.store.trial_folder import SavedWork
 from rashomon.studies.summary import study_of
 
 SKILL = """---

@@ -11,7 +11,7 @@ from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.checks import Check, CheckResult, CheckStatus, CheckType, Target, result, scoring_key
 from rashomon.scoring.trial import Speaker, Trial
 from rashomon.scoring.work import Work, score_check
-from rashomon.store.run import TrialFolder
+from rashomon.store.trial_folder import TrialFolder
 
 _SHOWN_OUTPUT = 4000
 

@@ -15,8 +15,9 @@ from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Message, Side, Speaker, Trial
 from rashomon.store.arm import Arm
 from rashomon.store.manifest import Manifest
-from rashomon.store.run import RunFolder, TrialFolder
+from rashomon.store.run import RunFolder
 from rashomon.store.task import Task
+from rashomon.store.trial_folder import TrialFolder
 from rashomon.terminal_text import one_line
 
 # In characters, for one result.

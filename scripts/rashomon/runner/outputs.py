@@ -18,7 +18,7 @@ from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.diffs import files_in, fitted, sections
 from rashomon.scoring.outputs import ChangedFile, Commit, Elsewhere, Form, Outputs, source_first
 from rashomon.scoring.trial import Message
-from rashomon.store.run import SavedWork
+from rashomon.store.trial_folder import SavedWork
 
 _ROOM_ELSEWHERE = 100_000
 

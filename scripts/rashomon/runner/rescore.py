@@ -23,8 +23,8 @@ from rashomon.store.arm import Arm
 from rashomon.store.history import now
 from rashomon.store.manifest import Manifest
 from rashomon.store.pairs import unscored_checks
-from rashomon.store.run import TrialFolder
 from rashomon.store.task import Suite, Task
+from rashomon.store.trial_folder import TrialFolder
 
 _NO_COMMITS = CheckResult(CheckStatus.UNSCORED, "it runs git, and the trial's commits cannot be rebuilt")
 

@@ -22,7 +22,7 @@ from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Ending, Side, Trial
 from rashomon.scoring.unseen import unseen_work
 from rashomon.store.arm import Arm
-from rashomon.store.run import SavedWork, TrialFolder
+from rashomon.store.trial_folder import SavedWork, TrialFolder
 from rashomon.terminal_text import counted
 
 

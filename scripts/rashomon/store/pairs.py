@@ -11,7 +11,8 @@ from rashomon.scoring.pair import Pair, PairPlan
 from rashomon.scoring.pair_table import decide_pair
 from rashomon.scoring.trial import ScoredTrial, Side
 from rashomon.store.manifest import Manifest
-from rashomon.store.run import RunFolder, TrialFolder
+from rashomon.store.run import RunFolder
+from rashomon.store.trial_folder import TrialFolder
 
 
 def load_pairs(run: RunFolder, manifest: Manifest) -> list[Pair]:

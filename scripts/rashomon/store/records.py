@@ -11,9 +11,32 @@ import json
 import typing
 from enum import Enum
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, Callable, TypeVar, Union
 
+from rashomon.files import write_atomic
+
 T = TypeVar("T")
+
+
+class Records:
+    """JSON records below a folder. A damaged one reads as missing, and is noted, so its work is redone."""
+
+    def __init__(self, path: Path, damaged: set[Path]) -> None:
+        self.path, self.damaged = path, damaged
+
+    def _read(self, name: str, kind: type[T]) -> T | None:
+        try:
+            return decode(kind, json.loads((self.path / name).read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError):
+            self.damaged.add(self.path / name)
+            return None
+
+    def _write(self, name: str, record: object) -> None:
+        write_atomic(self.path / name, encode(record))
+        self.damaged.discard(self.path / name)
 
 
 def encode(record: object) -> str:

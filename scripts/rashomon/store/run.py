@@ -3,30 +3,25 @@
 from __future__ import annotations
 
 import json
-import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import Optional, TypeVar
+from typing import Optional
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
 from rashomon.host.lock import Busy, locked
-from rashomon.scoring.checks import Check, CheckResult
-from rashomon.scoring.diffs import files_in
-from rashomon.scoring.outputs import Outputs
 from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.trial import Judgment, Side, Trial
+from rashomon.scoring.trial import Judgment, Side
 from rashomon.scoring.triggers import Observation
-from rashomon.scoring.work import Step
 from rashomon.store import format_1
 from rashomon.store.manifest import FORMAT, Manifest
-from rashomon.store.records import decode, encode
+from rashomon.store.records import Records, decode
+from rashomon.store.trial_folder import TrialFolder
 
-T = TypeVar("T")
 MANIFEST, RESULT, REPORT = "run.json", "result.json", "report.html"
 
 
@@ -51,106 +46,6 @@ class PauseCause(str, Enum):
 class Pause:
     cause: PauseCause
     reason: str  # completes "The run is paused: ..."
-
-
-@dataclass(frozen=True)
-class SavedWork:
-    diff: bytes = b""
-    binary_patch: Optional[bytes] = None  # the diff with its binary files: empty if they are too large
-    ignored_patch: bytes = b""
-    outputs: Outputs = Outputs()
-    attachments: tuple[tuple[str, bytes], ...] = ()  # each with its `ChangedFile.saved`
-
-
-@dataclass(frozen=True)
-class _Scored:
-    check: Check
-    result: CheckResult
-
-
-class Records:
-    """JSON records below a folder. A damaged one reads as missing, and is noted, so its work is redone."""
-
-    def __init__(self, path: Path, damaged: set[Path]) -> None:
-        self.path, self.damaged = path, damaged
-
-    def _read(self, name: str, kind: type[T]) -> T | None:
-        try:
-            return decode(kind, json.loads((self.path / name).read_bytes()))
-        except FileNotFoundError:
-            return None
-        except (ValueError, TypeError):
-            self.damaged.add(self.path / name)
-            return None
-
-    def _write(self, name: str, record: object) -> None:
-        write_atomic(self.path / name, encode(record))
-        self.damaged.discard(self.path / name)
-
-
-class TrialFolder(Records):
-    @property
-    def transcript(self) -> Path:
-        return self.path / "transcript.jsonl"
-
-    def trial(self) -> Trial | None:
-        trial = self._read("trial.json", Trial)
-        sizes = {"diff.patch": trial.diff_bytes, "outputs.json": trial.outputs_bytes} if trial else {}
-        wrong = {self.path / name for name in sizes if sizes[name] != self.size_of(name)}
-        self.damaged.update(wrong)
-        return None if wrong else trial
-
-    def size_of(self, name: str) -> int:
-        return (self.path / name).stat().st_size if (self.path / name).exists() else 0
-
-    def content(self, name: str, limit: int = -1) -> bytes:
-        if not (self.path / name).is_file():
-            return b""
-        with (self.path / name).open("rb") as stream:
-            return stream.read(limit)
-
-    def diff(self, limit: int = -1) -> str:
-        return self.content("diff.patch", limit).decode("utf-8", "replace")
-
-    def whole_diff(self, limit: int = -1) -> str:
-        """With the ignored files."""
-        ignored = self.content("ignored.patch", limit).decode("utf-8", "replace")
-        return "".join(diff.removesuffix("\n") + "\n" for diff in (self.diff(limit), ignored) if diff)
-
-    def outputs(self, limit: int = -1) -> Outputs:
-        """Of a trial from an earlier release, only the files in `limit` bytes of its diff are known."""
-        return self._read("outputs.json", Outputs) or Outputs(tuple(files_in(self.diff(limit))))
-
-    def patch(self) -> bytes | None:
-        """What rebuilds the worktree, or None if its binary files were too large to keep."""
-        if (self.path / "binary.patch").exists():
-            return self.content("binary.patch") or None
-        return self.content("diff.patch")
-
-    def steps(self) -> tuple[Step, ...] | None:
-        return self._read("steps.json", tuple[Step, ...])
-
-    def results(self) -> dict[Check, CheckResult]:
-        return {row.check: row.result for row in self._read("checks.json", tuple[_Scored, ...]) or ()}
-
-    def write_results(self, results: Mapping[Check, CheckResult]) -> None:
-        self._write("checks.json", [_Scored(*row) for row in results.items()])
-
-    def write_work(self, work: SavedWork, steps: tuple[Step, ...]) -> None:
-        optional = {"binary.patch": work.binary_patch, "ignored.patch": work.ignored_patch or None}
-        for name in ("trial.json", "outputs.json", *optional):
-            (self.path / name).unlink(missing_ok=True)
-        shutil.rmtree(self.path / "files", ignore_errors=True)
-        for name, content in (("diff.patch", work.diff), *optional.items(), *work.attachments):
-            if content is not None:
-                write_atomic(self.path / name, content)
-        if work.outputs != Outputs():
-            self._write("outputs.json", work.outputs)
-        self._write("steps.json", steps)
-
-    def write_trial(self, trial: Trial) -> None:
-        """Written last: it marks the trial as finished."""
-        self._write("trial.json", trial)
 
 
 class RunFolder(Records):

@@ -13,7 +13,7 @@ from rashomon.report.html.markup import Content, Html, fold, join, tag
 from rashomon.scoring.diffs import fair_limit, sections
 from rashomon.scoring.outputs import Form, Outputs
 from rashomon.scoring.trial import Speaker, Trial
-from rashomon.store.run import TrialFolder
+from rashomon.store.trial_folder import TrialFolder
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
