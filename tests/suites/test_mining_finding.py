@@ -17,7 +17,7 @@ PATHS = {
     FileKind.FIXTURE: """conftest.py tests/conftest.py tests/__init__.py tests/data/a.json Tests/expected.txt
         tests/fixtures/test_a.py test/fixtures/a.js test/utils.js test/test_helper.rb spec/spec_helper.rb
         pkg/testdata/a.go tests/common/mod.rs src/__snapshots__/a.test.js.snap typings/index.test-d.ts
-        test/support/a.js tests/testHelpers.js""",
+        test/support/a.js tests/testHelpers.js fixtures/ports.json""",
     FileKind.SOURCE: "src/testing.py latest.py src/main/java/TestRunner.java a.rb bin/tides api-spec.js",
     FileKind.OTHER: "README.md CHANGES docs/conf.py pyproject.toml package-lock.json .github/ci.yml go.sum",
 }

@@ -27,11 +27,12 @@ _TEST_PLACE = re.compile(
 )
 _HELPER = re.compile(r"tests?_*/(test[_-]?)?(helpers?|utils?|setup|common|support)[./]", re.I)
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs"}
-_FIXTURE_FOLDERS = {"__fixtures__", "testdata", "__snapshots__", "__mocks__"}
+_FIXTURE_FOLDERS = {"fixtures", "__fixtures__", "testdata", "__snapshots__", "__mocks__"}
 _FIXTURE_NAMES = {"conftest.py", "test_helper.rb"}
 _OTHER = re.compile(
     r"(^|/)(\.|docs?/|changelog\.d/)|^examples?/|\.(md|rst|txt|adoc|toml|cfg|ini|lock)$"
-    r"|(^|/)(changes|changelog|news|authors|license|readme|package(-lock)?\.json|pnpm-lock\.yaml|go\.(mod|sum))$",
+    r"|(^|/)(changes|changelog|news|authors|license|readme"
+    r"|package(-lock)?\.json|pnpm-lock\.yaml|go\.(mod|sum))$",
     re.I,
 )
 
@@ -42,11 +43,10 @@ def file_kind(path: str, test_patterns: Sequence[str] = ()) -> FileKind:
     if any(fnmatchcase(path if "/" in pattern else name, pattern) for pattern in test_patterns):
         return FileKind.TEST
     parents = {folder.lower() for folder in folders}
-    among_tests = bool(parents & _TEST_FOLDERS)
-    if parents & _FIXTURE_FOLDERS or (among_tests and "fixtures" in parents) or name in _FIXTURE_NAMES:
+    if parents & _FIXTURE_FOLDERS or name in _FIXTURE_NAMES:
         return FileKind.FIXTURE
     if _TEST_NAME.fullmatch(name) or (_TEST_PLACE.search(path) and not _HELPER.search(path)):
         return FileKind.TEST
-    if among_tests or re.search(rf"\.test-d{_JS}$", name):
+    if parents & _TEST_FOLDERS or re.search(rf"\.test-d{_JS}$", name):
         return FileKind.FIXTURE
     return FileKind.OTHER if _OTHER.search(path) else FileKind.SOURCE
