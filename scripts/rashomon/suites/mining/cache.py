@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from rashomon.files import write_atomic
 from rashomon.store.home import HOME
-from rashomon.store.run import Records
+from rashomon.store.records import Records
 from rashomon.suites.mining.validation import Validation
 from rashomon.suites.mining.writer import Draft
 
