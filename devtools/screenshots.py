@@ -35,7 +35,7 @@ def main() -> None:
             page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=1.5)
             page.goto(f"file://{result['report']}")
             page.evaluate(_ADD_LABEL, LABEL)
-            height = page.evaluate("document.querySelector('#evidence').getBoundingClientRect().bottom") + 26
+            height = page.evaluate("document.querySelector('.support').getBoundingClientRect().bottom") + 26
             page.screenshot(
                 path=IMAGE, full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": height}
             )

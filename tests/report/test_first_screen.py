@@ -7,7 +7,7 @@ import pytest
 from made_runs import EVERY_KIND, make_run
 from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
-from rashomon.report.newcomer import how_sure, what_a_pair_is
+from rashomon.report.newcomer import how_it_was_tested, how_sure
 from rashomon.report.result import as_json
 from rashomon.report.sizes import sizes
 from rashomon.report.text import render_text
@@ -64,14 +64,14 @@ def test_every_form_says_how_sure_the_verdict_is(made, outcomes, settings, said)
 
 
 def test_a_pair_is_explained_with_this_runs_sides_and_what_really_decided(made):
-    said = what_a_pair_is(made("WW", Settings(pairs=2, judge=False)))
+    said = how_it_was_tested(made("WW", Settings(pairs=2, judge=False)))
     assert "with the skill (the candidate), and with no skill (the baseline)" in said
     assert said.endswith("going by the task's checks.")
 
 
-def test_a_run_without_pairs_explains_none(tmp_path):
-    summary = summarise(EVERY_KIND["triggers"](tmp_path))
-    assert (what_a_pair_is(summary), how_sure(summary)) == ("", "")
+def test_a_trigger_check_explains_itself_and_no_pair(tmp_path):
+    markup = render_html(summarise(EVERY_KIND["triggers"](tmp_path)))
+    assert "A trigger check sends" in markup and "A pair is" not in markup and "How sure" not in markup
 
 
 def test_the_effect_is_drawn_to_scale_with_its_interval_and_the_margin(made):
@@ -80,7 +80,7 @@ def test_the_effect_is_drawn_to_scale_with_its_interval_and_the_margin(made):
     drawn = places(effect, 'line class="interval closed"', "x1", "x2") + places(effect, "circle", "cx")
     assert [2 * at - 1 for at in drawn] == pytest.approx([net.low, net.high, 5 / 9], abs=1e-3)
     assert places(effect, 'rect class="margin"', "x", "width") == [0.35, 0.3]
-    assert "which includes no difference" in effect
+    assert "so the two sides may be equal" in effect
 
 
 def test_a_confirmed_saving_is_drawn_on_a_ratio_scale_and_its_bet_is_charted(made):

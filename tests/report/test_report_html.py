@@ -19,7 +19,7 @@ from made_runs import (
 from rashomon.report.html import render_html
 from rashomon.report.html.blocks import diff_block
 from rashomon.report.html.markup import tag
-from rashomon.report.newcomer import how_sure, what_a_pair_is
+from rashomon.report.newcomer import how_it_was_tested, how_sure
 from rashomon.report.rows import notes
 from rashomon.report.sections import section_of
 from rashomon.scoring.trial import Side
@@ -54,7 +54,7 @@ def test_every_kind_of_run_opens_with_the_shared_wording(kind, tmp_path):
     markup, said = render_html(summary), section_of(summary).statement()
     top = words(part(markup, "<main>", "<section")).replace("`", "")
     expected = [said.headline, said.reason, said.next_step, *notes(summary), *summary.manifest.notices]
-    expected += [what_a_pair_is(summary), how_sure(summary)]
+    expected += [how_it_was_tested(summary), how_sure(summary)]
     facts = dict(section_of(summary).facts())
     assert bool(facts.pop("Net win rate", None)) == bool(facts.pop("Cost ratio", None)) == ("Likely" in top)
     for sentence in (*expected, *facts.values()):

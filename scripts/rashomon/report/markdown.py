@@ -11,7 +11,7 @@ from rashomon.report import rows
 from rashomon.report.arm_diff import changes
 from rashomon.report.commands import split_commands
 from rashomon.report.facts import cost_rows
-from rashomon.report.newcomer import how_sure, what_a_pair_is
+from rashomon.report.newcomer import how_it_was_tested, how_sure
 from rashomon.report.sections import section_of
 from rashomon.scoring.trial import Side
 from rashomon.studies.summary import Summary
@@ -41,7 +41,7 @@ def render_markdown(summary: Summary) -> str:
         _sentence(said.reason),
         *([f"**How sure:** {_sentence(sure)}"] if (sure := how_sure(summary)) else []),
         f"**Next step:** {_sentence(said.next_step)}",
-        *([_sentence(pair)] if (pair := what_a_pair_is(summary)) else []),
+        *([_sentence(pair)] if (pair := how_it_was_tested(summary)) else []),
     ]
     footer = _sentence(f"Rashomon: {rows.spent(summary)}. Run {summary.run.path.name}.")
     for section in _blocks(summary):

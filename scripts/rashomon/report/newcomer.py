@@ -10,11 +10,14 @@ from rashomon.scoring.recommendation import Cause
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
+_TRIGGER_CHECK = (
+    "A trigger check sends the agent requests that should make it load the skill, and others that should not."
+)
 
-def what_a_pair_is(summary: Summary) -> str:
-    """Empty for a run without pairs."""
+
+def how_it_was_tested(summary: Summary) -> str:
     if not summary.all_pairs:
-        return ""
+        return _TRIGGER_CHECK if summary.triggers else ""
     baseline, candidate = (one_line(name, 80) for name in section_of(summary).side_names())
     manifest = summary.manifest
     checked = any(check.objective for task in manifest.suite.tasks for check in task.checks)

@@ -7,7 +7,7 @@ from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
 from rashomon.report.html.sizes import sizes_figure
 from rashomon.report.html.tables import study_tables
-from rashomon.report.newcomer import how_sure, what_a_pair_is
+from rashomon.report.newcomer import how_it_was_tested, how_sure
 from rashomon.report.qualifiers import failed_tasks
 from rashomon.report.rows import caveats, strength
 from rashomon.report.sections import section_of
@@ -69,7 +69,7 @@ def _verdict(summary: Summary) -> Html:
             (" ", badge) if state else None,
         ),
         tag("p.reason", prose(said.reason)),
-        tag("p.meaning", meaning) if (meaning := what_a_pair_is(summary)) else None,
+        tag("p.meaning", meaning) if (meaning := how_it_was_tested(summary)) else None,
         (tag("p.next", tag("b", label), " ", prose(line)) for label, line in lines.items() if line),
     )
 
@@ -109,7 +109,9 @@ def _count(count: int) -> Content:
 
 
 def _excerpts(summary: Summary) -> Html:
+    section = section_of(summary)
+    style = "div.excerpt.culprit" if section.success() else "div.excerpt"
     return join(
-        tag("div.culprit", tag("h2", caption), text_block(text, 20_000, MANIFEST, "code"))
-        for caption, text in section_of(summary).excerpts()
+        tag(style, tag("h2", caption), text_block(text, 20_000, MANIFEST, "code"))
+        for caption, text in section.excerpts()
     )

@@ -36,7 +36,7 @@ def _effect(summary: Summary, net: Size) -> Html:
     assert net.estimate is not None and net.high is not None
     margin = summary.manifest.settings.margin
     value, low, high = ((at + 1) / 2 for at in (net.estimate, net.low, net.high))
-    likely = f"Likely {net_range(net)}{', which includes no difference' * (net.low <= 0 <= net.high)}."
+    likely = f"Likely {net_range(net)}{', so the two sides may be equal' * (net.low <= 0 <= net.high)}."
     band = tag("rect.margin", x=percent((1 - margin) / 2), width=percent(margin), height=2 * _MIDDLE)
     return _size(
         _tone(summary, better=net.low > 0, worse=net.high < 0),

@@ -174,7 +174,7 @@ def _no_benefit(summary: Summary) -> tuple[str, str]:
         reason = f"No benefit seen{_cost_aside(summary)}: {_subject(summary)} had {record(total)}."
         if total.ties == total.pairs:
             missed = max((1 - _MODEST_GAIN) ** total.pairs, 0.01)
-            reason += f" A modest gain, of one pair in five, is missed like this {missed:.0%} of the time."
+            reason += f" A real gain of one pair in five would go unseen like this {missed:.0%} of the time."
         step = f"To be sure, go on with {confirm_command(summary)}."
     if all(both_passed(pair) for pair in summary.pairs if pair.valid and pair.checks) and any(
         pair.checks for pair in summary.pairs

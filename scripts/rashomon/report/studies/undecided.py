@@ -47,8 +47,8 @@ def undecided(summary: Summary) -> tuple[str, str]:
     if cause is Cause.DOUBTFUL_TIES:
         swayed, disputed = (sum(p.basis is b for p in summary.pairs) for b in (Basis.SWAYED, Basis.DISPUTED))
         return (
-            f"The ties say little: {swayed} swayed, where the judge went by position, and {disputed} "
-            f"disputed, where it contradicted the checks ({record(total)}).",
+            f"The ties say little ({record(total)}). The judge's pick changed with the order in {swayed} "
+            f"(swayed), and went against the checks in {disputed} (disputed).",
             "Read those pairs, then sharpen the checks or try another --judge-model.",
         )
     return _unsettled(summary)
