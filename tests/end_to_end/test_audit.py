@@ -83,6 +83,7 @@ def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(w
     assert re.search(r"^payroll +untested +0 of \d+ ", text, re.MULTILINE) and "| terse | hurts |" in markdown
     assert "Text that stays still names polite." in text
     page = Path(result["report"]).read_text()
+    assert "did not load" not in text and "How the evidence grew" not in page
     assert (
         page.count('<svg class="estimate') == 5 and "History &lt;b&gt;" in page and "History <b>" not in page
     )

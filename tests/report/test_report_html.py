@@ -69,6 +69,7 @@ def test_every_kind_of_run_opens_with_the_shared_wording(kind, tmp_path):
         ("confirmed", ["confirmed better"]),
         ("paused", ["paused"]),
         ("triggers", []),
+        ("blame", ["confirmed"]),
     ],
 )
 def test_the_strength_is_beside_a_verdict_from_pairs(kind, shown, tmp_path):

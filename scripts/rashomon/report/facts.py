@@ -74,10 +74,10 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
     if not summary.tally.pairs:
         return []
     tried = sum(bool(own.pairs) for own in summary.records.values())
-    tasks = f"{tried} of {counted(len(summary.records), 'task')} tried"
+    tasks = f"on {tried} of {counted(len(summary.records), 'task')}"
     winner = "none: the candidate is no worse" if claim(summary.finding).startswith("no worse") else None
     rows = [
-        ("Winner", f"{winner or _WINNERS[summary.finding.effect]} ({record(summary.tally)}; {tasks})"),
+        ("Winner", f"{winner or _WINNERS[summary.finding.effect]} ({record(summary.tally)}, {tasks})"),
         *size_facts(summary),
         ("Difference", _KINDS_OF_DIFFERENCE.get(classification(summary), "not classified by the judge")),
         ("Key difference", one_line(key_difference(summary) or what_decided(summary), 400)),

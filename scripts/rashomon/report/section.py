@@ -57,6 +57,7 @@ class Table:
 class Section(ABC):
     headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
     expects_a_load = True  # so a trial in which nothing loaded is worth a remark
+    uses_the_plain_test = True  # the one that the evidence chart draws
     about_the_search = ""  # what to make of the pairs that are not evidence
 
     def __init__(self, summary: Summary) -> None:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rashomon.report.html.axes import chart, level, pair_axis
 from rashomon.report.html.markup import Html, prose, tag
+from rashomon.report.sections import section_of
 from rashomon.report.wording import claim as claim_made
 from rashomon.scoring.effect import evidence_sequence, measured_tally
 from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_no_worse, evidence_for_same
-from rashomon.scoring.goal import Question
 from rashomon.scoring.pair import Pair
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted
@@ -22,7 +22,7 @@ _LABEL_HEIGHT = 16
 
 def evidence_figure(summary: Summary) -> Html | None:
     sequence = evidence_sequence(summary.pairs)
-    if not sequence:
+    if not (sequence and section_of(summary).uses_the_plain_test):
         return None
     curves = _curves(summary, sequence)
     top = max(2.5 * THRESHOLD, 1.5 * max(map(max, curves.values())))
@@ -47,8 +47,9 @@ def _curves(summary: Summary, sequence: Sequence[Pair]) -> dict[str, list[float]
     totals = [measured_tally(sequence[:count]) for count in range(len(sequence) + 1)]
     margin = summary.manifest.settings.margin
     # The third line is the bet that the verdict rests on, or else a confirmed run would show no winning bet.
-    no_worse = summary.study.goal.question is Question.NO_WORSE or summary.finding.cheaper
-    third, bet = ("no worse", evidence_for_no_worse) if no_worse else ("same", evidence_for_same)
+    third, bet = (
+        ("no worse", evidence_for_no_worse) if summary.finding.cheaper else ("same", evidence_for_same)
+    )
     return {
         third: [bet(total, margin) for total in totals],
         "worse": [evidence_for_better(total.mirrored) for total in totals],

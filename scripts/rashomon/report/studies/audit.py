@@ -27,6 +27,8 @@ from rashomon.terminal_text import counted, listed
 
 class AuditSection(Section):
     headline_stands_alone = True
+    expects_a_load = False
+    uses_the_plain_test = False  # its two tries share one error rate, so each has a higher threshold
     about_the_search = (
         "These pairs shaped the proposal, and are no evidence for it. Each names what its two sides lacked."
     )

@@ -42,6 +42,9 @@ class BlameSection(Section):
     def success(self) -> bool | None:
         return True if self._state.culprit else None
 
+    def confirmed_badge(self) -> str:
+        return "confirmed" if self._state.culprit else super().confirmed_badge()
+
     def compared(self) -> str:
         return f"with lines taken out, {super().compared()}"
 
