@@ -13,6 +13,7 @@ from rashomon.report.key_difference import judge_reason
 from rashomon.scoring.grade import Review
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Classification, Ending, Judgment, Obstacle, ObstacleKind, Side
+from rashomon.store.arm import Arm
 from rashomon.store.manifest import Settings
 from rashomon.store.pairs import load_pairs, work_digest
 from rashomon.store.run import RunFolder
@@ -73,6 +74,15 @@ def test_only_a_confirmed_result_says_to_do_without(report):
     assert "without it" not in first["text"] + report("TTT")["text"]
     assert confirmed["next_step"] == "Do without it."
     assert "rules out a net gain or loss of more than 20 pairs in 100" in confirmed["reason"]
+
+
+@pytest.mark.parametrize("outcomes", ["LLL", "F" * 18, "WWW"])
+def test_against_another_model_the_instruction_alone_is_neither_faulted_nor_praised(report, outcomes):
+    confirmed = {"settings": CONFIRM} if len(outcomes) > 3 else {}
+    result = report(outcomes, baseline=Arm("no skill on opus", model="opus"), **confirmed)
+    assert "models differ too" in result["reason"]
+    assert result["next_step"].startswith("Ship it" if outcomes == "WWW" else "Keep opus")
+    assert not re.search("Harm|rashomon blame|did not help|Do without", result["text"])
 
 
 def test_tasks_that_are_too_easy_point_to_mining(report):

@@ -10,6 +10,7 @@ from rashomon.report.facts import arm_facts, review_facts
 from rashomon.report.qualifiers import how_to_answer, qualifiers, time_limit
 from rashomon.report.section import Section, Statement
 from rashomon.report.sizes import outlook, outlook_sentence
+from rashomon.report.studies.other_model import has_other_model, shortfall
 from rashomon.report.studies.triggers import trigger_statement
 from rashomon.report.studies.undecided import confirm_command, undecided
 from rashomon.report.wording import margin_in_words, record, run_command, unlisted_advice
@@ -45,7 +46,10 @@ class CompareSection(Section):
 
     def finished_statement(self) -> Statement:
         summary = self.summary
-        reason, step = _WORDS.get(summary.verdict.cause, undecided)(summary)
+        usual_words = _WORDS.get(summary.verdict.cause, undecided)
+        reason, step = shortfall(summary, _subject(summary)) or usual_words(summary)
+        if has_other_model(summary) and summary.tally.pairs:
+            reason += " The two sides' models differ too, so the result may be the model's doing."
         answer = "" if self.success() else how_to_answer(summary)
         return Statement(
             self.recommendation(), " ".join([reason, *qualifiers(summary)]), f"{answer} {step}".strip()
