@@ -41,7 +41,7 @@ def test_a_protected_file_can_be_written_only_if_it_is_allowed(world):
     names = (".claude/settings.json", ".claude/settings.local.json")
     steps = [call("Write", file_path=name, content='{"model": "x"}') for name in names]
     heard, result = attempt(world, steps, allow={"paths": [names[0]]})
-    assert "created successfully" in heard[0] and "not been granted" in heard[1]
+    assert "created successfully" in heard[0] and "haven't granted" in heard[1]
     assert stored(result, "pairs/*/candidate/trial.json")[0]["created"] == [names[0]]
     assert not (world.repo / names[0]).exists()
 

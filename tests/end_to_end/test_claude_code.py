@@ -108,7 +108,7 @@ def test_another_model_that_takes_over_after_a_refusal_makes_the_pair_invalid(wo
     ("reply", "ending"),
     [
         (Reply("4", thinking=100), "out-of-time"),
-        (Reply("prompt is too long: 250000 tokens > 200000 maximum", status=400), "out-of-turns"),
+        (Reply("prompt is too long: 250000 tokens > 200000 maximum", status=400), "out-of-context"),
     ],
 )
 def test_thinking_too_long_or_filling_the_context_is_the_trials_own_result(world, reply, ending):

@@ -36,7 +36,8 @@ def read_hooks(by_event: object) -> Iterator[Hook]:
         for group in _objects(groups):
             for handler in _objects(group.get("hooks")):
                 matcher, condition = str(group.get("matcher") or ""), str(handler.get("if") or "")
-                part = Part(PartKind.HOOK, event, matcher=matcher, condition=condition)
+                quiet = handler.get("type") in ("prompt", "agent", "http", "mcp_tool")
+                part = Part(PartKind.HOOK, event, matcher=matcher, condition=condition, unannounced=quiet)
                 yield Hook(part, json.dumps(handler, sort_keys=True), action(handler))
 
 

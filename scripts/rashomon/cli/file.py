@@ -10,7 +10,7 @@ from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.store.task import Triggers
-from rashomon.subjects.file import file_subject
+from rashomon.subjects.file import file_subject, require_start_beside
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,4 +27,5 @@ def run(args: argparse.Namespace) -> ExitCode:
     suite = replace(chosen_suite(args, None), triggers=Triggers())
     prompts = [task.prompt for task in suite.tasks]
     subject = file_subject(checkout, args.path, args.against, args.place, args.force_load, prompts)
+    require_start_beside(subject, suite.tasks)
     return evaluate(args, checkout, subject, suite, chosen_settings(args, len(suite.tasks)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from rashomon.host.process import Cancelled, Launch, run_process
 
+NOT_FOUND = re.compile(r"(?m)([^\s:]+): (?:command )?not found$")  # what a shell says of a missing program
 _KEPT_BYTES = 64 * 1024
 _NOT_RUNNABLE = (126, 127, 9009)  # the shell's codes, and cmd.exe's
 

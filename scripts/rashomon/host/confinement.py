@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.host import file_guard
+from rashomon.host.hook_runs import SIGN
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Confinement:
         rules_file.write_text(json.dumps(rules), encoding="ascii")
         guard = shlex.join([sys.executable, "-I", "-S", file_guard.__file__, str(rules_file)])
         tools = (*file_guard.WRITING_TOOLS, *file_guard.SEARCHING_TOOLS, *file_guard.READING_TOOLS)
-        hook = {"matcher": "|".join(tools), "hooks": [{"type": "command", "command": f"{guard} || exit 2"}]}
+        handler = {"type": "command", "command": f"{guard} || exit 2; {SIGN}"}
+        hook = {"matcher": "|".join(tools), "hooks": [handler]}
         return {
             "sandbox": self._sandbox() if sandboxed else {"enabled": False},
             "hooks": {"PreToolUse": [hook]},

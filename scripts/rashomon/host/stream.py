@@ -10,6 +10,7 @@ from typing import Any
 
 from rashomon.files import MEGABYTE
 from rashomon.host.api_health import ApiHealth
+from rashomon.host.hook_runs import HookRuns
 from rashomon.host.speech import Speech
 from rashomon.scoring.trial import Message
 from rashomon.scoring.work import Step
@@ -18,11 +19,10 @@ _STEP_INPUTS_LIMIT = 5 * MEGABYTE
 _BASE_DIRECTORY = "Base directory for this skill: "
 _SANDBOX_FAILURES = ("Sandbox is required but failed", "bwrap: ", "apply-seccomp:")
 _COMPLAINT_LIMIT = 2000
+NO_NETWORK = re.compile("blocked.by.(network )?allowlist|tunnel (connection )?failed|403 from proxy", re.I)
 # A pipe or an `|| true` hides the exit code of a command that the sandbox or its proxy refused.
 _REFUSAL = re.compile(
-    "<sandbox_violations>|blocked-by-allowlist|blocked by network allowlist|CONNECT tunnel failed"
-    "|Tunnel connection failed|403 from proxy|Read-only file system|Operation not permitted",
-    re.IGNORECASE,
+    f"<sandbox_violations>|{NO_NETWORK.pattern}|Read-only file system|Operation not permitted", re.IGNORECASE
 )
 
 
@@ -49,6 +49,7 @@ class Stream:
     complaints: dict[int, str] = field(default_factory=dict)  # by step: what a failed or refused one said
     denials: list[Denial] = field(default_factory=list)  # of every turn
     api: ApiHealth = field(default_factory=ApiHealth)
+    hooks: HookRuns = field(default_factory=HookRuns)
     permission_requests: list[dict[str, Any]] = field(default_factory=list)  # waiting for our answer
     sandbox_failure: str = ""
     _lock: threading.Lock = field(default_factory=threading.Lock)  # the user speaks from another thread
@@ -141,6 +142,7 @@ class Stream:
                 self.denials.append(Denial(str(denial.get("tool_name")), self._step_of_call.get(call)))
 
     def _system(self, event: dict[str, Any]) -> None:
+        self.hooks.take(event)
         if event.get("subtype") == "init" and not self.init:
             self.init = event
         elif event.get("subtype") == "task_started" and event.get("task_type") != "local_bash":

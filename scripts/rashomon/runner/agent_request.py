@@ -16,7 +16,7 @@ from rashomon.runner.claude_call import Request
 from rashomon.runner.dialogue import USER_TOOLS, Dialogue
 from rashomon.runner.grants import allowed_paths, own_cache
 from rashomon.runner.trial_environment import TrialEnvironment
-from rashomon.runner.usage import tool_prefix, watching_hooks
+from rashomon.runner.usage import tested_events, tool_prefix, watching_hooks
 from rashomon.store.arm import SKILLS, TRIAL_FOLDER
 
 # The first two reach other running trials. The others would move the work out of the trial's project.
@@ -97,6 +97,8 @@ def _flags(place: TrialEnvironment) -> Iterator[str]:
     unanswered = () if task.user else USER_TOOLS
     yield f"--disallowedTools={','.join([*_DENIED_TOOLS, *unanswered, *task.denied_tools])}"
     yield from (f"--plugin-dir={path}" for path in place.plugin_folders)
+    if tested_events(place):
+        yield "--include-hook-events"
     if task.max_turns:
         yield f"--max-turns={task.max_turns}"
     if task.cwd:

@@ -78,7 +78,7 @@ def ending_of(stream: Stream, ended: Exit, limit: float, seconds: float) -> tupl
     if result.get("subtype") == "error_max_turns":
         return Ending.OUT_OF_TURNS, "out of turns"
     if result.get("terminal_reason") in ("prompt_too_long", "blocking_limit", "rapid_refill_breaker"):
-        return Ending.OUT_OF_TURNS, "out of context: the conversation grew too long for the model"
+        return Ending.OUT_OF_CONTEXT, "out of context: the conversation grew too long for the model"
     if api.error or result.get("terminal_reason") == "api_error":
         said = str(result.get("result") or (api.error and api.error.kind))
         return Ending.API, f"the API failed: {one_line(said)}"

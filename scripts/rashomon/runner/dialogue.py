@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Callable
 
-from rashomon.host.file_guard import WRITING_TOOLS
+from rashomon.host.file_guard import READING_TOOLS, WRITING_TOOLS
 from rashomon.host.input_events import permit, refuse, user_message
 from rashomon.host.scratch import remove_tree
 from rashomon.host.stream import Stream
@@ -78,9 +78,12 @@ class Dialogue:
                 return permit(request_id)
             stream.user_declined(request["tool_use_id"])
             return refuse(request_id, f"The user does not approve the plan, and says: {objection}")
-        if tool in WRITING_TOOLS and self._may_write(given.get("file_path") or given.get("notebook_path")):
+        path = given.get("file_path") or given.get("notebook_path") or request.get("blocked_path")
+        if tool in WRITING_TOOLS and self._may_write(path):
             return permit(request_id)
-        return refuse(request_id, f"Permission to use {tool} for this has not been granted.")
+        # As Claude Code words it when nobody can be asked, so that trials with and without a user agree.
+        wish = f"{'read from' if tool in READING_TOOLS else 'write to'} {path}" if path else f"use {tool}"
+        return refuse(request_id, f"Claude requested permissions to {wish}, but you haven't granted it yet.")
 
     def _answer(
         self, user: PlayedUser, stream: Stream, asked: dict[str, Any], allowance: float | None

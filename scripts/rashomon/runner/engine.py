@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from rashomon.runner.budget import Paused
@@ -31,7 +30,8 @@ def advance(session: Session, study: PairSource, *, trials: bool = True) -> None
         pairs = load_pairs(run, manifest)
         played = [pair for pair in pairs if pair.valid]  # earlier faults may have been mended since
         if trials and not pairs:
-            _warn(session, preflight(session))
+            for warning in preflight(session):
+                session.warn(warning)
         if trials:
             run_pairs(study.next_pairs, partial(_play, session, study, played), pairs)
             run_triggers(session)
@@ -39,14 +39,6 @@ def advance(session: Session, study: PairSource, *, trials: bool = True) -> None
             _play(session, study, played, [pair.plan for pair in pairs if pair.awaits_judge])
     except Paused as paused:
         run.write_pause(paused.pause)
-
-
-def _warn(session: Session, warnings: Sequence[str]) -> None:
-    for warning in warnings:
-        session.progress.ended("Warning", warning)
-    if warnings:
-        notices = tuple(dict.fromkeys([*session.manifest.notices, *warnings]))
-        session.run.write_manifest(replace(session.manifest, notices=notices))
 
 
 def _stop_if_hopeless(played: Sequence[Pair]) -> None:

@@ -11,6 +11,7 @@ from rashomon.errors import UserError
 from rashomon.host.claude import config_folder
 from rashomon.host.confinement import is_socket
 from rashomon.runner.trial_environment import TrialEnvironment
+from rashomon.store.manifest import Manifest
 
 # These hold installed programs and models, which a trial with no network could not fetch again.
 _INSTALLED = (
@@ -31,14 +32,26 @@ def allowed_paths(place: TrialEnvironment) -> list[Path]:
         if path.is_relative_to(checkout):
             path = _real(project / path.relative_to(checkout))
         if not path.is_relative_to(_real(project)):
-            if any(path.is_relative_to(p) or p.is_relative_to(path) for p in private):
-                raise UserError(
-                    f"`allow.paths` has {written}, which would open your checkout, the checks or another "
-                    "trial to the agent. Name a folder that is apart from them."
-                )
+            _require_apart(path, written, private)
             _make(path, written)
         paths.append(path)
     return paths
+
+
+def refuse_open_paths(manifest: Manifest) -> None:
+    """As much of the same guard as can be applied before there is a trial."""
+    checkout = _real(manifest.repository)
+    for written in {path for task in manifest.suite.tasks for path in task.allow.paths}:
+        if os.path.isabs(path := os.path.expanduser(written)) and not _real(path).is_relative_to(checkout):
+            _require_apart(_real(path), written, [checkout, *map(_real, manifest.unreadable)])
+
+
+def _require_apart(path: Path, written: str, private: Sequence[Path]) -> None:
+    if any(path.is_relative_to(place) or place.is_relative_to(path) for place in private):
+        raise UserError(
+            f"`allow.paths` has {written}, which would open your checkout, the checks or another "
+            "trial to the agent. Name a folder that is apart from them."
+        )
 
 
 def own_cache(place: TrialEnvironment, allowed: Sequence[Path]) -> dict[str, str]:

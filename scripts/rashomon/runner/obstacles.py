@@ -11,9 +11,11 @@ from rashomon.authoring.hooks import json_object, read_hooks
 from rashomon.authoring.needs import needs_of
 from rashomon.errors import UserError
 from rashomon.host.stream import Stream
-from rashomon.runner.refusals import Refusal, failed_load, missing_server, read_refusal
+from rashomon.runner.neutral import neutral
+from rashomon.runner.overcome import only_looks, overcome
+from rashomon.runner.refusals import failed_load, missing_server, read_refusal
 from rashomon.runner.trial_environment import TrialEnvironment
-from rashomon.runner.usage import find_usage
+from rashomon.runner.usage import find_usage, tested_events
 from rashomon.scoring.trial import Obstacle, ObstacleKind
 from rashomon.store.arm import PLUGINS
 from rashomon.store.task import File
@@ -21,11 +23,6 @@ from rashomon.terminal_text import one_line
 
 MOST_OBSTACLES = 20
 _SCRIPT_LIMIT = 200_000
-_GAVE_UP = re.compile(
-    r"(?i)\b(denied|blocked|permission|sandbox|unable to|(could|can)( ?not|n?['’]t) "
-    r"(access|reach|fetch|connect))"
-)
-_ONLY_LOOKS = re.compile(r'"command":"(ls|cat|find|grep|rg|test|head|stat|sed -n)\b')
 
 
 def find_obstacles(place: TrialEnvironment, stream: Stream) -> tuple[Obstacle, ...]:
@@ -34,6 +31,7 @@ def find_obstacles(place: TrialEnvironment, stream: Stream) -> tuple[Obstacle, .
     found = [
         *_failed_loads(stream),
         *_broken_by_removal(place, stream),
+        *_failed_hooks(place, stream),
         *_refused_calls(place, stream, "\n".join([place.arm.prompt or place.task.prompt, *texts])),
         *_servers_never_offered(stream, texts),
     ]
@@ -58,23 +56,18 @@ def _failed_loads(stream: Stream) -> Iterator[Obstacle]:
             yield Obstacle(ObstacleKind.MISSING_TOOL, what, "See what `claude plugin validate` says of it.")
 
 
+def _failed_hooks(place: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
+    remedy = "Install what it runs. A trial has no ignored files, so it may need `setup:`."
+    for event, said in stream.hooks.could_not_start.items():
+        if event in tested_events(place):
+            what = f"a {event} hook could not start: {neutral(place, said)}"
+            yield Obstacle(ObstacleKind.MISSING_TOOL, what, remedy)
+
+
 def _refused_calls(place: TrialEnvironment, stream: Stream, instructions: str) -> Iterator[Obstacle]:
     for index, said in stream.complaints.items():
         if refusal := read_refusal(place, stream.steps[index], said):
-            yield replace(refusal.obstacle, overcome=_overcome(refusal, index, stream, instructions))
-
-
-def _overcome(refusal: Refusal, index: int, stream: Stream, instructions: str) -> bool:
-    """The agent reached the same thing another way. Or nobody had asked for that thing, and the agent
-    worked on and did not complain."""
-    later = [step for at, step in stream.succeeded_steps() if at > index and at not in stream.complaints]
-    if any(step.tool == stream.steps[index].tool and refusal.target in step.input for step in later):
-        return True
-    asked_for = re.search(
-        rf"(?<![A-Za-z]){re.escape(refusal.target)}(?![A-Za-z])", instructions, re.IGNORECASE
-    )
-    worked_on = any(step.tool not in ("Skill", "ToolSearch") for step in later)
-    return worked_on and not asked_for and not _GAVE_UP.search(stream.answer)
+            yield replace(refusal.obstacle, overcome=overcome(refusal, index, stream, instructions))
 
 
 def _servers_never_offered(stream: Stream, texts: list[str]) -> Iterator[Obstacle]:
@@ -92,20 +85,27 @@ def _broken_by_removal(place: TrialEnvironment, stream: Stream) -> Iterator[Obst
         step = stream.steps[index]
         if hook := re.match(r"(\S+) hook error", said):
             users.append((f"a {hook[1]} hook", said))
-        elif step.tool == "Bash" and "No such file" in said and not _ONLY_LOOKS.search(step.input):
+        elif step.tool == "Bash" and "No such file" in said and not only_looks(step):
             users.append(("a command of the project's", said))
     for path in removed:
-        mention = re.compile(rf"(?<![\w.-]){re.escape(path)}(?![\w.-])")
-        if user := next((name for name, text in users if mention.search(text)), None):
+        inner = re.sub(rf"^{re.escape(PLUGINS)}/[^/]+/", "", path)
+        # A plugin's files lie beside the project. Its own hooks need nothing that the project lost.
+        concerned = [*users, *_plugin_hook_texts(place)] if inner != path else users
+        mention = re.compile(rf"(?<![\w.-]){re.escape(inner)}(?![\w.-])")
+        if "/" not in inner:  # a folder such as `hooks` is also a word, and a step of other paths
+            mention = re.compile(
+                rf"(?:(?<![\w./-])|\./|/project/|_DIR\W*/){re.escape(inner)}/|cd {mention.pattern}"
+            )
+        if user := next((name for name, text in concerned if mention.search(text)), None):
             yield Obstacle(
                 ObstacleKind.BROKEN_BY_REMOVAL,
-                f"{user} needs {path}, which this arm lacks",
+                f"{user} needs {inner}, which this arm lacks",
                 "Move what it needs out of there, or compare two versions with --against.",
             )
 
 
 def _removed(place: TrialEnvironment) -> list[str]:
-    """Folders of the run's arms that are not in this trial, as the project or a plugin would name them."""
+    """Folders of the run's arms that are not in this trial, from the project's root."""
     manifest, project = place.session.manifest, place.worktree.path
     root = Path(manifest.repository)
     inside = (Path(path) for arm in manifest.arms for path in arm.excluded if Path(path).is_dir())
@@ -116,22 +116,23 @@ def _removed(place: TrialEnvironment) -> list[str]:
         for file in place.arm.files
         for folder in (Path(file.path), *Path(file.path).parents)
     }
-    gone = (path for path in dict.fromkeys(paths) if path not in laid and not (project / path).exists())
-    return [re.sub(rf"^{re.escape(PLUGINS)}/[^/]+/", "", path) for path in gone]
+    return [path for path in dict.fromkeys(paths) if path not in laid and not (project / path).exists()]
 
 
 def _hook_texts(place: TrialEnvironment) -> Iterator[tuple[str, str]]:
-    """Each hook of the project with its command and the scripts that it names, "
-    "and each plugin's hook files."""
-    worktree = place.worktree
+    """Each hook of the project with its command and the scripts that it names."""
+    worktree, start = place.worktree, f"{place.task.cwd}/" if place.task.cwd else ""
     try:
-        settings = json_object(File("", worktree.read(".claude/settings.json", _SCRIPT_LIMIT) or ""))
+        settings = json_object(File("", worktree.read(f"{start}.claude/settings.json", _SCRIPT_LIMIT) or ""))
     except UserError:  # the agent broke it
         settings = {}
     for hook in read_hooks(settings.get("hooks")):
         words = re.findall(r"[\w./-]+", re.sub(r"""\$\{?CLAUDE_PROJECT_DIR\}?["']?/""", "", hook.action))
-        scripts = (worktree.read(word, _SCRIPT_LIMIT) or "" for word in words if len(word) < 200)
+        scripts = (worktree.read(start + word, _SCRIPT_LIMIT) or "" for word in words if len(word) < 200)
         yield f"the project's {hook.part.label}", "\n".join([hook.action, *scripts])
+
+
+def _plugin_hook_texts(place: TrialEnvironment) -> Iterator[tuple[str, str]]:
     for file in place.arm.plugin_files:
         if "/hooks/" in file.path and not file.path.endswith(".md"):
             yield f"the plugin's hook {file.path.removeprefix(f'{PLUGINS}/')}", file.text

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rashomon.host.checkout import Checkout, filtered_paths, ignored_paths
+from rashomon.host.confinement import is_socket
 from rashomon.runner.checkout_warnings import checkout_warnings
+from rashomon.runner.past import SETTINGS
 from rashomon.scoring.effect import FEWEST_VALID
 from rashomon.scoring.evidence import Tally, can_settle
 from rashomon.scoring.pair import scored_checks
@@ -49,6 +52,12 @@ def plan_warnings(
             "If a task needs the content, copy it from $RASHOMON_REPO in the set-up."
         )
     yield from checkout_warnings(checkout, suite)
+    if SETTINGS in checkout.entries and (below := sorted({task.cwd for task in suite.tasks} - {""})):
+        yield f"Started in {listed(below)}, Claude Code does not read the root's {SETTINGS} or run its hooks."
+    allowed = {path for task in suite.tasks for path in task.allow.paths}
+    sockets = [path for path in sorted(allowed) if is_socket(checkout.root / os.path.expanduser(path))]
+    if sockets and manifest.settings.sandbox and sys.platform == "linux":
+        yield f"On Linux, allowing {listed(sockets)} opens every Unix socket to trials, Docker's too."
     if suite.history:
         yield "`history: true` lets an agent read any committed version of the instruction and the checks."
     if suite.tasks and goal.confirm and not can_settle(Tally(), goal.most_pairs, goal.margin):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rashomon.errors import UserError
-from rashomon.host.commands import CommandResult, shell
+from rashomon.host.commands import NOT_FOUND, CommandResult, shell
 from rashomon.runner.budget import Paused
 from rashomon.runner.session import Session
 from rashomon.runner.trial_environment import SetupFailed, TrialEnvironment, trial_environment
@@ -19,7 +19,6 @@ from rashomon.terminal_text import listed, one_line
 
 # A mined suite has a starting point for each task, and a fault of the set-up shows in the first few.
 MOST_COPIES, MOST_COMMANDS, LONGEST_SECONDS = 2, 10, 120.0
-_NOT_FOUND = re.compile(r"(?m)([^\s:]+): (?:command )?not found$")
 _NO_RUNNER = re.compile(r"(?m)python[\d.]*: No module named \S+$")
 _INSTALLED = re.compile(r"(^|/)(node_modules|\.?venv|vendor)/")
 
@@ -91,7 +90,7 @@ def _try_check(place: TrialEnvironment, check: Check) -> Iterator[str]:
 
 def _cannot_start(done: CommandResult) -> bool:
     """A missing script of the project's may be what the task asks for. A missing program is not."""
-    missing = _NOT_FOUND.findall(done.output) if done.could_not_start else []
+    missing = NOT_FOUND.findall(done.output) if done.could_not_start else []
     return any("/" not in name or _INSTALLED.search(name) for name in missing)
 
 

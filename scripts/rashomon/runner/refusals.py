@@ -10,7 +10,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from rashomon.host.file_guard import REFUSAL, WRITING_TOOLS
+from rashomon.host.commands import NOT_FOUND
+from rashomon.host.file_guard import READING_TOOLS, REFUSAL, SEARCHING_TOOLS
+from rashomon.host.stream import NO_NETWORK
 from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.trial import Obstacle, ObstacleKind
 from rashomon.scoring.work import Step
@@ -27,8 +29,6 @@ _READ_ONLY = re.compile(
     r"""|EROFS: read-only file system, \w+ '([^']+)"""
 )
 _BLOCKED_HOST = re.compile(r"deny network-outbound (\S+?)(?::\d+)? |Could not resolve host:? ([\w.-]+)")
-_NO_NETWORK = re.compile("blocked.by.(network )?allowlist|tunnel (connection )?failed|403 from proxy", re.I)
-_NO_PROGRAM = re.compile(r"(?m)([\w.+-]+): (?:command )?not found$")
 _FAILED_LOAD = re.compile(r'Shell command (?:permission check )?failed for pattern "(.+?)":', re.DOTALL)
 _NEEDS_A_USER = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 
@@ -37,6 +37,8 @@ _NEEDS_A_USER = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 class Refusal:
     obstacle: Obstacle
     target: str  # a word by which an instruction, or a later step, would name the same thing
+    often_stray: bool = False  # agents try such things unasked, even as their last step
+    any_tool: bool = False  # another tool may reach it as well as the refused one
 
 
 def failed_load(said: str) -> Obstacle | None:
@@ -58,7 +60,7 @@ def read_refusal(place: TrialEnvironment, step: Step, said: str) -> Refusal | No
     if found := _ABSENT_TOOL.search(said):
         return _absent_tool(place, found[1])
     if found := _DENIED_PATH.search(said):
-        return _path(place, found[1] or found[2], writing=step.tool in WRITING_TOOLS)
+        return _path(place, found[1] or found[2], writing=step.tool not in (*READING_TOOLS, *SEARCHING_TOOLS))
     if found := _DENIED_TOOL.search(said):
         remedy = f"Give the suite `allow: {{tools: [{found[1]}]}}`."
         return Refusal(
@@ -67,18 +69,17 @@ def read_refusal(place: TrialEnvironment, step: Step, said: str) -> Refusal | No
     checkout = re.escape(place.session.manifest.repository)
     if _DENIED_BY_OUR_RULE.search(said) and (found := re.search(rf'{checkout}[^\s"\\]*', step.input)):
         return _path(place, found[0], writing=False)
-    if step.tool == "Bash" and (found := _NO_PROGRAM.search(said)):
-        remedy = "Install it, with `setup:` if the project keeps it."
-        return Refusal(
-            Obstacle(ObstacleKind.MISSING_TOOL, f"the program {found[1]} was missing", remedy), found[1]
-        )
+    if step.tool == "Bash" and (found := NOT_FOUND.search(said)):
+        name, remedy = found[1].rpartition("/")[2], "Install it, with `setup:` if the project keeps it."
+        missing = Obstacle(ObstacleKind.MISSING_TOOL, f"the program {name} was missing", remedy)
+        return Refusal(missing, name, often_stray=True)
     return (
         _by_sandbox(place, said) if step.tool == "Bash" and place.session.manifest.settings.sandbox else None
     )
 
 
 def _by_sandbox(place: TrialEnvironment, said: str) -> Refusal | None:
-    if (found := _BLOCKED_HOST.search(said)) or _NO_NETWORK.search(said):
+    if (found := _BLOCKED_HOST.search(said)) or NO_NETWORK.search(said):
         host = (found[1] or found[2]) if found else ""
         what = f"the host {host} was blocked" if host else "the network was blocked"
         remedy = f"Give the suite `allow: {{domains: [{host or '...'}]}}`."
@@ -126,4 +127,5 @@ def _path(place: TrialEnvironment, written: str, writing: bool) -> Refusal:
     if path.is_relative_to(checkout):
         what = f"{path} is in your checkout, which trials cannot reach"
         remedy = "Let the instructions name files by relative paths, or copy the file in with `setup:`."
-    return Refusal(Obstacle(ObstacleKind.BLOCKED_PATH, what, remedy), path.name)
+    obstacle = Obstacle(ObstacleKind.BLOCKED_PATH, what, remedy)
+    return Refusal(obstacle, path.name, any_tool=not writing)

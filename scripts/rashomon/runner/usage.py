@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
+from rashomon.host.hook_runs import SIGN
 from rashomon.host.stream import Stream
 from rashomon.runner.trial_environment import TrialEnvironment
+from rashomon.scoring.trial import Speaker
 from rashomon.store.arm import Part, PartKind
 
 _ALWAYS_LOADED = ("CLAUDE.md", ".claude/CLAUDE.md")
-_PRINTS_A_FILE = re.compile(r"\b(cat|head|sed|less|more|bat)\s")
+PRINTS_A_FILE = re.compile(r"\b(cat|head|sed|less|more|bat)\s")
 # The steps at which a part was used. None stands for a use that is no step of the agent's.
 Uses = Iterator["int | None"]
 
@@ -33,13 +35,19 @@ def watching_hooks(place: TrialEnvironment) -> dict[str, list[Any]]:
     """No event says which instruction file loaded or whose hook ran, so hooks of ours take note."""
     hooks: dict[str, list[Any]] = {}
     for part in place.arm.parts:
-        note = {"type": "command", "command": f"cat >> {shlex.quote(_log(place, part).as_posix())}"}
+        note = {"type": "command", "command": f"cat >> {shlex.quote(_log(place, part).as_posix())}; {SIGN}"}
         if part.kind is PartKind.HOOK:
             twin = {**note, "if": part.condition} if part.condition else note
             hooks.setdefault(part.name, []).append({"matcher": part.matcher, "hooks": [twin]})
         elif part.kind is PartKind.INSTRUCTIONS and part.path not in _ALWAYS_LOADED:
             hooks.setdefault("InstructionsLoaded", []).append({"hooks": [note]})
     return hooks
+
+
+def tested_events(place: TrialEnvironment) -> set[str]:
+    """Those on which either arm has a hook under test."""
+    arms = place.session.manifest.arms
+    return {part.name for arm in arms for part in arm.parts if part.kind is PartKind.HOOK}
 
 
 def find_usage(place: TrialEnvironment, stream: Stream) -> Usage:
@@ -86,7 +94,9 @@ def _agent(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
 
 
 def _hook(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
-    return iter([None] * _log(place, part).exists())
+    """Ours is set off too where Claude Code ignores the real one, as in a file with a mistake in it."""
+    ignored = not part.unannounced and stream.hooks.only_ours(part.name)
+    return iter([None] * (_log(place, part).exists() and not ignored))
 
 
 def _server(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
@@ -131,7 +141,8 @@ def _log(place: TrialEnvironment, part: Part) -> Path:
 
 def _typed(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
     """A message that starts with a command's name loads it with no event."""
-    messages = (place.arm.prefix, place.arm.prompt or place.task.prompt)
+    replies = (said.text for said in stream.messages if said.speaker is Speaker.USER)
+    messages = (place.arm.prefix, place.arm.prompt or place.task.prompt, *replies)
     typed = {words[0] for message in messages if (words := message.split(maxsplit=1))}
     if part.name in stream.init.get("slash_commands", ()) and typed & {f"/{name}" for name in part.names}:
         yield None
@@ -145,6 +156,6 @@ def _skill_calls(stream: Stream) -> Iterator[tuple[int, str]]:
 
 def _reads(stream: Stream, path: str) -> Uses:
     for index, step in stream.succeeded_steps():
-        reads = step.tool == "Read" or (step.tool == "Bash" and _PRINTS_A_FILE.search(step.input))
+        reads = step.tool == "Read" or (step.tool == "Bash" and PRINTS_A_FILE.search(step.input))
         if reads and path in step.input:
             yield index

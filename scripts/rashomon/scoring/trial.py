@@ -23,6 +23,7 @@ class Ending(str, Enum):
     COMPLETED = "completed"
     OUT_OF_TIME = "out-of-time"
     OUT_OF_TURNS = "out-of-turns"
+    OUT_OF_CONTEXT = "out-of-context"
     # The rest are faults: nothing that the instruction answers for.
     API = "api"
     SETUP = "set-up"
@@ -32,7 +33,7 @@ class Ending(str, Enum):
 
     @property
     def ran_out(self) -> bool:
-        return self in (Ending.OUT_OF_TIME, Ending.OUT_OF_TURNS)
+        return self in (Ending.OUT_OF_TIME, Ending.OUT_OF_TURNS, Ending.OUT_OF_CONTEXT)
 
     @property
     def is_fault(self) -> bool:

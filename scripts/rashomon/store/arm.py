@@ -33,6 +33,7 @@ class Part:
     aliases: tuple[str, ...] = ()  # other names that invoke it
     matcher: str = ""  # a hook's `matcher`
     condition: str = ""  # and its `if`
+    unannounced: bool = False  # it is of a type whose start is no event in the stream
 
     @property
     def label(self) -> str:

@@ -11,6 +11,7 @@ from rashomon.host.claude import config_folder
 from rashomon.host.sandbox import sandbox_problem
 from rashomon.host.scratch import temp_root
 from rashomon.runner.exclusions import exclude, excluded_places
+from rashomon.runner.grants import refuse_open_paths
 from rashomon.runner.plan_warnings import dependency_folders, plan_warnings
 from rashomon.runner.project_places import project_places
 from rashomon.runner.task_plan import resolve_tasks
@@ -75,6 +76,7 @@ def make_plan(
         ),
         earlier_runs=history.same_series,
     )
+    refuse_open_paths(manifest)
     return Plan(manifest, checkout, history, problem, outside_sandbox(manifest, checkout))
 
 

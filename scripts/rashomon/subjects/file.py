@@ -13,7 +13,7 @@ from rashomon.files import read_bytes, read_text
 from rashomon.host.checkout import Checkout, files_at
 from rashomon.store.arm import Arm
 from rashomon.store.home import HOME
-from rashomon.store.task import File
+from rashomon.store.task import File, Task
 from rashomon.subjects.file_roles import HOOKS, INSTRUCTIONS, only_hooks_differ, role_of
 from rashomon.subjects.subject import Subject, excluding, in_project, is_none, label_of
 
@@ -56,6 +56,17 @@ def file_subject(
     if not candidate.parts:
         raise UserError(f"Claude Code would not load {name}: {role.needs}.")
     return replace(subject, notices=_notices(checkout, subject, names)) if role is INSTRUCTIONS else subject
+
+
+def require_start_beside(subject: Subject, tasks: Sequence[Task]) -> None:
+    """Claude Code reads settings only in the folder where it starts. Local ones are handed to it."""
+    folder, found, _ = subject.name.rpartition(".claude/settings.json")
+    if found and tasks and all(Path(task.cwd) != Path(folder) for task in tasks):
+        remedy = f"Give the suite `cwd: {folder.rstrip('/')}`" if folder else "Leave out the suite's `cwd`"
+        raise UserError(
+            f"No task would get the hooks of {subject.name}: Claude Code reads that file only in the folder "
+            f"where it starts. {remedy}."
+        )
 
 
 def _place_in_project(root: Path, path: Path, place: str | None) -> str:

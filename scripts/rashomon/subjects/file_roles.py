@@ -76,7 +76,7 @@ def _hooks(arm: Arm, file: File, _: bool) -> Arm:
 
 
 INSTRUCTIONS = Role("file", r"(.*/)?(CLAUDE\.md|AGENTS\.md|\.claude/rules/.+\.md)", _instructions)
-HOOKS = Role("hook", r"\.claude/settings(\.local)?\.json", _hooks)
+HOOKS = Role("hook", r"(.*/)?\.claude/settings(\.local)?\.json", _hooks)
 _ROLES = (
     Role("subagent", r"(.*/)?\.claude/agents/.+\.md", _subagent, "it needs a `name` and a `description`"),
     Role("command", r"(.*/)?\.claude/commands/.+\.md", _command),
