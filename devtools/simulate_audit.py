@@ -20,7 +20,7 @@ from rashomon.store.manifest import Manifest, Settings
 from rashomon.store.task import Suite, Task
 from rashomon.studies.audit import Audit
 from rashomon.studies.audit_search import default_search_pairs
-from rashomon.studies.audit_state import AuditState, Status
+from rashomon.studies.audit_state import AuditState, AuditStatus
 
 # Makes a trial of the numbered task, given the numbered skills that its arm has.
 Agent = Callable[[random.Random, int, set[int], Side], ScoredTrial]
@@ -68,7 +68,7 @@ class Run:
 
     @property
     def confirmed(self) -> bool:
-        return self.state.status is Status.CONFIRMED
+        return self.state.status is AuditStatus.CONFIRMED
 
     def confirmed_without(self, skills: set[int]) -> bool:
         return self.confirmed and self.removed >= skills

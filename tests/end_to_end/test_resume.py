@@ -69,7 +69,7 @@ def test_confirming_goes_on_with_the_runs_own_arms_and_snapshot_even_after_an_ou
     world.model.script = agent()
     world.json("skill", SKILL, *FAST)
     world.write({f"{SKILL}/SKILL.md": skill_text("Something else."), "CLAUDE.md": "Edited since."})
-    world.model.script = lambda request: Reply(status=529)
+    world.model.script = lambda request: Reply(status=500)
     stuck = world.json("resume", "latest", "--confirm", "--max-pairs", 5)
     assert (stuck["cause"], stuck["pairs"]["invalid"]) == ("api-failed", 4)
     world.model.script = agent()

@@ -12,7 +12,7 @@ from rashomon.scoring.screening import ItemVerdict, Record, discoveries
 from rashomon.scoring.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Trial
 from rashomon.studies.audit import Audit
 from rashomon.studies.audit_confirm import RETEST, THRESHOLDS
-from rashomon.studies.audit_state import Status
+from rashomon.studies.audit_state import AuditStatus
 
 DENIED = Obstacle(ObstacleKind.DENIED_TOOL, "the tool Db was denied", "Allow it.")
 
@@ -92,7 +92,7 @@ def test_a_kept_item_is_on_both_sides_of_every_pair():
 
 def test_nothing_is_removed_when_every_item_helps():
     run = play(audit_of(0, skills=2, tasks=2), agent(lambda task, has: task in has))
-    assert (run.state.status, verdicts(run)) == (Status.NOTHING_TO_REMOVE, ["helps", "helps"])
+    assert (run.state.status, verdicts(run)) == (AuditStatus.NOTHING_TO_REMOVE, ["helps", "helps"])
 
 
 @pytest.mark.parametrize("only_when_whole", [False, True])
@@ -102,7 +102,7 @@ def test_hindered_trials_confirm_nothing(only_when_whole):
         return made_trial(not met, side, used=tuple(f"skill {n}" for n in skills), obstacles=(DENIED,) * met)
 
     run = play(audit_of(0, skills=8, tasks=2), hindered)
-    assert (run.state.status, run.removed) == (Status.NOT_MEASURED, set())
+    assert (run.state.status, run.removed) == (AuditStatus.NOT_MEASURED, set())
     assert bool(run.state.test) == only_when_whole
 
 
@@ -115,7 +115,7 @@ def test_faults_confirm_nothing_and_the_run_goes_on_once_they_are_forgiven(only_
         return ScoredTrial(Trial(Ending.API)) if fails else sound(dice, task, skills, side)
 
     run = play(study, failing)
-    assert (run.state.status, run.removed) == (Status.TOO_MANY_INVALID, set())
+    assert (run.state.status, run.removed) == (AuditStatus.TOO_MANY_INVALID, set())
     assert study.conclude(run.pairs, None).out_of_attempts
     forgiven = tuple(pair.plan.id for pair in run.pairs if not pair.valid)
     assert play(Audit(replace(study.manifest, forgiven=forgiven)), sound, run.pairs).confirmed
@@ -124,7 +124,7 @@ def test_faults_confirm_nothing_and_the_run_goes_on_once_they_are_forgiven(only_
 def test_too_few_pairs_leave_the_proposal_unconfirmed_until_the_limit_is_raised():
     steady = agent(lambda *_: 1)
     short = play(audit_of(0, skills=2, tasks=3, max_pairs=18), steady)
-    assert (short.state.status, short.removed) == (Status.NOT_CONFIRMED, {0, 1})
+    assert (short.state.status, short.removed) == (AuditStatus.NOT_CONFIRMED, {0, 1})
     assert not audit_of(0, skills=2, tasks=3, max_pairs=18).conclude(short.pairs, None).finding.confirmed
     longer = play(audit_of(0, skills=2, tasks=3), steady, short.pairs)
     assert longer.confirmed and len(longer.state.test.pairs) == audit_of(0).ties_to_confirm() == 21
@@ -143,5 +143,5 @@ def test_a_second_proposal_is_withdrawn_if_it_too_loses_a_task():
     """Each of five tasks needs any one of its own four items, and only three can be hunted down."""
     needs = agent(lambda task, has: task >= 5 or any(skill // 4 == task for skill in has))
     runs = runs_of(needs, 6, skills=20, tasks=20, pairs=60)
-    assert any(run.state.status is Status.REFUTED and run.state.put_back for run in runs)
+    assert any(run.state.status is AuditStatus.REFUTED and run.state.put_back for run in runs)
     assert all(len({skill // 4 for skill in set(range(20)) - run.removed}) == 5 for run in runs)

@@ -7,8 +7,8 @@ import pytest
 
 from made_history import commit, found
 from rashomon.host.git import user_git
-from rashomon.suites.mining.commits import Change
-from rashomon.suites.mining.diagnosis import Cause, diagnose
+from rashomon.suites.mining.commits import PastChange
+from rashomon.suites.mining.diagnosis import Problem, diagnose
 from rashomon.suites.mining.rejections import Reason
 from rashomon.suites.mining.request_checks import request_checks
 from rashomon.suites.mining.validation import CommandRun, Validation
@@ -66,7 +66,7 @@ def test_javascript_methods_are_names_and_their_bodies_are_the_fix(world):
 
 
 def validations(*results):
-    change = Change("", "", "", ("tests/test_a.py",), (), ("src/tides/core.py",), ())
+    change = PastChange("", "", "", ("tests/test_a.py",), (), ("src/tides/core.py",), ())
     return {
         replace(change, commit=str(number)): Validation(reason, (CommandRun("", code, output),))
         for number, (reason, code, output) in enumerate(results)
@@ -76,17 +76,27 @@ def validations(*results):
 @pytest.mark.parametrize(
     ("reason", "code", "output", "cause"),
     [
-        (Reason.FAILS_AFTER, 2, "E ModuleNotFoundError: No module named 'numpy'", Cause.MISSING_DEPENDENCY),
-        (Reason.FAILS_AFTER, 1, "Error: Cannot find module 'chai'", Cause.MISSING_DEPENDENCY),
-        (Reason.FAILS_AFTER, 2, "E ModuleNotFoundError: No module named 'tides'", Cause.NOT_IMPORTABLE),
-        (Reason.FAILS_AFTER, 127, "sh: 1: jest: not found", Cause.NO_COMMAND),
-        (Reason.FAILS_AFTER, 1, "ReferenceError: describe is not defined", Cause.OTHER_RUNNER),
-        (Reason.PASSES_BEFORE, 0, "Ran 0 tests in 0.000s", Cause.OTHER_RUNNER),
-        (Reason.PASSES_BEFORE, 0, "3 passed", Cause.INSTALLED_COPY),
-        (Reason.FAILS_AFTER, 1, "/checkout/src/tides/core.py:3: TypeError", Cause.INSTALLED_COPY),
-        (Reason.FAILS_AFTER, 1, "/env/site-packages/tides/core.py:3: TypeError", Cause.INSTALLED_COPY),
-        (Reason.FAILS_AFTER, 1, "/checkout/.venv/site-packages/pytest/a.py:3: TypeError", Cause.UNKNOWN),
-        (Reason.SETUP_FAILED, 1, "set-up failed with exit 3", Cause.SETUP),
+        (
+            Reason.FAILS_AFTER,
+            2,
+            "E ModuleNotFoundError: No module named 'numpy'",
+            Problem.MISSING_DEPENDENCY,
+        ),
+        (Reason.FAILS_AFTER, 1, "Error: Cannot find module 'chai'", Problem.MISSING_DEPENDENCY),
+        (Reason.FAILS_AFTER, 2, "E ModuleNotFoundError: No module named 'tides'", Problem.NOT_IMPORTABLE),
+        (Reason.FAILS_AFTER, 127, "sh: 1: jest: not found", Problem.NO_COMMAND),
+        (Reason.FAILS_AFTER, 1, "ReferenceError: describe is not defined", Problem.OTHER_RUNNER),
+        (Reason.PASSES_BEFORE, 0, "Ran 0 tests in 0.000s", Problem.OTHER_RUNNER),
+        (Reason.PASSES_BEFORE, 0, "3 passed", Problem.INSTALLED_COPY),
+        (Reason.FAILS_AFTER, 1, "/checkout/src/tides/core.py:3: TypeError", Problem.INSTALLED_COPY),
+        (Reason.FAILS_AFTER, 1, "/env/site-packages/tides/core.py:3: TypeError", Problem.INSTALLED_COPY),
+        (
+            Reason.FAILS_AFTER,
+            1,
+            "/checkout/.venv/site-packages/pytest/a.py:3: TypeError",
+            Problem.UNKNOWN,
+        ),
+        (Reason.SETUP_FAILED, 1, "set-up failed with exit 3", Problem.SETUP),
     ],
 )
 def test_a_cause_is_named_only_when_most_commits_share_it(reason, code, output, cause):

@@ -5,7 +5,7 @@ import random
 from rashomon.host.secrets import Secrets
 from rashomon.suites.mining.cache import MiningCache
 from rashomon.suites.mining.command_template import CommandTemplate
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.options import MiningOptions
 from rashomon.suites.mining.suite_file import MinedTask, write_suite
 from rashomon.suites.reader import read_suite
@@ -26,7 +26,7 @@ def test_any_request_and_commit_id_reads_back_unchanged(tmp_path):
     prompts += ["a" + "".join(chance.choices(PIECES, k=6)) + "z" for _ in range(200)]
     commits = [f"{number:03}{'e0'[number % 2]}".ljust(40, "1") for number in range(len(prompts))]
     tasks = [
-        MinedTask(Change(commit, commit, "", tests, tests, (), ()), prompt, unreviewed=True)
+        MinedTask(PastChange(commit, commit, "", tests, tests, (), ()), prompt, unreviewed=True)
         for commit, prompt in zip(commits, prompts)
     ]
     secrets = Secrets([("NPM_TOKEN", "tok-5f2a9c41d7")])

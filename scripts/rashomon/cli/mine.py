@@ -26,7 +26,7 @@ from rashomon.store.run import RunFolder
 from rashomon.store.task import Suite
 from rashomon.suites.mining.cache import MiningCache
 from rashomon.suites.mining.command_template import CommandTemplate
-from rashomon.suites.mining.commits import Change, find_changes, is_shallow
+from rashomon.suites.mining.commits import PastChange, find_changes, is_shallow
 from rashomon.suites.mining.miner import Miner
 from rashomon.suites.mining.options import MiningOptions
 from rashomon.suites.mining.rejections import Rejection
@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> ExitCode:
     found = list(find_changes(git, options, claude.secrets.redact))
     report = MiningReport(
         options,
-        candidates=[change for change in found if isinstance(change, Change)],
+        candidates=[change for change in found if isinstance(change, PastChange)],
         passed_over=[rejection for rejection in found if isinstance(rejection, Rejection)],
         shallow=len(found) < options.commits and is_shallow(git),
         dry_run=args.dry_run,

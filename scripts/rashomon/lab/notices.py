@@ -8,7 +8,7 @@ from rashomon.errors import UserError
 from rashomon.lab.inputs import Fixture, invalid_patterns
 from rashomon.lab.score import ScoringPlan
 from rashomon.lab.scores_file import Stored
-from rashomon.lab.sheet import OutputState, Question, Sheet
+from rashomon.lab.sheet import OutputState, Sheet, SheetQuestion
 from rashomon.terminal_text import one_line
 
 LISTED = 20
@@ -87,12 +87,12 @@ def _overruled(sheet: Sheet, before: Stored) -> Iterator[str]:
     for fixture in sheet.fixtures:
         for run in fixture.runs:
             for item in run.items:
-                question = Question(fixture.id, run.number, item.label, "", run.output_sha256)
+                question = SheetQuestion(fixture.id, run.number, item.label, "", run.output_sha256)
                 if item.check.objective and before.objective.get(question, item.passed) != item.passed:
                     yield _place(question)
 
 
-def _place(question: Question) -> str:
+def _place(question: SheetQuestion) -> str:
     return f"{question.fixture}, run {question.run}, {question.item}"
 
 

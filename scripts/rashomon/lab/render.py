@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rashomon.lab.sheet import FixtureScore, Item, Sheet
+from rashomon.lab.sheet import FixtureScore, Sheet, SheetItem
 from rashomon.lab.verdict import gap, verdict_line
 from rashomon.markdown import inline, table
 from rashomon.terminal_text import counted
@@ -70,6 +70,6 @@ def _check_rows(pair: Sequence[FixtureScore]) -> Iterator[list[str]]:
         yield [item.label, f"{item.check.weight:g}", *cells]
 
 
-def _result(item: Item) -> str:
+def _result(item: SheetItem) -> str:
     obvious = item.passed and item.check.objective
     return _RESULTS[item.passed] + (f" ({item.reason})" if item.reason and not obvious else "")

@@ -10,7 +10,16 @@ from rashomon.errors import UserError
 from rashomon.files import read_text
 from rashomon.lab.inputs import Fixture
 from rashomon.lab.scores_file import Stored
-from rashomon.lab.sheet import FixtureScore, Item, OutputState, Question, Run, Sheet, SheetAnswer, label
+from rashomon.lab.sheet import (
+    FixtureScore,
+    OutputState,
+    Run,
+    Sheet,
+    SheetAnswer,
+    SheetItem,
+    SheetQuestion,
+    label,
+)
 from rashomon.lab.workspace import Workspace
 from rashomon.scoring.checks import Check, CheckStatus, Matcher, score_text
 
@@ -42,7 +51,7 @@ def _score_run(
     fixture: Fixture,
     variant: str,
     number: int,
-    unclaimed: dict[Question, SheetAnswer],
+    unclaimed: dict[SheetQuestion, SheetAnswer],
     matcher: Matcher,
 ) -> Run:
     """Takes the judgments that still apply out of `unclaimed`."""
@@ -62,9 +71,11 @@ def _score_run(
             # Leaving the check out, or failing it, would tilt the total against one variant's outputs.
             if result.status is CheckStatus.UNSCORED:
                 raise UserError(f"Criterion {check.id}, on {path}: {result.detail}. No score was written.")
-            items.append(Item(check, is_property, result.passed, result.detail))
+            items.append(SheetItem(check, is_property, result.passed, result.detail))
         else:
-            question = Question(fixture.id, number, label(check.id, is_property), check.description, digest)
+            question = SheetQuestion(
+                fixture.id, number, label(check.id, is_property), check.description, digest
+            )
             judgment = unclaimed.pop(question, _UNJUDGED)
-            items.append(Item(check, is_property, judgment.passed, judgment.reason))
+            items.append(SheetItem(check, is_property, judgment.passed, judgment.reason))
     return Run(number, str(path), state, digest, tuple(items))

@@ -11,7 +11,16 @@ from typing import Any
 from rashomon.errors import UserError
 from rashomon.files import read_json, write_atomic
 from rashomon.lab.inputs import Fixture, parse_properties
-from rashomon.lab.sheet import FixtureScore, Item, Question, Run, Sheet, SheetAnswer, SheetCount, label
+from rashomon.lab.sheet import (
+    FixtureScore,
+    Run,
+    Sheet,
+    SheetAnswer,
+    SheetCount,
+    SheetItem,
+    SheetQuestion,
+    label,
+)
 from rashomon.lab.workspace import parse_name
 
 FORMAT = 1
@@ -32,9 +41,9 @@ class Stored:
 
     fixtures: dict[str, Fixture] = field(default_factory=dict)
     run_counts: set[int] = field(default_factory=set)
-    judgments: dict[Question, SheetAnswer] = field(default_factory=dict)
-    set_aside: dict[Question, SheetAnswer] = field(default_factory=dict)
-    objective: dict[Question, object] = field(default_factory=dict)  # only to report a change
+    judgments: dict[SheetQuestion, SheetAnswer] = field(default_factory=dict)
+    set_aside: dict[SheetQuestion, SheetAnswer] = field(default_factory=dict)
+    objective: dict[SheetQuestion, object] = field(default_factory=dict)  # only to report a change
 
 
 def write_scores(path: Path, sheet: Sheet) -> None:
@@ -64,7 +73,7 @@ def _run(run: Run) -> str:
     return _opened({**head, "score": SheetCount.of(run.items).score}, rest)
 
 
-def _item(item: Item) -> str:
+def _item(item: SheetItem) -> str:
     return _json(
         {
             **({"property": item.check.id} if item.is_property else {}),
@@ -103,8 +112,8 @@ def read_scores(path: Path) -> Stored:
             _read_run(run, name, f"{path}: fixture {name}", stored)
     for index, entry in enumerate(_get({"set_aside": [], **document}, "set_aside", list, str(path))):
         where = f"{path}: set_aside[{index}]"
-        question = Question(
-            *(_get(entry, key, int if key == "run" else str, where) for key in Question._fields)
+        question = SheetQuestion(
+            *(_get(entry, key, int if key == "run" else str, where) for key in SheetQuestion._fields)
         )
         passed = None if entry.get("pass") is None else _get(entry, "pass", bool, where)
         stored.set_aside[question] = SheetAnswer(passed, _get(entry, "reason", str, where))
@@ -123,7 +132,7 @@ def _read_run(run: Any, fixture: str, where: str, stored: Stored) -> None:
     entries.update((label(phrase, True), entry) for phrase, entry in zip(phrases, properties))
     digest = str(run.get("output_sha256", ""))
     for name, entry in entries.items():
-        question = Question(fixture, number, name, str(entry.get("judge") or ""), digest)
+        question = SheetQuestion(fixture, number, name, str(entry.get("judge") or ""), digest)
         if entry.get("type") in ("contains", "regex"):
             stored.objective[question] = entry.get("pass")
         elif judgment := _read_judgment(entry, f"{where}, {name}"):

@@ -17,7 +17,7 @@ def label(name: str, is_property: bool) -> str:
     return f"expected: {name}" if is_property else name
 
 
-class Item(NamedTuple):
+class SheetItem(NamedTuple):
     """One check on one output. A tuple, because a large comparison makes a million of them."""
 
     check: Check
@@ -30,7 +30,7 @@ class Item(NamedTuple):
         return label(self.check.id, self.is_property)
 
 
-class Question(NamedTuple):
+class SheetQuestion(NamedTuple):
     """What a stored result was about. A judgment holds only while all of this is the same."""
 
     fixture: str
@@ -54,7 +54,7 @@ class SheetCount:
     pending: int
 
     @classmethod
-    def of(cls, items: Iterable[Item]) -> SheetCount:
+    def of(cls, items: Iterable[SheetItem]) -> SheetCount:
         weights: dict[bool | None, list[float]] = {True: [], False: [], None: []}
         for item in items:
             weights[item.passed].append(item.check.weight)
@@ -78,7 +78,7 @@ class Run:
     output_file: str
     state: OutputState
     output_sha256: str
-    items: tuple[Item, ...]
+    items: tuple[SheetItem, ...]
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class FixtureScore:
 class Sheet:
     variant: str
     fixtures: tuple[FixtureScore, ...]
-    set_aside: dict[Question, SheetAnswer]  # judgments that no current item asks for
+    set_aside: dict[SheetQuestion, SheetAnswer]  # judgments that no current item asks for
 
     @cached_property
     def runs(self) -> list[Run]:

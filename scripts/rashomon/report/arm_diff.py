@@ -15,7 +15,7 @@ _MOST_COMPARED_LINES = 3000  # difflib's time grows with the square of this
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     name: str
     before: File | None
     after: File | None
@@ -49,12 +49,12 @@ def _text(file: File | None) -> str:
     return text if "\0" in text else text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def changes(summary: Summary) -> list[Change]:
+def changes(summary: Summary) -> list[FileChange]:
     """Changed text first, and SKILL.md before the rest, since a long list is cut."""
     arms = section_of(summary).arms()
     before, after = ({file.path: file for file in arm.files} for arm in arms)
     found = [
-        Change(path.removeprefix(f"{arms[1].folder}/"), before.get(path), after.get(path))
+        FileChange(path.removeprefix(f"{arms[1].folder}/"), before.get(path), after.get(path))
         for path in sorted({*before, *after})
         if before.get(path) != after.get(path)
     ]

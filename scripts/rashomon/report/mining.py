@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.runner.budget import Spend
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.miner import Harvest
 from rashomon.suites.mining.options import MiningOptions
 from rashomon.suites.mining.rejections import EXPLANATIONS, Reason, Rejection
@@ -22,7 +22,7 @@ _LOGS_SHOWN = 3
 @dataclass(frozen=True)
 class MiningReport:
     options: MiningOptions
-    candidates: Sequence[Change]
+    candidates: Sequence[PastChange]
     passed_over: Sequence[Rejection]  # the commits that were no candidates
     shallow: bool  # the clone ended before --commits did
     dry_run: bool
@@ -68,7 +68,7 @@ def mining_json(report: MiningReport) -> dict[str, Any]:
     }
 
 
-def _commit(change: Change) -> dict[str, Any]:
+def _commit(change: PastChange) -> dict[str, Any]:
     files = {"tests": change.tests, "source": change.source}
     return {"commit": change.commit, "start": change.parent, "subject": change.subject, **files}
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from rashomon.runner.claude_call import paid
 from rashomon.runner.judge_input import JudgeInput, judge_input
-from rashomon.runner.plain_call import NoAnswer, Role, plain_response, structured_reply
+from rashomon.runner.plain_call import CallRole, NoAnswer, plain_response, structured_reply
 from rashomon.runner.session import Session
 from rashomon.scoring.pair import Pair
 from rashomon.scoring.trial import Classification, Judgment, Side
@@ -24,7 +24,7 @@ _SCHEMA = {
     },
     "required": ["reason", "classification", "winner"],
 }
-_JUDGE = Role("judge", "skill-eval-reporter", _SCHEMA)
+_JUDGE = CallRole("judge", "skill-eval-reporter", _SCHEMA)
 
 
 def judge(session: Session, pair: Pair, first: Side) -> None:

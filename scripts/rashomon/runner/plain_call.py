@@ -23,7 +23,7 @@ class NoAnswer(Exception):
 
 
 @dataclass(frozen=True)
-class Role:
+class CallRole:
     purpose: str  # its name in the ledger of calls
     agent: str  # its system prompt is the body of agents/<agent>.md
     schema: Mapping[str, Any]
@@ -40,14 +40,14 @@ def agent_prompt(agent: str) -> str:
 
 
 def ask_without_tools(
-    session: Session, role: Role, prompt: str, model: str | None, allowance: float | None
+    session: Session, role: CallRole, prompt: str, model: str | None, allowance: float | None
 ) -> dict[str, Any]:
     return structured_reply(plain_response(session, role, prompt, model, allowance))
 
 
 def plain_response(
     session: Session,
-    role: Role,
+    role: CallRole,
     prompt: str,
     model: str | None,
     allowance: float | None,

@@ -6,7 +6,7 @@ from rashomon.host.stream import Stream
 from rashomon.markdown import fenced
 from rashomon.runner.blinding import Blinding
 from rashomon.runner.claude_call import CutByAllowance
-from rashomon.runner.plain_call import NoAnswer, Role, plain_response, structured_reply
+from rashomon.runner.plain_call import CallRole, NoAnswer, plain_response, structured_reply
 from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.trial import Speaker
 
@@ -14,7 +14,7 @@ MOST_USER_TURNS = 12
 _MESSAGE_LIMIT = 20_000
 _TALK_LIMIT = 150_000
 _NO_PREFERENCE = "I have nothing to add. Use your own judgment."
-_ROLE = Role(
+_ROLE = CallRole(
     "user",
     "played-user",
     {

@@ -16,7 +16,7 @@ _REDUNDANT_HEADER = re.compile(r"(?m)^(index|---|\+\+\+) .*\n")
 
 
 @dataclass(frozen=True)
-class Section:
+class FileDiff:
     file: ChangedFile
     text: str
 
@@ -37,19 +37,19 @@ def files_in(diff: str) -> list[ChangedFile]:
     return source_first([ChangedFile(path, _change(part)) for path, part in split_diff(diff).items()])
 
 
-def sections(files: Sequence[ChangedFile], diff: str) -> list[Section]:
+def sections(files: Sequence[ChangedFile], diff: str) -> list[FileDiff]:
     """What can be read of `files`, in their order. A document's text takes the place of its bytes."""
     parts = split_diff(diff)
     found = []
     for file in files:
         if file.form is Form.DOCUMENT:
-            found.append(Section(file, f"diff --git a/{file.path} b/{file.path}\n{file.text}"))
+            found.append(FileDiff(file, f"diff --git a/{file.path} b/{file.path}\n{file.text}"))
         elif file.form is Form.TEXT and file.path in parts:
-            found.append(Section(file, parts[file.path]))
+            found.append(FileDiff(file, parts[file.path]))
     return found
 
 
-def fitted(parts: Sequence[Section], room: int) -> str:
+def fitted(parts: Sequence[FileDiff], room: int) -> str:
     """Source takes what it needs of the room, short of a quarter for ignored output. By-products get the
     rest, up to an eighth. Within each kind, the longest files are cut first."""
     source, output, by_products = ([p.text for p in parts if p.file.rank == rank] for rank in range(3))

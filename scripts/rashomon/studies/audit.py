@@ -17,19 +17,19 @@ from rashomon.store.arm import Arm
 from rashomon.store.item import ItemKind
 from rashomon.studies.audit_confirm import RETEST, THRESHOLDS
 from rashomon.studies.audit_recheck import MOST_RECHECK_PAIRS
-from rashomon.studies.audit_state import AuditState, Status, audit_state
+from rashomon.studies.audit_state import AuditState, AuditStatus, audit_state
 from rashomon.studies.paragraphs import arm_without
 from rashomon.studies.study import Conclusion, Study
 
 # The verdict is about the smaller set, which is the candidate.
 _VERDICTS = {
-    Status.UNFINISHED: Verdict(Recommendation.INCONCLUSIVE, Cause.UNFINISHED),
-    Status.CONFIRMED: Verdict(Recommendation.SHIP, Cause.EITHER_VERSION),
-    Status.NOTHING_TO_REMOVE: Verdict(Recommendation.ORIGINAL_SUFFICIENT, Cause.NO_BENEFIT),
-    Status.NOT_CONFIRMED: Verdict(Recommendation.INCONCLUSIVE, Cause.UNSETTLED),
-    Status.REFUTED: Verdict(Recommendation.REJECT, Cause.HARM),
-    Status.NOT_MEASURED: Verdict(Recommendation.INCONCLUSIVE, Cause.NOT_MEASURED),
-    Status.TOO_MANY_INVALID: Verdict(Recommendation.INCONCLUSIVE, Cause.TOO_FEW_VALID),
+    AuditStatus.UNFINISHED: Verdict(Recommendation.INCONCLUSIVE, Cause.UNFINISHED),
+    AuditStatus.CONFIRMED: Verdict(Recommendation.SHIP, Cause.EITHER_VERSION),
+    AuditStatus.NOTHING_TO_REMOVE: Verdict(Recommendation.ORIGINAL_SUFFICIENT, Cause.NO_BENEFIT),
+    AuditStatus.NOT_CONFIRMED: Verdict(Recommendation.INCONCLUSIVE, Cause.UNSETTLED),
+    AuditStatus.REFUTED: Verdict(Recommendation.REJECT, Cause.HARM),
+    AuditStatus.NOT_MEASURED: Verdict(Recommendation.INCONCLUSIVE, Cause.NOT_MEASURED),
+    AuditStatus.TOO_MANY_INVALID: Verdict(Recommendation.INCONCLUSIVE, Cause.TOO_FEW_VALID),
 }
 
 
@@ -67,18 +67,18 @@ class Audit(Study):
 
     def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> AuditConclusion:
         state = self.state(pairs)
-        finished, verdict = state.status is not Status.UNFINISHED, _VERDICTS[state.status]
+        finished, verdict = state.status is not AuditStatus.UNFINISHED, _VERDICTS[state.status]
         finding = EffectFound(Effect.UNKNOWN)
         if state.test and finished:
             finding = find_effect(state.test.goal, state.test.pairs)
-        if state.status is not Status.CONFIRMED:
+        if state.status is not AuditStatus.CONFIRMED:
             effect = finding.effect if finding.effect is Effect.WORSE else Effect.UNKNOWN
             finding = replace(finding, effect=effect, confirmed=False, no_worse=False)
         elif state.test and state.test.is_better:
             verdict = replace(verdict, cause=Cause.BENEFIT)
         else:  # only "no worse" has met the audit's higher threshold
             finding = replace(finding, effect=Effect.UNKNOWN)
-        out_of_attempts = state.status is Status.TOO_MANY_INVALID
+        out_of_attempts = state.status is AuditStatus.TOO_MANY_INVALID
         return AuditConclusion(finished, finding, verdict, self.goal.tasks, out_of_attempts, state)
 
     def trial_range(self) -> tuple[int, int]:

@@ -18,7 +18,7 @@ from rashomon.studies.audit_search import SEARCH, Search
 MOST_INVALID = 8
 
 
-class Status(str, Enum):
+class AuditStatus(str, Enum):
     UNFINISHED = "unfinished"
     CONFIRMED = "confirmed"
     NOTHING_TO_REMOVE = "nothing-to-remove"
@@ -30,7 +30,7 @@ class Status(str, Enum):
 
 @dataclass(frozen=True)
 class AuditState:
-    status: Status
+    status: AuditStatus
     search: Search
     next: list[PairPlan] = field(default_factory=list)
     test: Confirmation | None = None  # of the latest proposal
@@ -39,7 +39,7 @@ class AuditState:
 
     @property
     def remove(self) -> tuple[Item, ...]:
-        standing = self.status in (Status.CONFIRMED, Status.NOT_CONFIRMED, Status.UNFINISHED)
+        standing = self.status in (AuditStatus.CONFIRMED, AuditStatus.NOT_CONFIRMED, AuditStatus.UNFINISHED)
         return self.test.removed if self.test and standing else ()
 
 
@@ -60,17 +60,21 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     if staged[RETEST] and first:
         second = confirmation(RETEST)
         state = _testing(search, second, frozenset(first.removed) - set(second.removed))
-        return _last_checked(state, second, staged[LAST_CHECK]) if state.status is Status.CONFIRMED else state
+        return (
+            _last_checked(state, second, staged[LAST_CHECK])
+            if state.status is AuditStatus.CONFIRMED
+            else state
+        )
     if not first:
-        if ended := _stopped(AuditState(Status.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
+        if ended := _stopped(AuditState(AuditStatus.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
             return ended
         if 2 * len(search.sound) < sum(pair.valid for pair in search.pairs):
-            return AuditState(Status.NOT_MEASURED, search)
+            return AuditState(AuditStatus.NOT_MEASURED, search)
         if not (proposed := search.proposal()):
-            return AuditState(Status.NOTHING_TO_REMOVE, search)
+            return AuditState(AuditStatus.NOTHING_TO_REMOVE, search)
         first = confirmation(EVIDENCE, proposed)
     state = _testing(search, first)
-    if state.status not in (Status.CONFIRMED, Status.NOT_CONFIRMED, Status.REFUTED):
+    if state.status not in (AuditStatus.CONFIRMED, AuditStatus.NOT_CONFIRMED, AuditStatus.REFUTED):
         return state
     recheck = Recheck(search, first, staged[RECHECK])
     if ended := _stopped(state, staged[RECHECK], recheck.wave):
@@ -80,15 +84,17 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     if careful := tuple(item for item in first.removed if item not in needed):
         return _testing(search, confirmation(RETEST, careful), needed)
     if all(len(found) == 1 for _, found in recheck.found):
-        return AuditState(Status.NOTHING_TO_REMOVE, search, test=first, put_back=needed)
-    return AuditState(Status.REFUTED, search, test=first, also_lost=tuple(task for task, _ in recheck.found))
+        return AuditState(AuditStatus.NOTHING_TO_REMOVE, search, test=first, put_back=needed)
+    return AuditState(
+        AuditStatus.REFUTED, search, test=first, also_lost=tuple(task for task, _ in recheck.found)
+    )
 
 
 def _last_checked(state: AuditState, test: Confirmation, pairs: Sequence[Pair]) -> AuditState:
     check = Recheck(state.search, test, pairs)
     lost = tuple(task for task, _ in check.found)
     return _stopped(state, pairs, check.wave) or (
-        replace(state, status=Status.REFUTED, also_lost=lost) if lost else state
+        replace(state, status=AuditStatus.REFUTED, also_lost=lost) if lost else state
     )
 
 
@@ -100,22 +106,22 @@ def goal_of(goal: Goal, stage: str) -> Goal:
 def _stopped(state: AuditState, pairs: Sequence[Pair], wave: list[PairPlan]) -> AuditState | None:
     """None once an exploring stage is complete."""
     if any(pair.outcome is Outcome.PENDING for pair in pairs):
-        return replace(state, status=Status.UNFINISHED)
+        return replace(state, status=AuditStatus.UNFINISHED)
     invalid = sum(not pair.valid and pair.plan.id not in state.search.goal.forgiven for pair in pairs)
     if wave and invalid >= max(MOST_INVALID, sum(pair.valid for pair in pairs) // 2):
-        return replace(state, status=Status.TOO_MANY_INVALID)
-    return replace(state, status=Status.UNFINISHED, next=wave) if wave else None
+        return replace(state, status=AuditStatus.TOO_MANY_INVALID)
+    return replace(state, status=AuditStatus.UNFINISHED, next=wave) if wave else None
 
 
 def _testing(search: Search, test: Confirmation, put_back: frozenset[Item] = frozenset()) -> AuditState:
     pending = any(pair.outcome is Outcome.PENDING for pair in test.pairs)
     wave = [] if pending else test.next_pairs()
     rows = (
-        (pending or wave, Status.UNFINISHED),
-        (test.passed, Status.CONFIRMED),
-        (test.refuted, Status.REFUTED),
-        (blocking_pairs(test.pairs), Status.TOO_MANY_INVALID),
-        (find_effect(test.goal, test.pairs).obstacles, Status.NOT_MEASURED),
+        (pending or wave, AuditStatus.UNFINISHED),
+        (test.passed, AuditStatus.CONFIRMED),
+        (test.refuted, AuditStatus.REFUTED),
+        (blocking_pairs(test.pairs), AuditStatus.TOO_MANY_INVALID),
+        (find_effect(test.goal, test.pairs).obstacles, AuditStatus.NOT_MEASURED),
     )
-    status = next((status for applies, status in rows if applies), Status.NOT_CONFIRMED)
+    status = next((status for applies, status in rows if applies), AuditStatus.NOT_CONFIRMED)
     return AuditState(status, search, wave, test, put_back)

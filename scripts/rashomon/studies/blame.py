@@ -19,7 +19,7 @@ from rashomon.studies.blame_search import (
     MOST_INVALID,
     MOST_STEPS,
     BlameState,
-    Status,
+    BlameStatus,
     blame_state,
     most_reproductions,
 )
@@ -45,7 +45,7 @@ class Blame(Study):
 
     def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> BlameConclusion:
         state = blame_state(self._paragraphs, self.manifest.goal, pairs)
-        finished = state.status is not Status.UNFINISHED
+        finished = state.status is not BlameStatus.UNFINISHED
         finding = EffectFound(Effect.UNKNOWN)
         verdict = Verdict(Recommendation.INCONCLUSIVE, Cause.UNSETTLED if finished else Cause.UNFINISHED)
         if state.culprit:
@@ -53,7 +53,7 @@ class Blame(Study):
             verdict = Verdict(Recommendation.REVISE, Cause.HARM)
         tasks = (state.task,) if state.task else self.manifest.goal.tasks
         return BlameConclusion(
-            finished, finding, verdict, tasks, state.status is Status.TOO_MANY_INVALID, state
+            finished, finding, verdict, tasks, state.status is BlameStatus.TOO_MANY_INVALID, state
         )
 
     def trial_range(self) -> tuple[int, int]:

@@ -26,7 +26,7 @@ MOST_INVALID = 8
 _HEADING_WEIGHT = 0.1  # a heading can hold a rule, but seldom does
 
 
-class Status(str, Enum):
+class BlameStatus(str, Enum):
     UNFINISHED = "unfinished"
     NAMED = "named"
     NOT_REPRODUCED = "not-reproduced"
@@ -37,7 +37,7 @@ class Status(str, Enum):
 
 @dataclass(frozen=True)
 class BlameState:
-    status: Status
+    status: BlameStatus
     next: list[PairPlan] = field(default_factory=list)
     task: str = ""
     suspect: Span | None = None  # the one that is put to the test
@@ -49,7 +49,7 @@ class BlameState:
 
     @property
     def culprit(self) -> Span | None:
-        return self.suspect if self.status is Status.NAMED else None
+        return self.suspect if self.status is BlameStatus.NAMED else None
 
 
 def most_reproductions(tasks: int) -> int:
@@ -61,27 +61,29 @@ def blame_state(paragraphs: Sequence[Paragraph], goal: Goal, pairs: Sequence[Pai
         stage: [pair for pair in pairs if pair.plan.stage == stage] for stage in (REPRODUCE, SEARCH, EVIDENCE)
     }
     if any(pair.outcome is Outcome.PENDING for pair in pairs):
-        return BlameState(Status.UNFINISHED)
+        return BlameState(BlameStatus.UNFINISHED)
     if tested := staged[EVIDENCE]:
         return _test(goal, tested[0].plan.task, tested[0].plan.removed[0], tested)
     invalid = sum(not pair.valid and pair.plan.id not in goal.forgiven for pair in pairs)
     if invalid >= max(MOST_INVALID, len(goal.tasks)):
-        return BlameState(Status.TOO_MANY_INVALID)
+        return BlameState(BlameStatus.TOO_MANY_INVALID)
     tried = staged[REPRODUCE]
     if not staged[SEARCH] and (wave := _reproduce(paragraphs, goal, tried)):
-        return BlameState(Status.UNFINISHED, wave)
+        return BlameState(BlameStatus.UNFINISHED, wave)
     if not (reference := _reference(goal, tried)):
-        return BlameState(Status.NOT_REPRODUCED if tally(tried).pairs >= 2 else Status.TOO_MANY_INVALID)
+        return BlameState(
+            BlameStatus.NOT_REPRODUCED if tally(tried).pairs >= 2 else BlameStatus.TOO_MANY_INVALID
+        )
     found = _search(paragraphs, reference, staged[SEARCH])
     if isinstance(found, PairPlan):
-        return BlameState(Status.UNFINISHED, [found], reference.task)
+        return BlameState(BlameStatus.UNFINISHED, [found], reference.task)
     span, worth_testing = found
     if not worth_testing:
         # Failed checks alone are no harm: the skill never did worse than it does without its text.
         harmed = any(pair.outcome is Outcome.WIN for pair in tried if pair.plan.task == reference.task)
         if harmed:
-            return BlameState(Status.NO_SINGLE_CULPRIT, task=reference.task, likeliest=span)
-        return BlameState(Status.NOT_REPRODUCED, task=reference.task)
+            return BlameState(BlameStatus.NO_SINGLE_CULPRIT, task=reference.task, likeliest=span)
+        return BlameState(BlameStatus.NOT_REPRODUCED, task=reference.task)
     return _test(goal, reference.task, span, [])
 
 
@@ -152,12 +154,14 @@ def _test(goal: Goal, task: str, suspect: Span, tested: Sequence[Pair]) -> Blame
     goal = replace(goal, tasks=(task,), question=Question.BETTER)
     if wave := next_pairs(goal, tested):
         return BlameState(
-            Status.UNFINISHED, [replace(plan, removed=(suspect,)) for plan in wave], task, suspect
+            BlameStatus.UNFINISHED, [replace(plan, removed=(suspect,)) for plan in wave], task, suspect
         )
     if blocking_pairs(tested):
-        return BlameState(Status.TOO_MANY_INVALID, task=task, likeliest=suspect)
+        return BlameState(BlameStatus.TOO_MANY_INVALID, task=task, likeliest=suspect)
     confirmed = find_effect(goal, tested).effect is Effect.BETTER
-    return BlameState(Status.NAMED if confirmed else Status.NOT_CONFIRMED, task=task, suspect=suspect)
+    return BlameState(
+        BlameStatus.NAMED if confirmed else BlameStatus.NOT_CONFIRMED, task=task, suspect=suspect
+    )
 
 
 def _spans(run: Sequence[Paragraph]) -> tuple[Span, ...]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from rashomon.report.html.markup import Content, Html, join, tag
-from rashomon.scoring.diffs import Section, fitted
+from rashomon.scoring.diffs import FileDiff, fitted
 
 _SCROLLS_PAST = 24  # lines
 _CHARACTERS_A_LINE = 40  # a limit on characters alone would let a diff of tiny lines swell the page
@@ -38,7 +38,7 @@ def log_block(text: str, limit: int, whole: str) -> Html:
     return join(note if len(text) > limit else None, _block("code", shown, shown.strip("\n")))
 
 
-def changes_block(parts: Sequence[Section], limit: int, whole: str) -> Html:
+def changes_block(parts: Sequence[FileDiff], limit: int, whole: str) -> Html:
     """Every file gets a share of the room."""
     shown = fitted(parts, limit)
     if (lines := shown.count("\n")) > limit // _CHARACTERS_A_LINE:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rashomon.report.arm_diff import Change, changes
+from rashomon.report.arm_diff import FileChange, changes
 from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.markup import Content, Html, fold, join, tag, terms
 from rashomon.report.sections import section_of
@@ -47,7 +47,7 @@ def check_text(check: Check) -> str:
     return one_line(f"{kind}{weight}: {wanted or ', '.join(match.tool for match in check.tools)}", 400)
 
 
-def _change(change: Change, unfolded: bool) -> Html:
+def _change(change: FileChange, unfolded: bool) -> Html:
     diff, why_not = change.diff()
     body = diff_block(diff, _DIFF_LIMIT, MANIFEST) if diff else tag("p.inside.aside", why_not)
     title = tag("code", change.name), " ", tag("span.aside", change.state)

@@ -20,7 +20,7 @@ from rashomon.store.arm import Arm
 from rashomon.store.item import ItemKind, tokens
 from rashomon.studies.audit import AuditConclusion
 from rashomon.studies.audit_patch import PATCH, audit_patch
-from rashomon.studies.audit_state import AuditState, Status
+from rashomon.studies.audit_state import AuditState, AuditStatus
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed
 
@@ -52,7 +52,7 @@ class AuditSection(Section):
         return STATEMENTS[self._state.status](self.summary, self._state)
 
     def success(self) -> bool | None:
-        return True if self._state.status in (Status.CONFIRMED, Status.NOTHING_TO_REMOVE) else None
+        return True if self._state.status in (AuditStatus.CONFIRMED, AuditStatus.NOTHING_TO_REMOVE) else None
 
     def compared(self) -> str:
         return f"({of_each_kind(self.summary.manifest.items)})"
@@ -107,7 +107,7 @@ class AuditSection(Section):
                 "remove": [item.name for item in state.remove],
                 "patch": str(self.summary.run.path / PATCH) if self._has_patch else None,
                 "apply_in": manifest.source,
-                "confirmed": state.status is Status.CONFIRMED,
+                "confirmed": state.status is AuditStatus.CONFIRMED,
             },
         }
 

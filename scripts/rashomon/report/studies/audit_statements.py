@@ -15,7 +15,7 @@ from rashomon.scoring.evidence import MOST_PAIRS, Effect
 from rashomon.scoring.obstacles import deciding_obstacles
 from rashomon.scoring.screening import ItemVerdict
 from rashomon.studies.audit_patch import PATCH
-from rashomon.studies.audit_state import AuditState, Status
+from rashomon.studies.audit_state import AuditState, AuditStatus
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 
@@ -102,11 +102,11 @@ def _too_many_invalid(summary: Summary, state: AuditState) -> Statement:
     )
 
 
-STATEMENTS: dict[Status, Callable[[Summary, AuditState], Statement]] = {
-    Status.CONFIRMED: _confirmed,
-    Status.NOTHING_TO_REMOVE: _nothing_to_remove,
-    Status.NOT_CONFIRMED: _not_confirmed,
-    Status.REFUTED: _refuted,
-    Status.NOT_MEASURED: _not_measured,
-    Status.TOO_MANY_INVALID: _too_many_invalid,
+STATEMENTS: dict[AuditStatus, Callable[[Summary, AuditState], Statement]] = {
+    AuditStatus.CONFIRMED: _confirmed,
+    AuditStatus.NOTHING_TO_REMOVE: _nothing_to_remove,
+    AuditStatus.NOT_CONFIRMED: _not_confirmed,
+    AuditStatus.REFUTED: _refuted,
+    AuditStatus.NOT_MEASURED: _not_measured,
+    AuditStatus.TOO_MANY_INVALID: _too_many_invalid,
 }

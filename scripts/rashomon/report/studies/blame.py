@@ -14,7 +14,7 @@ from rashomon.scoring.trial import Side
 from rashomon.store.arm import Arm
 from rashomon.store.manifest import Manifest
 from rashomon.studies.blame import BlameConclusion
-from rashomon.studies.blame_search import BlameState, Status
+from rashomon.studies.blame_search import BlameState, BlameStatus
 from rashomon.studies.paragraphs import paragraphs
 from rashomon.studies.patch import PATCH, patch_place, removal_patch, span_text
 from rashomon.studies.summary import Summary
@@ -117,13 +117,13 @@ def _statement(summary: Summary, state: BlameState) -> Statement:
             f"Then evaluate the {noun} on all its tasks.",
         )
     several = "Look for rules that say the same thing twice, and evaluate a version without them."
-    if state.status is Status.NOT_REPRODUCED:
+    if state.status is BlameStatus.NOT_REPRODUCED:
         return Statement(
             "No culprit",
             f"The harm did not reproduce: the {noun} did not repeatedly do worse than with its text removed.",
             f"Check that the harm is real: evaluate the {noun} again with --confirm.",
         )
-    if state.status is Status.NO_SINGLE_CULPRIT:
+    if state.status is BlameStatus.NO_SINGLE_CULPRIT:
         likeliest = f" The best suspect is {place(state.best_suspect)}." if state.best_suspect else ""
         reason = f"The harm shows on {state.task}, but no single removal mends it.{likeliest}"
         return Statement("No culprit", reason, several)

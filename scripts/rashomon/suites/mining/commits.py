@@ -40,7 +40,7 @@ _BOILERPLATE = re.compile(
 
 
 @dataclass(frozen=True)
-class Change:
+class PastChange:
     """A commit, seen from its first parent."""
 
     commit: str
@@ -68,7 +68,7 @@ class _ChangedFile:
 
 def find_changes(
     git: Git, options: MiningOptions, redact: Callable[[str], str]
-) -> Iterator[Change | Rejection]:
+) -> Iterator[PastChange | Rejection]:
     """One for each commit, newest first."""
     if not git.resolve("HEAD"):
         raise UserError("This repository has no commit yet, so there is no history to mine.")
@@ -130,13 +130,13 @@ def _changed_files(git: Git, parent: str, commit: str) -> list[_ChangedFile]:
 
 def _change(
     commit: str, parent: str, message: str, files: Sequence[_ChangedFile], patterns: Sequence[str]
-) -> Change:
+) -> PastChange:
     kinds = {file.path: file_kind(file.path, patterns) for file in files}
 
     def paths(*wanted: FileKind) -> tuple[str, ...]:
         return tuple(path for path, kind in kinds.items() if kind in wanted)
 
-    return Change(
+    return PastChange(
         commit,
         parent,
         message,
@@ -147,7 +147,7 @@ def _change(
     )
 
 
-def _unfit(change: Change, files: Sequence[_ChangedFile], options: MiningOptions) -> Reason | None:
+def _unfit(change: PastChange, files: Sequence[_ChangedFile], options: MiningOptions) -> Reason | None:
     if _RELEASE.match(change.subject):
         return Reason.RELEASE
     if not change.tests:

@@ -10,13 +10,13 @@ from enum import Enum
 from pathlib import Path, PurePosixPath
 
 from rashomon.host.commands import CommandResult
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.rejections import Reason
 from rashomon.suites.mining.validation import Validation
 from rashomon.terminal_text import counted, one_line
 
 
-class Cause(str, Enum):
+class Problem(str, Enum):
     SETUP = "setup"
     NO_COMMAND = "no-command"
     MISSING_DEPENDENCY = "missing-dependency"
@@ -34,31 +34,31 @@ _OWN_CODE = (
     "or install it with --setup, as in --setup 'pip install -e .'."
 )
 _ADVICE = {
-    Cause.SETUP: "the set-up fails. It runs in a fresh copy of each old commit, without your ignored files "
+    Problem.SETUP: "the set-up fails. It runs in a fresh copy of each old commit, without your ignored files "
     "and tags. Mend --setup; $RASHOMON_REPO is your checkout.",
-    Cause.NO_COMMAND: "the test command cannot start. Check --test, and activate the environment that has "
+    Problem.NO_COMMAND: "the test command cannot start. Check --test, and activate the environment that has "
     "the program or install it with --setup.",
-    Cause.MISSING_DEPENDENCY: "a dependency is missing. Install it in the active environment, or with "
+    Problem.MISSING_DEPENDENCY: "a dependency is missing. Install it in the active environment, or with "
     "--setup: a trial has none of your ignored folders, such as node_modules or .venv.",
-    Cause.NOT_IMPORTABLE: f"the tests cannot import the project. {_OWN_CODE}",
-    Cause.INSTALLED_COPY: "the fix makes no difference to the tests, so they probably import an installed "
+    Problem.NOT_IMPORTABLE: f"the tests cannot import the project. {_OWN_CODE}",
+    Problem.INSTALLED_COPY: "the fix makes no difference to the tests, so they probably import an installed "
     f"copy of the project. {_OWN_CODE} If they do not, check that --test runs the tests and exits with "
     "their result.",
-    Cause.OTHER_RUNNER: "the command does not run these tests, which seem written for another test runner. "
+    Problem.OTHER_RUNNER: "the command does not run these tests, which seem written for another test runner. "
     "Give --test, and --setup if need be, for the runner that those commits used.",
-    Cause.TIME: "the tests run out of time. Run only {tests} in --test, or raise --timeout.",
-    Cause.MEMORY: "the tests run out of memory. Run only {tests} in --test, or raise --max-memory.",
-    Cause.FLAKY: "the tests pass once and then fail. Turn off random ordering in --test, clear what a run "
+    Problem.TIME: "the tests run out of time. Run only {tests} in --test, or raise --timeout.",
+    Problem.MEMORY: "the tests run out of memory. Run only {tests} in --test, or raise --max-memory.",
+    Problem.FLAKY: "the tests pass once and then fail. Turn off random ordering in --test, clear what a run "
     "leaves behind, or try --jobs 1.",
-    Cause.UNKNOWN: "the tests fail even with the fix. Read a log: old tests may need other versions of their "
+    Problem.UNKNOWN: "the tests fail even with the fix. Read a log: old tests may need other versions of their "
     "dependencies, other options in --test, or a build step in it.",
 }
 _BY_REASON = {
-    Reason.SETUP_FAILED: Cause.SETUP,
-    Reason.PASSES_BEFORE: Cause.INSTALLED_COPY,
-    Reason.OUT_OF_TIME: Cause.TIME,
-    Reason.OUT_OF_MEMORY: Cause.MEMORY,
-    Reason.FLAKY: Cause.FLAKY,
+    Reason.SETUP_FAILED: Problem.SETUP,
+    Reason.PASSES_BEFORE: Problem.INSTALLED_COPY,
+    Reason.OUT_OF_TIME: Problem.TIME,
+    Reason.OUT_OF_MEMORY: Problem.MEMORY,
+    Reason.FLAKY: Problem.FLAKY,
 }
 _MISSING = re.compile(
     r"(No module named|No package metadata was found for|Cannot find (module|package)|Could not find gem"
@@ -75,11 +75,11 @@ _OTHER_RUNNER = re.compile(
 
 @dataclass(frozen=True)
 class Diagnosis:
-    cause: Cause
+    cause: Problem
     message: str
 
 
-def diagnose(validations: Mapping[Change, Validation], root: Path) -> Diagnosis | None:
+def diagnose(validations: Mapping[PastChange, Validation], root: Path) -> Diagnosis | None:
     """None unless two in three failed, and half of those for one cause."""
     failed = {c: found for c, found in validations.items() if found.reason not in (None, Reason.NO_CHECKOUT)}
     failures = [_cause(change, found, root) for change, found in failed.items()]
@@ -93,19 +93,21 @@ def diagnose(validations: Mapping[Change, Validation], root: Path) -> Diagnosis 
     return Diagnosis(cause, f"{message} One says: {one_line(sign, 300)}" if sign else message)
 
 
-def _cause(change: Change, validation: Validation, root: Path) -> tuple[Cause, str]:
+def _cause(change: PastChange, validation: Validation, root: Path) -> tuple[Problem, str]:
     """With the words of the output that show it, if there are any."""
     last = validation.runs[-1]
     if CommandResult(last.code, False, "").could_not_start:
-        return Cause.NO_COMMAND, last.output
+        return Problem.NO_COMMAND, last.output
     missing, runner = _MISSING.search(last.output), _OTHER_RUNNER.search(last.output)
     if runner and not missing and validation.reason in (Reason.PASSES_BEFORE, Reason.FAILS_AFTER):
-        return Cause.OTHER_RUNNER, runner.group()
+        return Problem.OTHER_RUNNER, runner.group()
     if validation.reason in _BY_REASON:
         return _BY_REASON[validation.reason], last.output if validation.reason is Reason.SETUP_FAILED else ""
     own = {PurePosixPath(part).stem for path in change.source for part in path.split("/")}
     if missing:
-        return Cause.NOT_IMPORTABLE if missing["name"] in own else Cause.MISSING_DEPENDENCY, missing.group()
+        return Problem.NOT_IMPORTABLE if missing[
+            "name"
+        ] in own else Problem.MISSING_DEPENDENCY, missing.group()
     copies = [f"{root}/{path}" for path in change.source] + [f"-packages/{name}/" for name in own]
     elsewhere = next((line for line in last.output.splitlines() if any(copy in line for copy in copies)), "")
-    return Cause.INSTALLED_COPY if elsewhere else Cause.UNKNOWN, elsewhere
+    return Problem.INSTALLED_COPY if elsewhere else Problem.UNKNOWN, elsewhere

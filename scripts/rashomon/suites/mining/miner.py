@@ -13,7 +13,7 @@ from rashomon.runner.plain_call import agent_prompt
 from rashomon.runner.rehearsal import Rehearsal
 from rashomon.runner.session import Session
 from rashomon.suites.mining.cache import MiningCache, digest
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.diagnosis import Diagnosis, diagnose
 from rashomon.suites.mining.options import MiningOptions
 from rashomon.suites.mining.rejections import EXPLANATIONS, Reason, Rejection
@@ -28,8 +28,8 @@ from rashomon.terminal_text import one_line
 class Harvest:
     tasks: list[MinedTask] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
-    validations: dict[Change, Validation] = field(default_factory=dict)
-    remembered: list[Change] = field(default_factory=list)  # rejected by an earlier run
+    validations: dict[PastChange, Validation] = field(default_factory=dict)
+    remembered: list[PastChange] = field(default_factory=list)  # rejected by an earlier run
     diagnosis: Diagnosis | None = None
     paused: str = ""  # why the writer had to stop
 
@@ -43,9 +43,9 @@ class Miner:
     session: Session  # shows progress, and pays the writer
     harvest: Harvest = field(default_factory=Harvest)
 
-    def mine(self, candidates: Sequence[Change]) -> Harvest:
+    def mine(self, candidates: Sequence[PastChange]) -> Harvest:
         harvest, waiting = self.harvest, list(candidates)
-        valid: list[Change] = []
+        valid: list[PastChange] = []
         while (
             (needed := self.options.count - len(harvest.tasks)) and (waiting or valid) and not harvest.paused
         ):
@@ -67,7 +67,7 @@ class Miner:
     def _jobs(self) -> int:
         return self.session.manifest.settings.jobs
 
-    def _validate_all(self, changes: Sequence[Change], total: int) -> list[Change]:
+    def _validate_all(self, changes: Sequence[PastChange], total: int) -> list[PastChange]:
         numbered = enumerate(changes, len(self.harvest.validations) + 1)
         jobs = [partial(self._validate, change, f"[{number}/{total}]") for number, change in numbered]
         for change, found in zip(changes, side_by_side(self.rehearsal.session, jobs, self._jobs)):
@@ -77,7 +77,7 @@ class Miner:
                 self.harvest.rejections.append(change.rejected(found.reason, str(log)))
         return [change for change in changes if not self.harvest.validations[change].reason]
 
-    def _validate(self, change: Change, position: str) -> Validation:
+    def _validate(self, change: PastChange, position: str) -> Validation:
         name = self._validation_name(change)
         found = self.cache.result(name, Validation)
         if found and not (found.reason and self.options.retry):
@@ -90,7 +90,7 @@ class Miner:
             say(EXPLANATIONS[found.reason] if found.reason else "valid")
         return found
 
-    def _validation_name(self, change: Change) -> str:
+    def _validation_name(self, change: PastChange) -> str:
         options = self.options
         inputs = (
             options.test.filled(change.tests),
@@ -101,10 +101,10 @@ class Miner:
         )
         return f"{change.commit[:12]}-tests-{digest(*inputs)}"
 
-    def _write_all(self, changes: Sequence[Change]) -> None:
-        done: dict[Change, MinedTask | Rejection] = {}
+    def _write_all(self, changes: Sequence[PastChange]) -> None:
+        done: dict[PastChange, MinedTask | Rejection] = {}
 
-        def write(change: Change) -> None:
+        def write(change: PastChange) -> None:
             done[change] = self._write(change) if self.options.with_model else self._unreviewed(change)
 
         try:
@@ -118,7 +118,7 @@ class Miner:
             # More commits would meet the same outage.
             self.harvest.paused = self.harvest.paused or "the writer gave no answer, as its log shows"
 
-    def _write(self, change: Change) -> MinedTask | Rejection:
+    def _write(self, change: PastChange) -> MinedTask | Rejection:
         checks = request_checks(self.git, change)
         material = writer_input(self.git, change, checks)
         inputs = (agent_prompt(WRITER.agent), material, self.session.manifest.settings.model)
@@ -133,11 +133,11 @@ class Miner:
             return change.rejected(draft.reason, str(self.cache.log(name)))
         return MinedTask(change, draft.request)
 
-    def _unreviewed(self, change: Change) -> MinedTask | Rejection:
+    def _unreviewed(self, change: PastChange) -> MinedTask | Rejection:
         if not change.message:
             return change.rejected(Reason.NO_REQUEST)
         draft = checked(change.message, request_checks(self.git, change))
         return MinedTask(change, change.message, unreviewed=True, warning=draft.detail)
 
-    def _label(self, change: Change) -> str:
+    def _label(self, change: PastChange) -> str:
         return f"{change.commit[:8]} {one_line(change.subject, 50)}"

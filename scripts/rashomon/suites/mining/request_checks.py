@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from rashomon.host.git import Git, GitError
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.file_kinds import FileKind, file_kind
 
 _NAME = re.compile(r"(?<![\w\\])[^\W\d]\w+")
@@ -57,7 +57,7 @@ class RequestChecks:
         return [name for name in self.new_names if name not in words]
 
 
-def request_checks(git: Git, change: Change) -> RequestChecks:
+def request_checks(git: Git, change: PastChange) -> RequestChecks:
     old_source, new_source = (_code(git, commit, change.source) for commit in (change.parent, change.commit))
     old_tests, new_tests = (_code(git, commit, change.tests) for commit in (change.parent, change.commit))
     fix = _added_lines(old_source, new_source)

@@ -15,7 +15,7 @@ from rashomon.files import read_text, write_atomic
 from rashomon.host.secrets import Secrets
 from rashomon.store.manifest import Settings
 from rashomon.suites.mining.cache import MiningCache
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.options import MiningOptions
 
 _HEADER = (
@@ -28,7 +28,7 @@ _UNREVIEWED = (
 
 @dataclass(frozen=True)
 class MinedTask:
-    change: Change
+    change: PastChange
     prompt: str
     unreviewed: bool = False
     warning: str = ""  # what the checks found in an unreviewed request

@@ -15,7 +15,7 @@ from rashomon.host.reaper import MARKER
 from rashomon.runner.rehearsal import Rehearsal
 from rashomon.runner.trial_environment import SetupFailed, TrialEnvironment
 from rashomon.store.task import HiddenTests, Task
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.options import MiningOptions
 from rashomon.suites.mining.rejections import EXPLANATIONS, Reason
 
@@ -42,7 +42,7 @@ class Validation:
         return "\n".join(f"== {run.title}: {run.ending}\n{run.output}" for run in self.runs)
 
 
-def validate(rehearsal: Rehearsal, change: Change, options: MiningOptions) -> Validation:
+def validate(rehearsal: Rehearsal, change: PastChange, options: MiningOptions) -> Validation:
     """Each side has a fresh worktree, or what the failing run left behind could decide the next."""
     runs = _run_tests(rehearsal, change, options, (), ["without the fix"])
     if runs[0].stopped_for or runs[0].code == 0:
@@ -53,7 +53,11 @@ def validate(rehearsal: Rehearsal, change: Change, options: MiningOptions) -> Va
 
 
 def _run_tests(
-    rehearsal: Rehearsal, change: Change, options: MiningOptions, fix: Sequence[str], titles: Sequence[str]
+    rehearsal: Rehearsal,
+    change: PastChange,
+    options: MiningOptions,
+    fix: Sequence[str],
+    titles: Sequence[str],
 ) -> list[CommandRun]:
     """One run for each title, up to the first that fails."""
     task = Task(

@@ -9,9 +9,9 @@ from typing import Optional
 from rashomon.host.git import Git
 from rashomon.markdown import fenced
 from rashomon.runner.claude_call import paid
-from rashomon.runner.plain_call import NoAnswer, Role, ask_without_tools
+from rashomon.runner.plain_call import CallRole, NoAnswer, ask_without_tools
 from rashomon.runner.session import Session
-from rashomon.suites.mining.commits import Change
+from rashomon.suites.mining.commits import PastChange
 from rashomon.suites.mining.rejections import Reason
 from rashomon.suites.mining.request_checks import RequestChecks
 
@@ -24,7 +24,7 @@ _SCHEMA = {
     "properties": {"request": {"type": "string"}, "why_not": {"type": "string"}},
     "required": ["request"],
 }
-WRITER = Role("writer", "task-writer", _SCHEMA)
+WRITER = CallRole("writer", "task-writer", _SCHEMA)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Draft:
         return f"{self.detail}\n\n{self.request}\n"
 
 
-def writer_input(git: Git, change: Change, checks: RequestChecks) -> str:
+def writer_input(git: Git, change: PastChange, checks: RequestChecks) -> str:
     def diff(path: str) -> str:
         patch = git("diff-tree", "-p", "-U8", "--no-renames", change.parent, change.commit, "--", path)
         text = patch.decode("utf-8", "replace")
