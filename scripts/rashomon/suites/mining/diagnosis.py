@@ -50,8 +50,8 @@ _ADVICE = {
     Problem.MEMORY: "the tests run out of memory. Run only {tests} in --test, or raise --max-memory.",
     Problem.FLAKY: "the tests pass once and then fail. Turn off random ordering in --test, clear what a run "
     "leaves behind, or try --jobs 1.",
-    Problem.UNKNOWN: "the tests fail even with the fix. Read a log: old tests may need other versions of their "
-    "dependencies, other options in --test, or a build step in it.",
+    Problem.UNKNOWN: "the tests fail even with the fix. Read a log: old tests may need other versions of "
+    "their dependencies, other options in --test, or a build step in it.",
 }
 _BY_REASON = {
     Reason.SETUP_FAILED: Problem.SETUP,
