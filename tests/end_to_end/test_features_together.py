@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from devtools.scripted import Reply, call
+from devtools.scripted import Reply, bash, call
 from made_plugins import hooks, plugin_files
+from outside_tools import needs_sandbox
 from support import FAST, RULE, SKILL, add_skill, agent, stored, suite_text
 
 pytestmark = pytest.mark.slow
@@ -70,6 +71,26 @@ def test_a_reply_that_names_the_skill_loads_it(world):
     assert trial["loaded"] is True and "datum" in trial["answer"]
 
 
+def test_a_bare_name_that_claude_code_does_not_know_loads_nothing(world):
+    world.commit(plugin_files())
+    world.model.script = by_the_rule
+    trial = one_pair(world, "skill", "kit/skills/tide-table", tasks=["/tide-table Dover"])[1]
+    assert (trial["loaded"], trial["answer"]) == (False, "4 m.")
+
+
+def test_a_skill_keeps_a_plugin_that_has_no_manifest(world):
+    world.commit({name: text for name, text in plugin_files().items() if "plugin.json" not in name})
+    plan = world.json("skill", "kit/skills/tide-table", "--dry-run")
+    assert any("SessionStart of the plugin kit" in line for line in plan["outside_sandbox"])
+
+
+def test_a_write_to_the_checkout_is_an_obstacle(world):
+    add_skill(world)
+    world.model.script = agent(call("Write", file_path=f"{world.repo}/notes.md", content="Ebb."))
+    (obstacle,) = one_pair(world, "skill", SKILL)[1]["obstacles"]
+    assert "notes.md is in your checkout" in obstacle["name"]
+
+
 def test_a_refusal_in_a_dialogue_is_an_obstacle_too(world):
     add_skill(world)
     world.model.script = agent(
@@ -78,6 +99,32 @@ def test_a_refusal_in_a_dialogue_is_an_obstacle_too(world):
     trial = one_pair(world, "skill", SKILL, replies=["Thanks"])[1]
     names = [obstacle["name"] for obstacle in trial["obstacles"]]
     assert names == [f"writing to {SETTINGS} was denied", "the tool WebSearch was denied"]
+
+
+@needs_sandbox
+def test_what_the_sandbox_keeps_from_a_command_is_an_obstacle(world):
+    add_skill(world)
+    world.commit({"tides.csv": ""})
+    world.model.script = agent(
+        bash(f"echo 1 > {SETTINGS}"),
+        bash("mkdir -p .vscode"),
+        bash("echo 1 > .git/hooks/pre-commit"),
+        bash("git config user.name Pilot"),
+        bash("git fetch; exit 1"),  # which only warns of .gitmodules
+        bash(f"python3 -c \"open('{world.repo}/tides.csv')\""),
+    )
+    (trial,) = stored(world.json("skill", SKILL, "--pairs", 1, "--no-judge"), "pairs/*/candidate/trial.json")
+    protected = (SETTINGS, ".vscode", ".git/hooks/pre-commit", ".git/config")
+    assert {obstacle["name"] for obstacle in trial["obstacles"]} == {
+        *(f"writing to {path} was denied" for path in protected),
+        f"{world.repo}/tides.csv is in your checkout, which trials cannot reach",
+    }
+
+
+def test_without_the_sandbox_a_command_can_write_an_allowed_path(world):
+    add_skill(world)
+    world.model.script = agent(bash(f"mkdir -p .claude; echo {{}} > {SETTINGS}"), bash("echo {} > .mcp.json"))
+    assert one_pair(world, "skill", SKILL, allow={"paths": [SETTINGS]})[1]["created"] == [SETTINGS]
 
 
 def test_the_plan_refuses_a_path_that_holds_the_checkout(world):

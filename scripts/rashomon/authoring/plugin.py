@@ -123,4 +123,7 @@ def plugin_of(skill: Path) -> Path | None:
             return (
                 folder if manifest_only(folder).has_skill_at(skill.relative_to(folder).as_posix()) else None
             )
-    return None
+    # The manifest is optional, but many a project has a skills folder, so it takes a plain sign.
+    folder, text = skill.parent.parent, read_bytes(skill / SKILL_FILE)
+    signs = b"${CLAUDE_PLUGIN_ROOT}" in text or (folder / _PLACES["hooks"]).is_file()
+    return folder if signs and skill.parent.name == "skills" and not folder.name.startswith(".") else None

@@ -79,7 +79,9 @@ class Dialogue:
             stream.user_declined(request["tool_use_id"])
             return refuse(request_id, f"The user does not approve the plan, and says: {objection}")
         path = given.get("file_path") or given.get("notebook_path") or request.get("blocked_path")
-        if tool in WRITING_TOOLS and self._may_write(path):
+        # A yes to a command covers all that it does, which costs nothing only where there is no sandbox.
+        unconfined = tool == "Bash" and not self._place.session.manifest.settings.sandbox
+        if path and (tool in WRITING_TOOLS or unconfined) and self._may_write(path):
             return permit(request_id)
         # As Claude Code words it when nobody can be asked, so that trials with and without a user agree.
         wish = f"{'read from' if tool in READING_TOOLS else 'write to'} {path}" if path else f"use {tool}"
@@ -95,6 +97,6 @@ class Dialogue:
         stream.user_said(answer, question)
         return self._place.session.claude.secrets.reveal(answer)
 
-    def _may_write(self, named: str | None) -> bool:
-        path = Path(os.path.realpath(self._place.start_folder / os.path.expanduser(named or "")))
+    def _may_write(self, named: str) -> bool:
+        path = Path(os.path.realpath(self._place.start_folder / os.path.expanduser(named)))
         return any(path.is_relative_to(allowed) for allowed in self._paths)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
+from rashomon.host.file_guard import WRITING_TOOLS
 from rashomon.host.stream import Stream
 from rashomon.runner.refusals import Refusal
 from rashomon.runner.usage import PRINTS_A_FILE
+from rashomon.scoring.trial import ObstacleKind
 from rashomon.scoring.work import Step
 
 _GAVE_UP = re.compile(
@@ -15,7 +17,7 @@ _GAVE_UP = re.compile(
 )
 _ONLY_LOOKS = re.compile(
     r'"command":"(ls|cat|find|grep|rg|test|head|stat|sed -n|which|type|command -v|pip3? (list|show))'
-    r'\b(?![^"]*<<)'
+    r'\b(?![^"]*(<<| > ))'
 )
 _INSTALLS = re.compile(r"\b(?:install|add)((?: [\w@./=-]+)+)")
 
@@ -34,7 +36,9 @@ def overcome(refusal: Refusal, index: int, stream: Stream, instructions: str) ->
     again = [step for at, step in done.items() if at > index and refusal.target in step.input]
     if refusal.any_tool and any(step.tool == "Read" or PRINTS_A_FILE.search(step.input) for step in again):
         return True
-    if any(step.tool == refused.tool and not only_looks(step) for step in again):
+    is_path = refusal.obstacle.kind is ObstacleKind.BLOCKED_PATH
+    tools = ("Bash", *WRITING_TOOLS) if is_path else (refused.tool,)
+    if any(step.tool in tools and not only_looks(step) for step in again):
         return not (complained and _names(stream.answer, refusal.target))
     packages = [
         word for words in _INSTALLS.findall(refused.input) for word in words.split() if word[0] != "-"

@@ -23,10 +23,17 @@ _DENIED_PATH = re.compile(
     rf"|\]: (.+?) {re.escape(REFUSAL)}"
 )
 _DENIED_TOOL = re.compile(r"requested permissions to use ([\w-]+)")
-_DENIED_BY_OUR_RULE = re.compile("denied by your permission settings|deny rule from the options given")
+_DENIED_BY_OUR_RULE = re.compile(
+    "denied by your permission settings|deny rule (from the options given|in your permission)"
+)
 _READ_ONLY = re.compile(
     r"""Read-only file system: ['"]([^'"]+)|([^\s'"‘’]*/[^\s'"‘’:]+)['"’]?: Read-only file system"""
     r"""|EROFS: read-only file system, \w+ '([^']+)"""
+)
+# The sandbox covers these with an unwritable file, so the error depends on what the command tried.
+_PROTECTED = re.compile(
+    r"(?m)^(?!warning:)(?=.*(?:Permission denied|File exists|Not a directory|Read-only file system|busy))"
+    r".*?(?<![\w.-])((?:\.claude/|\.git/(?:hooks|config)|\.mcp\.json|\.vscode|\.idea|\.gitmodules)[\w./-]*)"
 )
 _BLOCKED_HOST = re.compile(r"deny network-outbound (\S+?)(?::\d+)? |Could not resolve host:? ([\w.-]+)")
 _FAILED_LOAD = re.compile(r'Shell command (?:permission check )?failed for pattern "(.+?)":', re.DOTALL)
@@ -57,18 +64,18 @@ def missing_server(name: str) -> Obstacle:
 
 
 def read_refusal(place: TrialEnvironment, step: Step, said: str) -> Refusal | None:
+    writing = step.tool not in (*READING_TOOLS, *SEARCHING_TOOLS, "Bash")
     if found := _ABSENT_TOOL.search(said):
         return _absent_tool(place, found[1])
     if found := _DENIED_PATH.search(said):
-        return _path(place, found[1] or found[2], writing=step.tool not in (*READING_TOOLS, *SEARCHING_TOOLS))
+        return _path(place, found[1] or found[2], writing or "to write to" in said)
     if found := _DENIED_TOOL.search(said):
         remedy = f"Give the suite `allow: {{tools: [{found[1]}]}}`."
         return Refusal(
             Obstacle(ObstacleKind.DENIED_TOOL, f"the tool {found[1]} was denied", remedy), found[1]
         )
-    checkout = re.escape(place.session.manifest.repository)
-    if _DENIED_BY_OUR_RULE.search(said) and (found := re.search(rf'{checkout}[^\s"\\]*', step.input)):
-        return _path(place, found[0], writing=False)
+    if _DENIED_BY_OUR_RULE.search(said) and (found := _in_checkout(place, step.input)):
+        return _path(place, found[0], writing)
     if step.tool == "Bash" and (found := NOT_FOUND.search(said)):
         name, remedy = found[1].rpartition("/")[2], "Install it, with `setup:` if the project keeps it."
         missing = Obstacle(ObstacleKind.MISSING_TOOL, f"the program {name} was missing", remedy)
@@ -90,9 +97,30 @@ def _by_sandbox(place: TrialEnvironment, said: str) -> Refusal | None:
             "The sandbox has its own localhost: give --no-sandbox.",
         )
         return Refusal(Obstacle(ObstacleKind.BLOCKED_HOST, what, remedy), "localhost")
+    if (found := _PROTECTED.search(said)) and f"{Path.home()}/{found[1]}" not in said:
+        return _protected(found[1].rstrip("/"))
     if found := _READ_ONLY.search(said):
         return _path(place, next(filter(None, found.groups())), writing=True)
+    if "No such file" in said and (found := _in_checkout(place, said)):  # to a command, it looks empty
+        return _path(place, found[0], writing=False)
     return None
+
+
+def _protected(path: str) -> Refusal:
+    remedy = f"Give the suite `allow: {{paths: [{path}]}}`, and --no-sandbox unless the agent uses Write."
+    if path.startswith(".git/"):
+        remedy = "No setting opens that in the sandbox, so give --no-sandbox."
+    obstacle = Obstacle(ObstacleKind.BLOCKED_PATH, f"writing to {path} was denied", remedy)
+    # Git records an upstream there in passing, and "config" is too common a word to look for.
+    return (
+        Refusal(obstacle, path, often_stray=True)
+        if path == ".git/config"
+        else Refusal(obstacle, Path(path).name)
+    )
+
+
+def _in_checkout(place: TrialEnvironment, text: str) -> re.Match[str] | None:
+    return re.search(rf"""{re.escape(place.session.manifest.repository)}(?![\w.-])[^\s"':\\]*""", text)
 
 
 def _absent_tool(place: TrialEnvironment, tool: str) -> Refusal | None:
@@ -123,7 +151,7 @@ def _path(place: TrialEnvironment, written: str, writing: bool) -> Refusal:
     what = f"{'writing to' if writing else 'reading'} {shown} was denied"
     remedy = f"Give the suite `allow: {{paths: [{shown}]}}`."
     if shown.startswith(".git/"):
-        remedy = "No setting opens that in the sandbox, so give --no-sandbox."
+        return _protected(shown)
     if path.is_relative_to(checkout):
         what = f"{path} is in your checkout, which trials cannot reach"
         remedy = "Let the instructions name files by relative paths, or copy the file in with `setup:`."

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
+from rashomon.authoring.frontmatter import parse_front_matter
 from rashomon.host.hook_runs import SIGN
 from rashomon.host.stream import Stream
 from rashomon.runner.trial_environment import TrialEnvironment
@@ -144,7 +145,10 @@ def _typed(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
     replies = (said.text for said in stream.messages if said.speaker is Speaker.USER)
     messages = (place.arm.prefix, place.arm.prompt or place.task.prompt, *replies)
     typed = {words[0] for message in messages if (words := message.split(maxsplit=1))}
-    if part.name in stream.init.get("slash_commands", ()) and typed & {f"/{name}" for name in part.names}:
+    # A plugin's skill answers to a bare name only if its front matter gives that name.
+    declared = parse_front_matter(place.arm.part_texts.get(part, "")).text("name")
+    names = [name for name in part.names if ":" in name or ":" not in part.name or name == declared]
+    if part.name in stream.init.get("slash_commands", ()) and typed & {f"/{name}" for name in names}:
         yield None
 
 
