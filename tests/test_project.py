@@ -111,10 +111,17 @@ def test_the_command_reference_is_current():
     assert reference.PAGE.read_text() == reference.render(), "run `make docs`"
 
 
+def sections(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_in_the_manual_lead_somewhere():
     for path in DOCS:
-        targets = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"`[^`]*`", "", path.read_text()))
-        assert [target for target in targets if not (path.parent / target).exists()] == [], path
+        links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", re.sub(r"`[^`]*`", "", path.read_text()))
+        for name, section in links:
+            target = path.parent / (name or path.name)
+            assert target.exists() and (not section or section in sections(target)), (path, name, section)
 
 
 def test_the_plugin_and_the_package_have_one_version():
