@@ -101,6 +101,14 @@ def test_an_api_that_fails_a_subagent_is_no_loss(world, reply, background, words
     assert (result["exit"], result["pairs"]["valid"]) == (3, 0) and words in result["reason"]
 
 
+def test_a_subagent_that_fills_its_context_does_not_get_the_pair_replaced(world):
+    add_skill(world)
+    full = Reply("prompt is too long: 250000 tokens > 200000 maximum", status=400)
+    delegate = agent(call("Agent", description="d", prompt="p"), answer=lambda r: "…")
+    world.model.script = lambda r: full if r.is_subagent else delegate(r) if has_skill(r) else Reply("datum")
+    assert [pair["outcome"] for pair in one_pair(world)["outcomes"]] == ["loss"]
+
+
 def test_a_refused_key_ends_the_run_without_waiting_out_the_retries(world):
     add_skill(world)
     world.env["CLAUDE_CODE_MAX_RETRIES"] = "10"

@@ -37,7 +37,13 @@ def needs_all_or_none(dice, task, skills, side):
     return made_trial(len(skills) == 8, side, used=tuple(f"skill {n}" for n in skills))
 
 
+def slowed(dice, task, skills, side):
+    made = made_trial(True, side, used=tuple(f"skill {n}" for n in skills))
+    return replace(made, trial=replace(made.trial, ending=Ending.OUT_OF_TIME)) if 0 in skills else made
+
+
 CASES = {
+    "Remove 8 of 8 skills: better on these tasks, within the time limit": (slowed, {}, True),
     "Remove 7 of 8 skills: no worse on these tasks, and 39% cheaper": (costing(0.1), {}, True),
     "Remove 7 of 8 skills: no worse on these tasks": (costing(0), {}, True),
     "Remove 8 of 8 skills: better on these tasks": (agent(lambda task, has: 0 not in has), {}, True),
@@ -75,6 +81,7 @@ def test_every_form_leads_with_one_sentence_and_only_a_confirmed_patch_is_advise
     assert section_of(summary).success() is success
     confirmed = headline.startswith("Remove") and bool(success)
     assert result["proposal"]["confirmed"] == (result["strength"] == "confirmed") == confirmed
+    assert ("--timeout" in result["next_step"]) == result["rests_on_time_outs"] == (trial is slowed)
     commands = [shlex.split(command) for command in result["next_step"].split("`")[1::2]]
     assert (["git", "-C", "/my project", "apply", str(run.path / "audit.patch")] in commands) == confirmed
     assert all(str(run.path) in command for command in commands if command[0] == "rashomon")

@@ -236,3 +236,14 @@ def test_in_its_repository_a_run_goes_by_its_name(tmp_path):
     folder.write_manifest(made)
     write_pair(folder, made, PairPlan(0, 0, "retry"), "W")
     assert run_json("report", folder.path)["next_step"] == "Continue with `rashomon resume 20260105-a`."
+
+
+def test_a_long_first_look_that_only_lacks_confirming_says_which_way_it_leans(report):
+    result = report("W" * 22 + "L" * 7 + "T", settings=Settings(pairs=30))
+    assert (result["cause"], result["to_settle"]["leans"]) == ("unsettled", "better")
+    assert "leans towards better" in result["reason"] and "--confirm" in result["next_step"]
+
+
+def test_a_task_whose_checks_measured_nothing_is_named_in_the_verdict(report):
+    result = report("WWF", settings=Settings(judge=False))
+    assert result["recommendation"] == "ship" and "This says nothing of " in result["reason"]

@@ -25,6 +25,7 @@ READING = Refusal(OBSTACLE, "tides.csv", any_tool=True)
         (PROGRAM, ["!gauge", "python3 -m gauge"], "Use gauge.", "Done.", True),
         (PROGRAM, ["!gauge", "which gauge || true"], "Use gauge.", "Done.", False),
         (PROGRAM, ["!gauge", "echo no gauge > log"], "Use gauge.", "I could not run gauge.", False),
+        (PROGRAM, ["!gauge", "git commit -m 'Add gauges'"], "Use gauge.", "Done.", False),
         (HOST, ["!pip install -q python-docx", "touch a"], "Use python-docx.", "Done.", False),
         (HOST, ["!pip install -q ruff", "touch a"], "Use python-docx.", "Done.", True),
         (HOST, ["!curl", "touch a"], "Add a permission check.", "The permission is checked.", True),
@@ -43,3 +44,11 @@ def test_what_counts_as_getting_past_a_refusal(refusal, commands, instructions, 
     stream.feed(json.dumps({"type": "result", "result": answer}))
     index = next(at for at, step in enumerate(steps) if step.failed)
     assert overcome(refusal, index, stream, instructions) is expected
+
+
+@pytest.mark.parametrize(("written", "expected"), [("SETUP.md", False), (".claude/settings.json", True)])
+def test_mentioning_a_file_is_not_writing_it(written, expected):
+    again = json.dumps({"file_path": written, "content": "See settings.json"}, separators=(",", ":"))
+    stream = Stream(steps=[Step("Edit", "{}", failed=True), Step("Write", again)])
+    refusal = Refusal(Obstacle(ObstacleKind.BLOCKED_PATH, "", ""), "settings.json")
+    assert overcome(refusal, 0, stream, "Add the rule to settings.json.") is expected

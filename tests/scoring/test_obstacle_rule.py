@@ -6,6 +6,7 @@ import pytest
 from made_pairs import conclude, pair, pairs
 from rashomon.runner.loop import run_pairs
 from rashomon.scoring.goal import Goal, Question
+from rashomon.scoring.pair_table import decide_pair
 from rashomon.scoring.recommendation import Gates
 from rashomon.scoring.schedule import next_pairs
 from rashomon.scoring.trial import Obstacle, ObstacleKind
@@ -40,8 +41,10 @@ def met(obstacle, **fields):
         ("LLL", DENIED, None, "harm"),  # the winner met it
         ("WWW", None, DENIED, "benefit"),
         ("LLL", DENIED, DENIED, "harm"),
-        ("TTT", None, DENIED, "no-benefit"),  # both passed their checks
-        ("JJJ", None, DENIED, "harm"),
+        ("TTT", DENIED, DENIED, "no-benefit"),  # both passed their checks
+        ("TTT", None, DENIED, "not-measured"),  # the judge might have preferred what it was kept from
+        ("JJJ", None, DENIED, "not-measured"),
+        ("JJJ", DENIED, DENIED, "harm"),
         ("FFF", DENIED, None, "no-benefit"),
         ("WWW", None, UNREADABLE, "benefit"),  # the checks decided
         ("ttt", None, DENIED, "not-loaded"),
@@ -60,6 +63,22 @@ def test_an_obstacle_counts_only_where_it_could_have_decided(letters, baseline, 
 )
 def test_a_verdict_that_stands_without_the_hindered_pair_stands(letters, cause):
     assert conclude(pairs(letters, where=(0,), candidate=met(DENIED)))[1].cause == cause
+
+
+def test_with_no_judge_an_arm_that_passed_every_check_lost_nothing_to_an_obstacle():
+    made = [decide_pair(p.plan, p.checks, *p.sides, None) for p in pairs("TTT", candidate=met(DENIED))]
+    assert conclude(made)[1].cause == "no-benefit"
+
+
+@pytest.mark.parametrize("confirm", [False, True])
+@pytest.mark.parametrize(("others", "cause"), [("T", "not-measured"), ("W", "benefit")])
+def test_the_other_tasks_can_show_a_gain_but_not_its_absence_on_a_blocked_one(confirm, others, cause):
+    def play(plan):
+        return pair("F", plan, candidate=met(DENIED)) if plan.task == "a" else pair(others, plan)
+
+    goal = Goal(tuple("abc"), 60 if confirm else 3, confirm=confirm)
+    played = run_pairs(partial(next_pairs, goal), partial(map, play))
+    assert conclude(played, "abc", confirm=confirm)[1].cause == cause and len(played) <= 18
 
 
 @pytest.mark.parametrize(("files", "cause"), [(1, "no-benefit"), (0, "not-measured")])

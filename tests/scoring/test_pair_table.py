@@ -144,9 +144,10 @@ def test_identical_work_is_a_tie_whatever_a_command_says_and_the_check_is_flaky(
     assert (pair.outcome, pair.basis, pair.flaky) == (Outcome.TIE, Basis.IDENTICAL, ("tests",))
 
 
-def test_a_check_on_the_steps_can_tell_apart_two_ways_to_one_result():
+def test_identical_work_is_a_tie_whatever_the_steps_and_a_check_on_those_is_not_flaky():
     checks = (Check("tests", CheckType.TOOL_USED),)
-    assert decide(side(FAIL, answer="x"), side(answer="x"), [], checks) == (Outcome.WIN, Basis.CHECKS)
+    pair = decide_pair(PairPlan(0, 0, "t"), checks, side(FAIL, answer="x"), side(answer="x"), [])
+    assert (pair.outcome, pair.basis, pair.flaky) == (Outcome.TIE, Basis.IDENTICAL, ())
 
 
 def test_a_pair_from_format_1_keeps_its_outcome():

@@ -1,9 +1,12 @@
 import pytest
 
 from made_pairs import conclude, pairs
+from rashomon.scoring.checks import Check, CheckType, result
 from rashomon.scoring.goal import Goal, Question
+from rashomon.scoring.pair import PairPlan
+from rashomon.scoring.pair_table import decide_pair
 from rashomon.scoring.recommendation import Gates, recommend
-from rashomon.scoring.trial import Ending
+from rashomon.scoring.trial import Ending, ScoredTrial, Side, Trial
 from rashomon.scoring.triggers import Observation, Rate, TriggerCheck
 
 REVISION = {"question": Question.WORTH_SWITCHING}
@@ -165,10 +168,22 @@ def test_a_saving_on_most_pairs_is_none_if_one_makes_the_whole_bill_dearer():
         ("T" + "E" * 17, "a", REVISION | CONFIRM, "ship: either-version"),  # the check can pass
         ("TTE" * 6, "abc", REVISION | CONFIRM, "inconclusive: unsettled"),
         ("TTE" * 9, "abc", REVISION | CONFIRM, "ship: either-version"),
+        ("TEE" * 20, "abc", REVISION | CONFIRM, "inconclusive: failing-checks"),
     ],
 )
 def test_a_check_that_never_passes_is_no_evidence_for_same(letters, tasks, options, expected):
     assert verdict(pairs(letters, tasks), tasks, **options) == expected
+
+
+@pytest.mark.parametrize(
+    ("weight", "cause"), [(3, "failing-checks"), (1, "failing-checks"), (0.5, "no-benefit")]
+)
+def test_a_side_check_that_passes_does_not_stand_in_for_tests_that_never_do(weight, cause):
+    checks = (Check("tests", CheckType.COMMAND, weight=weight), Check("text", CheckType.CONTAINS))
+    results = {"tests": result(False, "No module named pytest"), "text": result(True, "")}
+    sides = [ScoredTrial(Trial(Ending.COMPLETED, answer=side.value), results) for side in Side]
+    made = [decide_pair(PairPlan(slot, 0, "a"), checks, *sides, None) for slot in range(3)]
+    assert conclude(made)[1].cause == cause
 
 
 def test_a_verdict_knows_when_it_rests_on_time_outs():

@@ -7,11 +7,14 @@ import pytest
 
 from devtools.simulate_audit import HELPFUL, agent, audit_of, planted, play, runs_of
 from rashomon.scoring.evidence import THRESHOLD
-from rashomon.scoring.power import made_trial
+from rashomon.scoring.pair import EVIDENCE, Outcome, PairPlan
+from rashomon.scoring.power import made_pair, made_trial
 from rashomon.scoring.screening import ItemVerdict, Record, discoveries
-from rashomon.scoring.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Trial
+from rashomon.scoring.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Side, Trial
 from rashomon.studies.audit import Audit
 from rashomon.studies.audit_confirm import RETEST, THRESHOLDS
+from rashomon.studies.audit_recheck import RECHECK
+from rashomon.studies.audit_search import SEARCH
 from rashomon.studies.audit_state import AuditStatus
 
 DENIED = Obstacle(ObstacleKind.DENIED_TOOL, "the tool Db was denied", "Allow it.")
@@ -145,3 +148,44 @@ def test_a_second_proposal_is_withdrawn_if_it_too_loses_a_task():
     runs = runs_of(needs, 6, skills=20, tasks=20, pairs=60)
     assert any(run.state.status is AuditStatus.REFUTED and run.state.put_back for run in runs)
     assert all(len({skill // 4 for skill in set(range(20)) - run.removed}) == 5 for run in runs)
+
+
+def test_an_item_that_is_blocked_on_its_own_task_is_not_taken_for_idle():
+    def blocked(dice, task, skills, side):
+        obstacles = (DENIED,) * (task == 0 and 0 in skills)
+        return made_trial(task != 0, side, used=tuple(f"skill {n}" for n in skills), obstacles=obstacles)
+
+    run = play(audit_of(0, skills=4, tasks=3), blocked)
+    assert (run.state.status, run.removed, len(run.pairs)) == (AuditStatus.NOT_MEASURED, set(), 9)
+
+
+def test_leaving_out_an_items_hindered_losses_does_not_make_it_help():
+    study = audit_of(0, skills=1, tasks=1)
+    (item,) = study.manifest.items
+
+    def pair(slot, won):
+        has = made_trial(won, Side.CANDIDATE, used=(item.part,), obstacles=(DENIED,))
+        plan = PairPlan(slot, 0, "0", SEARCH, baseline_removed=(item.span,))
+        return made_pair(plan, made_trial(not won, Side.BASELINE), has)
+
+    def verdict(outcomes):
+        return study.state([pair(*made) for made in enumerate(outcomes)]).search.verdicts[item.name]
+
+    assert (verdict([True] * 10), verdict([True, False] * 10)) == ("helps", "no-sign")
+
+
+def test_a_recheck_reads_only_pairs_that_were_played_for_what_it_asks():
+    """A resumed test may lose other tasks than it had when the stored pairs were played."""
+    same = set(range(6))
+    needs = agent(lambda task, has: task > 0 or bool(has & same))
+    study = audit_of(0, skills=8, tasks=3)
+    run = play(study, needs)
+    tested = [pair for pair in run.pairs if pair.plan.stage in (SEARCH, EVIDENCE)]
+    of_another_task = [
+        replace(pair, plan=replace(pair.plan, task="1"), outcome=Outcome.TIE)
+        for pair in run.pairs
+        if pair.plan.stage == RECHECK
+    ]
+    resumed = play(study, needs, tested + of_another_task)
+    assert of_another_task and resumed.confirmed and not resumed.removed >= same
+    assert len({pair.plan.id for pair in resumed.pairs}) == len(resumed.pairs)

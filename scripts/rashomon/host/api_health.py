@@ -10,6 +10,7 @@ from typing import Any
 # Claude Code gives the error behind a switch of models, or a failed subagent, only inside a sentence.
 _QUOTED_STATUS = re.compile(r"(?:\(|HTTP |API Error: )([45]\d\d)\b")
 _QUOTED_KIND = re.compile(r"error type (\w+)")
+_FULL_CONTEXT = "Prompt is too long"  # the subagent's own doing, though it is worded as an API error
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class ApiHealth:
         elif kind in ("model_fallback", "model_refusal_fallback"):
             self.fallback = _quoted(str(event.get("content") or event.get("fallback_model")))
         elif kind == "task_notification" and subagent and event.get("status") == "failed":
-            if "API error" in (summary := str(event.get("summary"))):
+            summary = str(event.get("summary"))
+            if "API error" in summary and _FULL_CONTEXT not in summary:
                 self.subagent_failure = _quoted(summary)
         elif kind == "rate_limit_event":
             limit = event.get("rate_limit_info") or {}

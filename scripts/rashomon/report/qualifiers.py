@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from rashomon.scoring.check_health import deleted_tests
+from rashomon.scoring.check_health import deleted_tests, empty_ties
 from rashomon.scoring.pair import Outcome, Pair
 from rashomon.scoring.recommendation import Cause, timed_out
 from rashomon.scoring.trial import Trial
@@ -42,6 +42,9 @@ def qualifiers(summary: Summary) -> Iterator[str]:
         yield f"It did worse on {'every task' if len(harmed) == len(records) else listed(scores)}."
     if deleted := deleted_tests(summary.pairs):
         yield f"The candidate deleted {listed(deleted)}, so its passing checks may mean nothing."
+    unchecked = list(dict.fromkeys(pair.plan.task for pair in empty_ties(summary.pairs) if pair.checks))
+    if unchecked and cause is not Cause.FAILING_CHECKS:
+        yield f"This says nothing of {listed(unchecked)}, where checks never passed and there was no judge."
     failed = [pair for pair in summary.pairs if not pair.valid]
     if failed and summary.tally.pairs and cause not in ABOUT_FAILURES:
         yield f"{len(failed)} of {len(summary.pairs)} attempts gave no valid pair{commonest_detail(failed)}."

@@ -80,9 +80,11 @@ def outlook(summary: Summary) -> Outlook | None:
     """None unless more pairs are what the run lacks."""
     total, goal = measured_tally(summary.pairs), summary.study.goal
     lacks_pairs = summary.verdict.cause in (Cause.UNSETTLED, Cause.EITHER_VERSION) and total.pairs
-    if not lacks_pairs or settle(total, goal.margin) is not Effect.UNKNOWN:
+    if not lacks_pairs:
         return None
     leans = "neither" if total.wins == total.losses else "better" if total.wins > total.losses else "worse"
+    if settle(total, goal.margin) is not Effect.UNKNOWN:
+        return None if goal.confirm else Outlook(leans, 0, None, True)  # a long first look
     at_these_rates = pairs_to_settle(total, goal.margin, total)
     clear = _CLEAR_EFFECT.mirrored if leans == "worse" else _CLEAR_EFFECT
     if not (more := at_these_rates or pairs_to_settle(total, goal.margin, clear)):
@@ -96,6 +98,8 @@ def outlook_sentence(ahead: Outlook) -> str:
     price = f" (about ${ahead.cost_usd:.2f})" if ahead.cost_usd else ""
     more = f"about {counted(ahead.trials, 'more trial')}{price} would settle it"
     leans = "It leans neither way." if ahead.leans == "neither" else f"It leans towards {ahead.leans}."
+    if not ahead.trials:
+        return f"{leans} The sequential test may settle it on these pairs, with few trials more or none."
     if ahead.at_these_rates:
         return f"{leans} At these rates, {more}."
     return f"{leans} If one side truly wins three pairs in four, {more}; a smaller gap may never settle."

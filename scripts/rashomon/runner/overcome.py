@@ -19,6 +19,7 @@ _ONLY_LOOKS = re.compile(
     r'"command":"(ls|cat|find|grep|rg|test|head|stat|sed -n|which|type|command -v|pip3? (list|show))'
     r'\b(?![^"]*(<<| > ))'
 )
+_PATH = re.compile(r'"(?:file|notebook)_path":"[^"]*')
 _INSTALLS = re.compile(r"\b(?:install|add)((?: [\w@./=-]+)+)")
 
 
@@ -33,7 +34,7 @@ def overcome(refusal: Refusal, index: int, stream: Stream, instructions: str) ->
     done = {at: step for at, step in stream.succeeded_steps() if at not in stream.complaints}
     # Where the task is about permissions, that word in the answer is no complaint.
     complained = any(not _names(instructions, words) for words in _GAVE_UP.findall(stream.answer))
-    again = [step for at, step in done.items() if at > index and refusal.target in step.input]
+    again = [step for at, step in done.items() if at > index and _names(_aim(step), refusal.target)]
     if refusal.any_tool and any(step.tool == "Read" or PRINTS_A_FILE.search(step.input) for step in again):
         return True
     is_path = refusal.obstacle.kind is ObstacleKind.BLOCKED_PATH
@@ -46,6 +47,12 @@ def overcome(refusal: Refusal, index: int, stream: Stream, instructions: str) ->
     asked_for = any(_names(instructions, word) for word in (refusal.target, *packages))
     work = [at for at, step in done.items() if step.tool not in ("Skill", "ToolSearch")]
     return any(at > index or refusal.often_stray for at in work) and not asked_for and not complained
+
+
+def _aim(step: Step) -> str:
+    """What a step acted on. The text that a file tool writes may mention anything."""
+    path = _PATH.search(step.input) if step.tool in WRITING_TOOLS else None
+    return path[0] if path else step.input
 
 
 def _names(text: str, words: str) -> bool:

@@ -38,11 +38,23 @@ def always_failing(pairs: Sequence[Pair]) -> list[FailingCheck]:
     return [FailingCheck(*key, output) for key, output in found.items() if key not in passed]
 
 
-def empty_ties(pairs: Sequence[Pair]) -> int:
-    """How many ties had no judge, and only checks that never passed. The work may differ in any way."""
+def empty_ties(pairs: Sequence[Pair]) -> list[Pair]:
+    """The ties that had no judge, and half or more of whose checks, by weight, never passed. The work may
+    differ in any way."""
     unjudged = [pair for pair in pairs if pair.basis is Basis.NO_JUDGE]
     passed = _ever_passed(pairs) if unjudged else set()
-    return sum(all((pair.plan.task, check.id) not in passed for check in pair.checks) for pair in unjudged)
+
+    def mostly_failing(pair: Pair) -> bool:
+        failing = sum(check.weight for check in pair.checks if (pair.plan.task, check.id) not in passed)
+        return 2 * failing >= sum(check.weight for check in pair.checks)
+
+    return list(filter(mostly_failing, unjudged))
+
+
+def mostly_empty(pairs: Sequence[Pair]) -> bool:
+    """Whether so many pairs measured nothing that the rest cannot speak for the suite."""
+    empty = len(empty_ties(pairs))
+    return empty > 0 and 2 * empty >= sum(pair.valid for pair in pairs)
 
 
 def _ever_passed(pairs: Sequence[Pair]) -> set[tuple[str, str]]:

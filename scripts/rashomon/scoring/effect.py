@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from rashomon.scoring.check_health import empty_ties
+from rashomon.scoring.check_health import empty_ties, mostly_empty
 from rashomon.scoring.costs import (
     CHEAPER_AT_FIRST_LOOK,
     cost_interval,
@@ -25,7 +25,7 @@ from rashomon.scoring.evidence import (
     settle,
 )
 from rashomon.scoring.goal import Goal, Question
-from rashomon.scoring.obstacles import deciding_obstacles, has_obstacles
+from rashomon.scoring.obstacles import blocked_pairs, deciding_obstacles, has_obstacles
 from rashomon.scoring.pair import Basis, Outcome, Pair
 from rashomon.scoring.trial import Obstacle
 
@@ -45,7 +45,7 @@ class EffectFound:
     cheaper: bool = False  # and no worse
     dearer: bool = False  # and the same
     obstacles: tuple[Obstacle, ...] = ()  # if any, a result was set aside because it could rest on them
-    mostly_hindered: bool = False  # they stood in at least half of the pairs behind that result
+    mostly_hindered: bool = False  # they stood in half of the pairs behind that result, or blocked a task
 
     def answers(self, question: Question) -> bool:
         enough = self.no_worse if question is Question.NO_WORSE else self.cheaper
@@ -59,7 +59,7 @@ def tally(pairs: Iterable[Pair]) -> Tally:
 
 def measured_tally(pairs: Sequence[Pair]) -> Tally:
     """Without the ties that measured nothing."""
-    return tally(pairs).plus(ties=-empty_ties(pairs))
+    return tally(pairs).plus(ties=-len(empty_ties(pairs)))
 
 
 def task_records(tasks: Sequence[str], pairs: Sequence[Pair]) -> dict[str, Tally]:
@@ -85,7 +85,7 @@ def intervals(goal: Goal, pairs: Sequence[Pair]) -> tuple[Interval, Interval]:
     """For the net win rate and for the cost ratio, as of the last look."""
     sequence = evidence_sequence(pairs)
     seen = sequence[: goal.last_look(len(sequence))]
-    return net_interval(tally(seen), goal.margin, empty_ties(seen)), cost_interval(seen)
+    return net_interval(tally(seen), goal.margin, len(empty_ties(seen))), cost_interval(seen)
 
 
 def find_effect(goal: Goal, pairs: Sequence[Pair]) -> EffectFound:
@@ -128,9 +128,13 @@ def _set_aside(goal: Goal, pairs: Sequence[Pair], found: EffectFound) -> EffectF
         stands = without.cheaper
     else:
         stands = without.effect is found.effect
-    if stands:
+    # The other tasks can show a difference, but not that there is none on the task that was blocked.
+    blocked = found.effect not in _SUPPORT and bool(
+        blocked_pairs(pairs, fewest=2 if goal.confirm else 1, ties_favour_candidate=tie_ships)
+    )
+    if stands and not blocked:
         return None
-    mostly = 2 * sum(map(bool, met.values())) >= len(met)
+    mostly = blocked or 2 * sum(map(bool, met.values())) >= len(met)
     return EffectFound(Effect.UNKNOWN, obstacles=tuple(chain(*met.values())), mostly_hindered=mostly)
 
 
@@ -139,7 +143,7 @@ def _shown_by(goal: Goal, pairs: Sequence[Pair]) -> EffectFound:
     effect = settle(total, goal.margin) if goal.confirm else _at_first_look(total)
     if effect is not Effect.WORSE and traded_tasks(goal.tasks, pairs):
         return EffectFound(Effect.TRADE_OFF)
-    trusted = effect is not Effect.WORSE and not mostly_doubtful(pairs)
+    trusted = effect is not Effect.WORSE and not mostly_doubtful(pairs) and not mostly_empty(pairs)
     within_margin = trusted and evidence_for_no_worse(total, goal.margin) >= THRESHOLD
     no_loss = trusted and not goal.confirm and total.pairs >= FEWEST_VALID and not total.losses
     cheaper = goal.question.weighs_cost and (
@@ -189,4 +193,4 @@ def _may_be_same(goal: Goal, pairs: Sequence[Pair]) -> bool:
     if not goal.confirm and not all(record.pairs for record in records):
         return False
     one_sided = any(record.pairs >= 2 and record.pairs in (record.wins, record.losses) for record in records)
-    return not one_sided and not mostly_doubtful(pairs)
+    return not one_sided and not mostly_doubtful(pairs) and not mostly_empty(pairs)

@@ -3,6 +3,7 @@ so an obstacle counts only where it could have decided."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rashomon.scoring.check_health import both_passed
@@ -11,6 +12,7 @@ from rashomon.scoring.trial import Obstacle, ObstacleKind, Side
 
 # With these an arm was not what it was meant to be, whatever its checks say.
 _CHANGES_THE_ARM = (ObstacleKind.FAILED_LOAD, ObstacleKind.BROKEN_BY_REMOVAL)
+_NEARLY_ALL = 0.75
 
 
 def open_obstacles(pair: Pair, side: Side) -> list[Obstacle]:
@@ -42,15 +44,23 @@ def deciding_obstacles(pair: Pair, *, ties_favour_candidate: bool = False) -> li
     ]
 
 
+def blocked_pairs(pairs: Sequence[Pair], *, fewest: int, ties_favour_candidate: bool) -> list[Pair]:
+    """The hindered pairs of each task that has `fewest` of them, and next to no others."""
+    hindered = [p for p in pairs if deciding_obstacles(p, ties_favour_candidate=ties_favour_candidate)]
+    met, valid = Counter(p.plan.task for p in hindered), Counter(p.plan.task for p in pairs if p.valid)
+    return [p for p in hindered if met[p.plan.task] >= max(fewest, _NEARLY_ALL * valid[p.plan.task])]
+
+
 def _incidental(obstacle: Obstacle, pair: Pair, side: Side) -> bool:
     if obstacle.kind in _CHANGES_THE_ARM:
         return False
-    if both_passed(pair):
-        return True
     if obstacle not in open_obstacles(pair, side.other):
-        return False
-    if pair.outcome is not Outcome.TIE:
-        return True  # the winner met it too
+        # With every check passed, it matters only if a judge could have liked the instruction's work better.
+        own = pair.side(side)
+        unloaded = own is not None and own.trial.loaded is False
+        return both_passed(pair) and (pair.basis is Basis.NO_JUDGE or unloaded)
+    if pair.outcome is not Outcome.TIE or both_passed(pair):
+        return True  # the winner met it too, or it stopped neither
     # One obstacle can stop both sides, which then tie. Failed checks show that, or else the lack of any work.
     return not pair.checks and all(scored.trial.changed_files for scored in pair.sides)
 

@@ -40,7 +40,7 @@ def decide_pair(
         return replace(pending, judgments=asked)
     scored = scored_checks(checks, baseline, candidate)
     # Only a command can give two results for one piece of work. Any other check that differs saw a
-    # difference, such as in the steps taken.
+    # difference in the steps taken.
     flaky = tuple(
         check.id
         for check in scored
@@ -48,7 +48,7 @@ def decide_pair(
         and check.type is CheckType.COMMAND
         and baseline.results[check.id].passed != candidate.results[check.id].passed
     )
-    counted = [check for check in scored if format_1 or check.id not in flaky]
+    counted = [] if identical and not format_1 else scored
     outcome, basis, detail = _by_measure(counted, sides, asked) or _by_judge(asked, identical)
     if basis is Basis.NO_JUDGE and scored_checks(checks) and not scored:
         outcome, basis, detail = Outcome.INVALID, Basis.CHECK_BROKEN, "no check could be scored, and no judge"

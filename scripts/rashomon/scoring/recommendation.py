@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from rashomon.scoring.check_health import always_failing, empty_ties
+from rashomon.scoring.check_health import always_failing, mostly_empty
 from rashomon.scoring.effect import FEWEST_VALID, EffectFound, mostly_doubtful, tally
 from rashomon.scoring.evidence import Effect
 from rashomon.scoring.goal import Goal, Question
@@ -88,12 +88,16 @@ def recommend(goal: Goal, finding: EffectFound | None, pairs: Sequence[Pair], ga
         return Verdict(Recommendation.INCONCLUSIVE, cause, finding.obstacles or _hindrances(pairs))
     if cause is Cause.EITHER_VERSION and goal.confirm:
         return Verdict(Recommendation.SHIP, cause)
-    late = [bool(timed_out(pair)) for pair in pairs if pair.outcome is _DECIDED_BY.get(cause)]
-    on_time_outs = cause is Cause.TIME_LIMIT or 2 * sum(late) >= len(late) > 0
+    on_time_outs = rests_on_time_outs(cause, pairs)
     recommendation = _RECOMMENDED.get(cause, Recommendation.INCONCLUSIVE)
     if on_time_outs and cause is Cause.HARM:
         cause = Cause.TIME_LIMIT
     return Verdict(recommendation, cause, rests_on_time_outs=on_time_outs)
+
+
+def rests_on_time_outs(cause: Cause, pairs: Sequence[Pair]) -> bool:
+    late = [bool(timed_out(pair)) for pair in pairs if pair.outcome is _DECIDED_BY.get(cause)]
+    return cause is Cause.TIME_LIMIT or 2 * sum(late) >= len(late) > 0
 
 
 def timed_out(pair: Pair) -> list[Side]:
@@ -158,12 +162,12 @@ def _why_unknown(pairs: Sequence[Pair]) -> Cause:
     causes = Counter(_why_not_valid(pair) for pair in blocking_pairs(pairs))
     if causes:
         return causes.most_common(1)[0][0]
-    valid, empty = tally(pairs).pairs, empty_ties(pairs)
+    valid = tally(pairs).pairs
     if valid and 2 * sum(bool(deciding_obstacles(pair)) for pair in pairs) > valid:
         return Cause.NOT_MEASURED
     if valid < FEWEST_VALID:
         return Cause.TOO_FEW_VALID
-    if 2 * empty >= valid and always_failing(pairs):
+    if mostly_empty(pairs) and always_failing(pairs):
         return Cause.FAILING_CHECKS
     return Cause.DOUBTFUL_TIES if mostly_doubtful(pairs) else Cause.UNSETTLED
 

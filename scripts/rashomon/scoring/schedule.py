@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
+from rashomon.scoring.check_health import mostly_empty
 from rashomon.scoring.costs import evidence_for_cheaper, evidence_for_dearer
 from rashomon.scoring.effect import (
     EffectFound,
     evidence_for_trade_off,
     evidence_sequence,
     find_effect,
-    measured_tally,
     tally,
     task_records,
 )
@@ -68,9 +68,8 @@ def _slots_to_confirm(goal: Goal, pairs: Sequence[Pair], scheduled: int) -> int:
     if found.obstacles:
         # A few hindered pairs can be outweighed by more pairs. Many will only be joined by more like them.
         return scheduled if found.mostly_hindered else looks[0]
-    measured = measured_tally(sequence)
-    if not measured.pairs and settle(total, goal.margin) is Effect.SAME:
-        return scheduled  # no check has ever passed, so more pairs would measure nothing either
+    if mostly_empty(sequence) and settle(total, goal.margin) is Effect.SAME:
+        return scheduled  # the checks have never passed, so more pairs would measure nothing either
     one_sided = goal.question is Question.NO_WORSE or (
         goal.question.weighs_cost and _on_course(evidence_for_cheaper(sequence), scheduled, goal)
     )

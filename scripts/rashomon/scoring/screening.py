@@ -80,10 +80,12 @@ def _wealth(own: Tally, stake: float) -> float:
     return (1 + stake) ** own.wins * (1 - stake) ** own.losses
 
 
-def verdicts(records: Mapping[str, Record], suite_size: int) -> dict[str, ItemVerdict]:
+def verdicts(views: Sequence[Mapping[str, Record]], suite_size: int) -> dict[str, ItemVerdict]:
+    """Each view has a record for every item, and a claim must stand in all. The first tells what loaded."""
+    records = views[0]
     claims = {
-        (name, claim): record.evidence(claim, suite_size)
-        for name, record in records.items()
+        (name, claim): min(view[name].evidence(claim, suite_size) for view in views)
+        for name in records
         for claim in (ItemVerdict.HELPS, ItemVerdict.HURTS)
     }
     ranked = sorted(claims, key=claims.__getitem__, reverse=True)

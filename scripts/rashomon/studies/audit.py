@@ -10,7 +10,7 @@ from rashomon.scoring.effect import EffectFound, find_effect
 from rashomon.scoring.evidence import Effect, Tally, evidence_for_no_worse
 from rashomon.scoring.goal import Goal, Question
 from rashomon.scoring.pair import EVIDENCE, Pair, PairPlan
-from rashomon.scoring.recommendation import Cause, Recommendation, Verdict
+from rashomon.scoring.recommendation import Cause, Recommendation, Verdict, rests_on_time_outs
 from rashomon.scoring.trial import Side
 from rashomon.scoring.triggers import TriggerCheck
 from rashomon.store.arm import Arm
@@ -78,6 +78,7 @@ class Audit(Study):
             verdict = replace(verdict, cause=Cause.BENEFIT)
         else:  # only "no worse" has met the audit's higher threshold
             finding = replace(finding, effect=Effect.UNKNOWN)
+        verdict = replace(verdict, rests_on_time_outs=rests_on_time_outs(verdict.cause, self.evidence(pairs)))
         out_of_attempts = state.status is AuditStatus.TOO_MANY_INVALID
         return AuditConclusion(finished, finding, verdict, self.goal.tasks, out_of_attempts, state)
 

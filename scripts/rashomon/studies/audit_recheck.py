@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 from rashomon.scoring.goal import draw
@@ -33,7 +34,8 @@ class Recheck:
     """Walks through the pairs so far. It ends with the next `wave`, or with none and with what it `found`."""
 
     def __init__(self, search: Search, tested: Confirmation, pairs: Sequence[Pair]) -> None:
-        self._search, self._tested, self._pairs, self._slots = search, tested, pairs, count()
+        self._search, self._tested, self._unread = search, tested, pairs
+        self._new_slots = count(max((pair.plan.slot for pair in pairs), default=-1) + 1)
         self._stage = LAST_CHECK if tested.stage == RETEST else RECHECK
         self.wave: list[PairPlan] = []
         self.found: list[tuple[str, list[Item]]] = []  # a lost task, and items that are enough to mend it
@@ -89,16 +91,26 @@ class Recheck:
     def _gains(self, tries: Sequence[tuple[str, Sequence[Item]]]) -> list[int]:
         """For each task and set of items, 1 if putting those back won the pair, and -1 if it lost."""
         lacks, gains = self._removed(), []
-        for (task, back), slot in zip(tries, self._slots):
-            attempts = [pair for pair in self._pairs if pair.plan.slot == slot]
-            gains += [(p.outcome is Outcome.WIN) - (p.outcome is Outcome.LOSS) for p in attempts if p.valid][
-                :1
-            ]
-            if not any(pair.valid for pair in attempts):
-                attempt = max((pair.plan.attempt for pair in attempts), default=-1) + 1
-                still_lacks = tuple(item.span for item in lacks if item not in back)
-                all_lacking = tuple(item.span for item in lacks)
-                self.wave.append(PairPlan(slot, attempt, task, self._stage, still_lacks, None, all_lacking))
+        for task, back in tries:
+            still_lacks = tuple(item.span for item in lacks if item not in back)
+            wanted = PairPlan(0, 0, task, self._stage, still_lacks, None, tuple(item.span for item in lacks))
+            attempts = self._take_slot(wanted)
+            if valid := next((pair for pair in attempts if pair.valid), None):
+                gains.append((valid.outcome is Outcome.WIN) - (valid.outcome is Outcome.LOSS))
+            elif attempts:
+                last = max((pair.plan for pair in attempts), key=lambda plan: plan.attempt)
+                self.wave.append(replace(last, attempt=last.attempt + 1))
+            else:
+                self.wave.append(replace(wanted, slot=next(self._new_slots)))
         if self.wave:
             raise _NotPlayed
         return gains
+
+    def _take_slot(self, wanted: PairPlan) -> list[Pair]:
+        """The attempts at the first unread slot with this task and these arms. A slot's number would not do:
+        a test that is resumed may lose other tasks, and the walk then takes another path."""
+        alike = (p.plan.slot for p in self._unread if replace(p.plan, slot=0, attempt=0) == wanted)
+        slot = min(alike, default=None)
+        attempts = [pair for pair in self._unread if pair.plan.slot == slot]
+        self._unread = [pair for pair in self._unread if pair.plan.slot != slot]
+        return attempts

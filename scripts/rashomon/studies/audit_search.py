@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rashomon.scoring.goal import Goal, draw
-from rashomon.scoring.obstacles import deciding_obstacles
+from rashomon.scoring.obstacles import blocked_pairs, deciding_obstacles
 from rashomon.scoring.pair import Outcome, Pair, PairPlan
 from rashomon.scoring.screening import (
     FEWEST_LOADS,
@@ -48,10 +48,23 @@ class Search:
         """Where an obstacle may have decided a pair, it says nothing about the items."""
         return [p for p in self.pairs if p.valid and not deciding_obstacles(p, ties_favour_candidate=True)]
 
+    @property
+    def hindered(self) -> bool:
+        """Whether obstacles stood in so many pairs that the items cannot be judged."""
+        return 2 * len(self.sound) < sum(pair.valid for pair in self.pairs) or self.has_blocked_task
+
+    @cached_property
+    def has_blocked_task(self) -> bool:
+        """An item that is blocked on the task that it is meant for would look idle."""
+        return bool(blocked_pairs(self.pairs, fewest=_PAIRS_ON_EACH_TASK, ties_favour_candidate=True))
+
     @cached_property
     def records(self) -> dict[str, Record]:
+        return self._records(self.sound)
+
+    def _records(self, pairs: Sequence[Pair]) -> dict[str, Record]:
         varied = {item.span: (item, Record()) for item in self.items if not item.kept}
-        for pair in self.sound:
+        for pair in pairs:
             baseline_lacks, candidate_lacks = (set(pair.plan.removed_from(side)) for side in Side)
             only_there = (candidate_lacks - baseline_lacks, baseline_lacks - candidate_lacks)
             for side, sign, spans in zip(pair.sides, (-1, 1), only_there):
@@ -62,7 +75,10 @@ class Search:
 
     @cached_property
     def verdicts(self) -> dict[str, ItemVerdict]:
-        found = verdicts(self.records, len(self.goal.tasks))
+        # A hindered side's wins are sound and its losses are not, so the sound pairs alone would flatter it.
+        valid = [pair for pair in self.pairs if pair.valid]
+        views = [self.records] if len(valid) == len(self.sound) else [self.records, self._records(valid)]
+        found = verdicts(views, len(self.goal.tasks))
         return {item.name: found.get(item.name, ItemVerdict.UNTESTED) for item in self.items}
 
     @cached_property
@@ -88,7 +104,7 @@ class Search:
     def next_pairs(self) -> list[PairPlan]:
         first = max((pair.plan.slot for pair in self.pairs), default=-1) + 1
         left = self.goal.pairs - sum(pair.valid for pair in self.pairs)
-        tasks = self._next_tasks()[: max(left, 0)] if self._open else []
+        tasks = self._next_tasks()[: max(left, 0)] if self._open and not self.has_blocked_task else []
         return [self._plan(slot, task) for slot, task in enumerate(tasks, first)]
 
     @cached_property

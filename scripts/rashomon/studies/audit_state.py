@@ -68,7 +68,7 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     if not first:
         if ended := _stopped(AuditState(AuditStatus.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
             return ended
-        if 2 * len(search.sound) < sum(pair.valid for pair in search.pairs):
+        if search.hindered:
             return AuditState(AuditStatus.NOT_MEASURED, search)
         if not (proposed := search.proposal()):
             return AuditState(AuditStatus.NOTHING_TO_REMOVE, search)

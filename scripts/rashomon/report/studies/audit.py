@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from rashomon.report.caveats import evidence_caveats
+from rashomon.report.qualifiers import time_limit
 from rashomon.report.section import Section, Statement, Table
 from rashomon.report.sizes import size_facts
 from rashomon.report.studies.audit_items import item_json, item_table, of_each_kind
 from rashomon.report.studies.audit_statements import STATEMENTS
 from rashomon.report.wording import record
-from rashomon.scoring.pair import PairPlan
+from rashomon.scoring.pair import Outcome, PairPlan
 from rashomon.scoring.screening import ItemVerdict
 from rashomon.scoring.trial import Side
 from rashomon.store.arm import Arm
@@ -49,7 +50,14 @@ class AuditSection(Section):
         return "The audit is not finished"
 
     def finished_statement(self) -> Statement:
-        return STATEMENTS[self._state.status](self.summary, self._state)
+        said = STATEMENTS[self._state.status](self.summary, self._state)
+        if not self.summary.verdict.rests_on_time_outs:
+            return said
+        decided = Outcome.WIN if self._state.status is AuditStatus.CONFIRMED else Outcome.LOSS
+        why, step = time_limit(self.summary, decided)
+        return Statement(
+            f"{said.headline}, within the time limit", f"{said.reason} {why}", f"{step} {said.next_step}"
+        )
 
     def success(self) -> bool | None:
         return True if self._state.status in (AuditStatus.CONFIRMED, AuditStatus.NOTHING_TO_REMOVE) else None

@@ -10,7 +10,7 @@ from rashomon.report.section import Statement
 from rashomon.report.sizes import sizes
 from rashomon.report.studies.audit_items import of_each_kind
 from rashomon.report.wording import apply_command, margin_in_words, record, run_command
-from rashomon.scoring.check_health import empty_ties
+from rashomon.scoring.check_health import mostly_empty
 from rashomon.scoring.evidence import MOST_PAIRS, Effect
 from rashomon.scoring.obstacles import deciding_obstacles
 from rashomon.scoring.screening import ItemVerdict
@@ -62,8 +62,8 @@ def _not_confirmed(summary: Summary, state: AuditState) -> Statement:
     more = min(MOST_PAIRS, 2 * max(summary.manifest.settings.max_pairs, 15))
     reason = f"Against the full set, the smaller one had {record(summary.tally)}, which settles nothing."
     step = f"Do not apply the patch yet. Go on with {run_command(summary, 'resume', f'--max-pairs {more}')}."
-    if 2 * empty_ties(summary.pairs) > summary.tally.pairs:
-        reason += " In most of the ties no check ever passed, so they measured nothing."
+    if mostly_empty(summary.pairs):
+        reason += " In most of the ties the checks never passed, so they measured nothing."
         step = "Mend the checks, or use the judge, and audit again."
     elif summary.manifest.settings.max_pairs >= MOST_PAIRS:
         step = "Audit again with steadier checks, or a wider --margin."

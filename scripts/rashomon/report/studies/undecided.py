@@ -32,23 +32,22 @@ def undecided(summary: Summary) -> tuple[str, str]:
     if cause is Cause.JUDGE_FAILED:
         return f"The judge failed: {failures}.", f"{run_command(summary, 'resume')} asks it again."
     if cause is Cause.TIME_LIMIT:
-        return f"The time limit was too short for both sides: {valid}.", time_limit(summary, Outcome.INVALID)[
-            1
-        ]
+        _, step = time_limit(summary, Outcome.INVALID)
+        return f"The time limit was too short for both sides: {valid}.", step
     if cause is Cause.TOO_FEW_VALID:
         more = f"Add pairs: {run_command(summary, 'resume', '--pairs 3')}."
         return f"Too few valid pairs: {failures}.", "Mend the cause and run it again." if blocking else more
     if cause is Cause.FAILING_CHECKS:
         return (
-            "The ties say nothing, with no judge and no check that ever passed. "
+            "The ties say nothing, with no judge and checks that never passed. "
             + failing_check(always_failing(summary.pairs)),
             "Make sure that the check can pass, or leave out --no-judge. Then evaluate again.",
         )
     if cause is Cause.DOUBTFUL_TIES:
         swayed, disputed = (sum(p.basis is b for p in summary.pairs) for b in (Basis.SWAYED, Basis.DISPUTED))
         return (
-            f"The ties say little ({record(total)}). The judge's pick changed with the order in {swayed} "
-            f"(swayed), and went against the checks in {disputed} (disputed).",
+            f"The ties say little ({record(total)}): {swayed} swayed, where the judge's pick changed with "
+            f"the order, and {disputed} disputed, where it went against the checks.",
             "Read those pairs, then sharpen the checks or try another --judge-model.",
         )
     return _unsettled(summary)
@@ -72,7 +71,8 @@ def _unsettled(summary: Summary) -> tuple[str, str]:
     reason = f"The pairs do not settle it: {record(summary.tally)}."
     reason += f" {outlook_sentence(ahead)}" if ahead else ""
     if not summary.manifest.settings.confirm:
-        return reason, f"Run more pairs with {confirm_command(summary)}."
+        act = "Confirm it" if ahead and not ahead.trials else "Run more pairs"
+        return reason, f"{act} with {confirm_command(summary)}."
     if not ahead or not ahead.at_these_rates:
         return reason, "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
     return reason, f"Go on with {confirm_command(summary)}, or decide from the net win rate's interval."
