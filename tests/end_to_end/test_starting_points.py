@@ -88,7 +88,7 @@ def test_a_trial_in_a_subfolder_has_its_skills_and_the_roots_instructions(world)
         assert [text in request.text for request in trials(world)] == [True, True], text
     # Claude Code itself reads no settings above the folder in which it starts.
     assert not any("ROOT-HOOK" in request.text for request in trials(world))
-    assert "without the root's settings" in result["stderr"]
+    assert "does not read the root's" in result["stderr"]
     world.model.script = agent()
     for folder, hooked in ((world.repo, True), (world.repo / "web[1]/api", False)):
         world.run("claude", "-p", "Hello", cwd=folder)

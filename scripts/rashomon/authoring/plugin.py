@@ -103,7 +103,8 @@ def is_plugin_content(relative_path: str) -> bool:
     """Whether a trial gets this file. Suites, and what skill-creator leaves, give the answers away."""
     parts = relative_path.split("/")
     earlier_work = len(parts) > 2 and parts[1].endswith("-workspace") and parts[2].startswith("iteration-")
-    return {*LITTER, *DEPENDENCIES, EVALS}.isdisjoint(parts) and not earlier_work
+    in_a_suite = any(part == EVALS and above != "skills" for above, part in zip(["", *parts], parts))
+    return {*LITTER, *DEPENDENCIES}.isdisjoint(parts) and not in_a_suite and not earlier_work
 
 
 def read_plugin(folder: Path) -> PluginFiles:

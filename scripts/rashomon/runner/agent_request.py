@@ -115,7 +115,8 @@ def _flags(place: TrialEnvironment) -> Iterator[str]:
 
 
 def _plugin_places(place: TrialEnvironment) -> list[Path]:
-    return [*place.plugin_folders, *(Path(path) for plugin in place.arm.plugins for path in plugin.linked)]
+    linked = (Path(plugin.source, name) for plugin in place.arm.plugins for name in plugin.linked)
+    return [*place.plugin_folders, *linked]
 
 
 def _confinement(place: TrialEnvironment, allowed: list[Path]) -> Confinement:

@@ -9,7 +9,7 @@ from pathlib import Path
 from rashomon.files import MEGABYTE
 from rashomon.host.checkout import SYMLINK, Checkout
 from rashomon.host.repository import is_partial
-from rashomon.runner.past import SETTINGS, configured_folder
+from rashomon.runner.past import configured_folder
 from rashomon.store.task import Suite
 
 HEAVY_MEGABYTES = 100
@@ -29,11 +29,6 @@ def checkout_warnings(checkout: Checkout, suite: Suite) -> Iterator[str]:
         )
     if not any(task.cwd for task in (suite.defaults, *suite.tasks)):
         yield from _started_elsewhere(checkout)
-    elif SETTINGS in checkout.entries:
-        yield (
-            f"Claude Code reads {SETTINGS} only in the folder where it starts, so tasks with a `cwd` "
-            "run without the root's settings and hooks, as you would there."
-        )
 
 
 def _heavy_uncommitted(checkout: Checkout) -> Iterator[str]:

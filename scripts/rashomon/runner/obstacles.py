@@ -29,7 +29,7 @@ def find_obstacles(place: TrialEnvironment, stream: Stream) -> tuple[Obstacle, .
     used = find_usage(place, stream).used
     texts = [text for part, text in place.arm.part_texts.items() if part.label in used]
     found = [
-        *_failed_loads(stream),
+        *_failed_loads(place, stream),
         *_broken_by_removal(place, stream),
         *_failed_hooks(place, stream),
         *_refused_calls(place, stream, "\n".join([place.arm.prompt or place.task.prompt, *texts])),
@@ -40,7 +40,7 @@ def find_obstacles(place: TrialEnvironment, stream: Stream) -> tuple[Obstacle, .
     return tuple(sorted(dict.fromkeys(stored), key=lambda obstacle: obstacle.overcome))[:MOST_OBSTACLES]
 
 
-def _failed_loads(stream: Stream) -> Iterator[Obstacle]:
+def _failed_loads(place: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
     # A command that the user typed fails with no tool call, and its error comes as the answer.
     yield from filter(None, map(failed_load, (stream.answer, *stream.complaints.values())))
     for server in stream.init.get("mcp_servers", ()):
@@ -49,7 +49,11 @@ def _failed_loads(stream: Stream) -> Iterator[Obstacle]:
             remedy = "Check its command and variables. A trial has no ignored files, so it may need `setup:`."
             yield Obstacle(ObstacleKind.MISSING_TOOL, what, remedy)
     for error in stream.init.get("plugin_errors") or ():
-        if "@inline" in str(error) or "plugin-dir" in str(error):
+        # A manifest may list the very skill that this arm is meant to lack.
+        meant = any(
+            re.search(rf"{re.escape(path.lstrip('.'))}(?![\w/-])", str(error)) for path in _removed(place)
+        )
+        if not meant and ("@inline" in str(error) or "plugin-dir" in str(error)):
             what = (
                 f"a plugin did not load whole: {error.get('message') if isinstance(error, dict) else error}"
             )

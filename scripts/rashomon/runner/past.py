@@ -55,6 +55,12 @@ def configured_folder(name: str) -> str | None:
     return next(("/".join(parts[:n]) for n, part in enumerate(parts) if part in _CONFIG_NAMES), None)
 
 
+def imported_pages(page: str, text: bytes) -> list[str]:
+    """The paths of the Markdown files that a page imports with @."""
+    names = (posixpath.join(posixpath.dirname(page), os.fsdecode(name)) for name in _IMPORT.findall(text))
+    return list(map(posixpath.normpath, names))
+
+
 def _folders(names: Iterable[str]) -> set[str]:
     direct = {name.rpartition("/")[0] for name in names}
     return {"", *direct, *(str(above) for folder in direct for above in PurePosixPath(folder).parents)}
@@ -77,8 +83,7 @@ def _add_imported_pages(today: Checkout, entries: dict[str, TreeEntry], pages: l
     while pages:
         page = pages.pop()
         text = (today.root / page).read_bytes() if (today.root / page).is_file() else b""
-        for written in _IMPORT.findall(text):
-            name = posixpath.normpath(posixpath.join(posixpath.dirname(page), os.fsdecode(written)))
+        for name in imported_pages(page, text):
             if name in today.entries and name not in entries and (entry := _standing_alone(today, name)):
                 entries[name] = entry
                 pages.append(name)

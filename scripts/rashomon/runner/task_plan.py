@@ -14,6 +14,7 @@ from rashomon.host.commits import below, links_leading_out, list_files
 from rashomon.host.git import user_git
 from rashomon.host.repository import is_partial
 from rashomon.runner.past import SETTINGS, past_checkout
+from rashomon.store.arm import PartKind
 from rashomon.store.manifest import Manifest
 from rashomon.store.task import HiddenTests, Task
 
@@ -26,7 +27,8 @@ def resolve_tasks(checkout: Checkout, manifest: Manifest) -> Manifest:
     tasks, notices = [], list(suite.notices)
     for written in suite.tasks:
         task, _, gaps = resolve_task(checkout, manifest, written)
-        tasks.append(task)
+        _refuse_a_copy_of_the_fix(checkout, manifest, task)
+        tasks.append(_without_tested_servers(task, manifest))
         notices += [gap for gap in gaps if gap not in notices]
     return replace(manifest, suite=replace(suite, tasks=tuple(tasks), notices=tuple(notices)))
 
@@ -42,6 +44,31 @@ def resolve_task(today: Checkout, manifest: Manifest, task: Task) -> tuple[Task,
         task = replace(task, hidden_tests=_hidden_tests(checkout, task, task.hidden_tests))
     _require_start_folder(checkout, manifest, task)
     return task, checkout, notices
+
+
+def _refuse_a_copy_of_the_fix(checkout: Checkout, manifest: Manifest, task: Task) -> None:
+    """A skill or plugin at the repository's root brings all of today's code along."""
+    if not (task.start and task.hidden_tests):
+        return
+    homes = {home for arm in manifest.arms for home in (arm.folder, *(p.folder for p in arm.plugins)) if home}
+    held = {file.path: file for arm in manifest.arms for file in arm.files if file.data}
+    compare = ("diff-tree", "-r", "-z", "--name-only", task.start, task.hidden_tests.commit)
+    for name in user_git(checkout.root).records(*compare):
+        today = checkout.root / name
+        copies = [held[path].data for home in homes if (path := f"{home}/{name}") in held]
+        if copies and today.is_file() and today.read_bytes() in copies:
+            raise UserError(
+                f"Task {task.id} is from history, and {manifest.subject} holds today's {name}, which would "
+                "give its fix or its tests away. Evaluate a copy of the instruction's own files."
+            )
+
+
+def _without_tested_servers(task: Task, manifest: Manifest) -> Task:
+    """The suite's servers go to both arms, so one that is under test must come from its arm alone."""
+    tested = {part.name for arm in manifest.arms for part in arm.parts if part.kind is PartKind.MCP_SERVER}
+    given = json.loads(task.mcp_servers or "{}")
+    others = {name: server for name, server in given.items() if name not in tested}
+    return task if others == given else replace(task, mcp_servers=json.dumps(others) if others else "")
 
 
 def _commit(checkout: Checkout, name: str, where: str) -> str:

@@ -117,8 +117,9 @@ class TrialEnvironment:
             path.write_bytes(reveal(file.data))
             path.chmod(0o755 if file.executable else 0o644)
         for plugin, folder in zip(self.arm.plugins, self.plugin_folders):
-            for target in map(Path, plugin.linked):
-                (folder / target.name).symlink_to(target)
+            for name in plugin.linked:
+                if (folder / name).parent.is_dir():  # an audit may have taken that skill out
+                    (folder / name).symlink_to(Path(plugin.source, name))
 
     def _set_up(self, name: str, argv: Sequence[str]) -> None:
         done = self.command(argv, SETUP_SECONDS, leave_children=True)

@@ -83,6 +83,17 @@ def _skill(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:
     expected = os.path.realpath(place.worktree.path / part.path)
     yield from (load.step for load in stream.loads if os.path.realpath(load.folder) == expected)
     yield from _reads(stream, f"{part.path.removeprefix('../')}/SKILL.md")
+    preloading = set(_agents_that_preload(place, part)) if stream.subagents else set()
+    yield from (step for name, step in stream.subagents if name.rpartition(":")[2] in preloading)
+
+
+def _agents_that_preload(place: TrialEnvironment, skill: Part) -> Iterator[str]:
+    """A subagent starts with the skills that its front matter lists, and no event says so."""
+    homes = (place.worktree.path / ".claude", place.start_folder / ".claude", *place.plugin_folders)
+    for path in (path for home in homes for path in home.glob("agents/**/*.md") if path.is_file()):
+        front = parse_front_matter(path.read_bytes().decode("utf-8", "replace"))
+        if set(skill.names) & set(re.findall(r"[\w.:-]+", str(front.fields.get("skills") or ""))):
+            yield front.text("name") or path.stem
 
 
 def _command(place: TrialEnvironment, part: Part, stream: Stream) -> Uses:

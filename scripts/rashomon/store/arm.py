@@ -49,7 +49,8 @@ class Plugin:
     """Its files are among the arm's, below `folder`."""
 
     name: str
-    linked: tuple[str, ...] = ()  # installed dependencies, which are linked to and not copied
+    source: str = ""  # its folder on the user's disk
+    linked: tuple[str, ...] = ()  # installed dependencies in there, which are linked to and not copied
 
     @property
     def folder(self) -> str:

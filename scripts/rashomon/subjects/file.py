@@ -11,6 +11,7 @@ from rashomon.authoring.skill import absolute
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
 from rashomon.host.checkout import Checkout, files_at
+from rashomon.runner.past import imported_pages
 from rashomon.store.arm import Arm
 from rashomon.store.home import HOME
 from rashomon.store.task import File, Task
@@ -49,6 +50,9 @@ def file_subject(
         if not found:
             raise UserError(f"{against} has no file {name}. For a new file use --against none.")
         baseline = arm(f"the version at {against}", File.of(name, found[0]))
+        if role is INSTRUCTIONS:
+            gone = _imports_since_deleted(root, against, File.of(name, found[0]))
+            baseline = replace(baseline, files=(*baseline.files, *gone))
     candidate = excluding(arm(label_of(root, path), new), excluded)
     subject = Subject(role.noun, name, baseline, candidate, absolute(path), revision=not is_none(against))
     if role is HOOKS:
@@ -59,7 +63,7 @@ def file_subject(
 
 
 def require_start_beside(subject: Subject, tasks: Sequence[Task]) -> None:
-    """Claude Code reads settings only in the folder where it starts. Local ones are handed to it."""
+    """Local settings need no such care, since they are handed to Claude Code."""
     folder, found, _ = subject.name.rpartition(".claude/settings.json")
     if found and tasks and all(Path(task.cwd) != Path(folder) for task in tasks):
         remedy = f"Give the suite `cwd: {folder.rstrip('/')}`" if folder else "Leave out the suite's `cwd`"
@@ -67,6 +71,23 @@ def require_start_beside(subject: Subject, tasks: Sequence[Task]) -> None:
             f"No task would get the hooks of {subject.name}: Claude Code reads that file only in the folder "
             f"where it starts. {remedy}."
         )
+    folder, found, _ = subject.name.rpartition("/.claude/agents/")
+    if found and tasks and not any(Path(task.cwd).is_relative_to(folder) for task in tasks):
+        raise UserError(
+            f"No task would be offered {subject.name}: Claude Code looks for subagents only in the folder "
+            f"where it starts, and above. Give the suite `cwd: {folder}`."
+        )
+
+
+def _imports_since_deleted(root: Path, ref: str, page: File) -> list[File]:
+    """Without these the old version would be a list of dead links, and any revision would beat it."""
+    pages = [page]
+    for importer in pages:
+        for name in imported_pages(importer.path, importer.data):
+            inside = not name.startswith(("..", "/", "~"))
+            if inside and not (root / name).exists() and all(known.path != name for known in pages):
+                pages += [File.of(name, data) for inner, data, _ in files_at(root, ref, name) if not inner]
+    return pages[1:]
 
 
 def _place_in_project(root: Path, path: Path, place: str | None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +13,7 @@ from rashomon.authoring.plugin import PluginFiles, front_matter, read_plugin
 from rashomon.files import read_bytes
 from rashomon.host.checkout import Checkout
 from rashomon.host.installed_plugins import enabled_plugins, installed_at
+from rashomon.runner.past import SETTINGS
 from rashomon.store.arm import PLUGINS, TRIAL_FOLDER, Arm
 from rashomon.store.manifest import Manifest
 from rashomon.store.task import File
@@ -23,7 +25,11 @@ _WITH_FRONT_MATTER = re.compile(r"(.*/)?\.claude/(skills/.+/SKILL|(agents|comman
 def outside_sandbox(manifest: Manifest, checkout: Checkout) -> list[str]:
     """One line for each, with where it comes from and, if only one has it, its arm."""
     root = checkout.root
-    names = (name for name in checkout.entries if ".claude/" in name and _may_declare(name))
+    # Claude Code reads the settings of no other folder than the one in which it starts.
+    read = {posixpath.join(task.cwd, SETTINGS) for task in (manifest.suite.defaults, *manifest.suite.tasks)}
+    names = (
+        n for n in checkout.entries if ".claude/" in n and (n in read or _WITH_FRONT_MATTER.fullmatch(n))
+    )
     project = [File.of(name, read_bytes(root / name)) for name in names if (root / name).is_file()]
     shared = [line for file in project for line in _in_file(file)]
     under_test = {plugin.name for arm in manifest.arms for plugin in arm.plugins}

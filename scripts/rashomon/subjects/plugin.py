@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,13 +20,23 @@ from rashomon.authoring.plugin import (
 )
 from rashomon.authoring.skill import EVALS, SKILL_FILE, absolute
 from rashomon.errors import UserError
+from rashomon.files import read_bytes
 from rashomon.host.checkout import Checkout, files_at
 from rashomon.host.claude import config_folder
 from rashomon.host.git import repository_root
 from rashomon.host.installed_plugins import enabled_plugins
-from rashomon.store.arm import TRIAL_FOLDER, Arm, Part, PartKind, Plugin
+from rashomon.store.arm import SKILLS, TRIAL_FOLDER, Arm, Part, PartKind, Plugin
 from rashomon.store.task import File
-from rashomon.subjects.subject import Subject, excluding, is_none, label_of
+from rashomon.subjects.subject import (
+    Notices,
+    Subject,
+    excluding,
+    is_none,
+    label_of,
+    with_ignored,
+    without_answers,
+)
+from rashomon.terminal_text import listed
 
 
 def plugin_subject(checkout: Checkout, folder: Path, against: str, answers: Sequence[str]) -> Subject:
@@ -40,27 +49,28 @@ def plugin_subject(checkout: Checkout, folder: Path, against: str, answers: Sequ
             * (folder / ".claude-plugin" / "marketplace.json").is_file()
         )
         raise UserError(f"{folder} has no skill, command, agent, hook or MCP server to observe.{several}")
-    if is_none(against):
-        return Subject(
-            "plugin", plugin.name, Arm("no plugin", settings=candidate.settings), candidate, folder
-        )
+    copies, notices = _skills_of_the_project(checkout, plugin)
+    candidate = excluding(candidate, copies)
     # A branch may share its name with a folder. Only a plugin's folder wins over a ref.
     other = absolute(Path(against))
-    if any((other / name).exists() for name in (MANIFEST, "skills", "commands", "agents", "hooks")):
+    if is_none(against):
+        baseline = Arm("no plugin", settings=candidate.settings)
+    elif any((other / name).exists() for name in (MANIFEST, "skills", "commands", "agents", "hooks")):
         old = replace(read_plugin_without(other, answers), folder_name=plugin.name)
         baseline = plugin_arm(checkout, old, other, against)
     else:
         files = tuple(file for file in folder_at(folder, against) if is_plugin_content(file.path))
         if not files:
             raise UserError(f"{against} has no plugin at {folder}. For a new plugin use --against none.")
-        old = PluginFiles(plugin.name, _without(files, folder, answers))
-        baseline = plugin_arm(checkout, old, folder, f"the version at {against}")
-    return Subject("plugin", plugin.name, baseline, candidate, folder, revision=True)
+        files, lent = with_ignored(without_answers(files, folder, answers), plugin.files, folder)
+        baseline = plugin_arm(checkout, PluginFiles(plugin.name, files), folder, f"the version at {against}")
+        notices += lent
+    return Subject("plugin", plugin.name, baseline, candidate, folder, not is_none(against), notices=notices)
 
 
 def read_plugin_without(folder: Path, answers: Sequence[str]) -> PluginFiles:
     plugin = read_plugin(folder)
-    return replace(plugin, files=_without(plugin.files, folder, answers))
+    return replace(plugin, files=without_answers(plugin.files, folder, answers))
 
 
 def folder_at(folder: Path, ref: str) -> list[File]:
@@ -73,8 +83,9 @@ def folder_at(folder: Path, ref: str) -> list[File]:
 
 
 def plugin_arm(checkout: Checkout, plugin: PluginFiles, folder: Path, label: str) -> Arm:
-    linked = tuple(str(folder.resolve() / name) for name in DEPENDENCIES if (folder / name).is_dir())
-    placed = Plugin(plugin.name, linked)
+    folders = {above for file in plugin.files for above in Path(file.path).parents}
+    installs = sorted((above / name).as_posix() for above in folders for name in DEPENDENCIES)
+    placed = Plugin(plugin.name, str(folder.resolve()), tuple(n for n in installs if (folder / n).is_dir()))
     # Claude Code drops a plugin's servers in a clean room. Under these names their tools keep theirs.
     servers = {f"plugin:{plugin.name}:{k}": _located(v, placed) for k, v in plugin.servers().items()}
     named = [replace(part, path=f"{placed.folder}/{part.path}") for part in plugin.named_parts()]
@@ -101,11 +112,6 @@ def _may_switch_model(file: File, parts: Sequence[Part], placed: Plugin) -> bool
     return any(part.path == path and part.kind is not PartKind.AGENT for part in parts)
 
 
-def _without(files: Sequence[File], folder: Path, answers: Sequence[str]) -> tuple[File, ...]:
-    starts = tuple(f"{os.path.relpath(answer, folder.resolve())}/" for answer in answers)
-    return tuple(file for file in files if not f"{file.path}/".startswith(starts))
-
-
 def _located(server: dict[str, Any], placed: Plugin) -> Any:
     """The server, with the plugin's variables set as Claude Code would set them."""
     places = {
@@ -121,6 +127,21 @@ def _located(server: dict[str, Any], placed: Plugin) -> Any:
     return json.loads(text)
 
 
+def _skills_of_the_project(checkout: Checkout, plugin: PluginFiles) -> tuple[list[Path], Notices]:
+    """Its copies of the plugin's skills, which the baseline must not have. One that only shares a name is
+    the project's own, and stays."""
+    copies, namesakes, texts = [], [], {file.path: file.data.split() for file in plugin.files}
+    for part in plugin.named_parts():
+        twin = checkout.root / SKILLS / Path(part.path).name
+        if part.kind is PartKind.SKILL and (twin / SKILL_FILE).is_file():
+            if read_bytes(twin / SKILL_FILE).split() == texts[f"{part.path}/{SKILL_FILE}"]:
+                copies.append(twin)
+            else:
+                namesakes.append(twin.name)
+    notice = f"Both arms keep the project's own {listed(namesakes)}, though the plugin has a skill so named."
+    return copies, (notice,) * bool(namesakes)
+
+
 def _places(checkout: Checkout, plugin: PluginFiles, folder: Path) -> Iterator[Path]:
     """The plugin and its copies. Where it is the project itself, the tasks need the rest of it."""
     root, copies = checkout.root, [folder]
@@ -131,7 +152,10 @@ def _places(checkout: Checkout, plugin: PluginFiles, folder: Path) -> Iterator[P
                 copies += [copy] if manifest_only(copy).name == plugin.name else []
     for copy in copies:
         if root.is_relative_to(copy.resolve()):
-            own = (".claude-plugin", "hooks", EVALS, *plugin.places())
+            # A folder named agents, commands or hooks may hold the project's own source too.
+            own = [".claude-plugin", EVALS, *(part.path for part in plugin.named_parts())]
+            own += plugin.places("outputStyles", "hooks", "mcpServers", "lspServers")
+            own += ["hooks"] * (copy / "hooks" / "hooks.json").is_file()
             yield from (copy / name for name in own if name != "." and not name.startswith(".."))
         else:
             yield copy

@@ -16,7 +16,18 @@ from rashomon.host.checkout import SYMLINK, Checkout, files_at
 from rashomon.store.arm import SKILLS, Arm, Part, PartKind
 from rashomon.store.task import File
 from rashomon.subjects.plugin import folder_at, plugin_arm, read_plugin_without
-from rashomon.subjects.subject import Subject, excluding, in_project, is_none, label_of
+from rashomon.subjects.subject import (
+    Notices,
+    Subject,
+    excluding,
+    in_project,
+    is_none,
+    label_of,
+    with_ignored,
+    without_answers,
+)
+
+_PACKAGE_SIGNS = ("__init__.py", "pyproject.toml", "go.mod", "Cargo.toml", "index.js", "index.ts")
 
 
 def skill_subject(
@@ -26,16 +37,18 @@ def skill_subject(
     force_load: bool = False,
     answers: Sequence[str] = (),
 ) -> Subject:
-    """`answers` are the suite's own files, which may lie inside the skill's plugin."""
-    root, skill = checkout.root, read_skill(folder)
+    """`answers` are the suite's own files, which may lie inside the skill or its plugin."""
+    root, skill = checkout.root, read_skill_without(folder, answers)
     other = _other_folder(against)
     # A draft has no plugin of its own, but the skill that it would replace may.
     home = next((place for place in (folder, other) if place and plugin_of(place)), None)
-    old = None
+    old, notices = None, _takes_source_along(root, folder, skill)
     if other:
-        old = read_skill(other)
+        old = read_skill_without(other, answers)
     elif not is_none(against):
-        old = _skill_at(root, folder, against, in_plugin=home is not None)
+        where, files = _files_at(root, folder, against, in_plugin=home is not None)
+        files, lent = with_ignored(without_answers(files, where, answers), skill.files, where)
+        old, notices = Skill(folder.name, files), notices + lent
     shared, place, name = _surroundings(checkout, skill.name, home, answers)
     candidate = skill_arm(replace(shared, label=label_of(root, folder)), skill, place, name, force_load)
     baseline = replace(shared, label="no skill")
@@ -45,7 +58,14 @@ def skill_subject(
     names = {skill.name, *(found.front_matter.text("name") for found in (skill, old) if found)} - {""}
     folders = [folder, *filter(None, [other])]
     candidate = excluding(candidate, skill_places(checkout, folders, skill, names))
-    return Subject("skill", skill.name, baseline, candidate, folder, revision=old is not None)
+    return Subject(
+        "skill", skill.name, baseline, candidate, folder, revision=old is not None, notices=notices
+    )
+
+
+def read_skill_without(folder: Path, answers: Sequence[str]) -> Skill:
+    skill = read_skill(folder)
+    return replace(skill, files=without_answers(skill.files, folder, answers))
 
 
 def skill_arm(shared: Arm, skill: Skill, place: str, name: str, force_load: bool) -> Arm:
@@ -119,14 +139,23 @@ def _other_folder(against: str) -> Path | None:
     return skill_folder(other) if is_skill and not is_none(against) else None
 
 
-def _skill_at(root: Path, folder: Path, ref: str, in_plugin: bool) -> Skill:
+def _takes_source_along(root: Path, folder: Path, skill: Skill) -> Notices:
+    is_package = any(file.path in _PACKAGE_SIGNS for file in skill.files) and folder.parent.name != "skills"
+    notice = (
+        f"All of {label_of(root, folder)} counts as the skill, so the trials' project lacks that code. "
+        "If the tasks need it, evaluate a copy of the skill's own files."
+    )
+    return (notice,) * (is_package and in_project(root, folder) is not None)
+
+
+def _files_at(root: Path, folder: Path, ref: str, in_plugin: bool) -> tuple[Path, tuple[File, ...]]:
+    """Where the skill was at `ref`, and its files."""
     # A draft, or a skill from elsewhere, is compared with the one that it would replace.
     places = list(dict.fromkeys(filter(None, (in_project(root, folder), f"{SKILLS}/{folder.name}"))))
-    versions = ([File.of(*file) for file in files_at(root, ref, "" if p == "." else p)] for p in places)
-    for found in [folder_at(folder, ref)] if in_plugin else versions:
-        files = sorted((file for file in found if is_skill_content(file.path)), key=lambda file: file.path)
-        if any(file.path == SKILL_FILE for file in files):
-            return Skill(folder.name, tuple(files))
+    versions = ((root / p, [File.of(*f) for f in files_at(root, ref, "" if p == "." else p)]) for p in places)
+    for place, found in [(folder, folder_at(folder, ref))] if in_plugin else versions:
+        if any(file.path == SKILL_FILE for file in found):
+            return place, tuple(file for file in found if is_skill_content(file.path))
     where = folder if in_plugin else " or ".join(places)
     raise UserError(f"{ref} has no skill at {where}. For a new skill use --against none.")
 

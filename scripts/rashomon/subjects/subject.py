@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rashomon.authoring.skill import absolute
+from rashomon.host.checkout import ignored_paths
+from rashomon.host.commits import below
 from rashomon.scoring.grade import Review
 from rashomon.store.arm import Arm
 from rashomon.store.item import Item
+from rashomon.store.task import File
+from rashomon.terminal_text import listed
+
+Notices = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Subject:
     source: Path | None = None  # where the candidate was read from
     revision: bool = False  # the baseline has another version of it
     review: Review = Review()
-    notices: tuple[str, ...] = ()
+    notices: Notices = ()
     items: tuple[Item, ...] = ()
 
     def with_baseline_model(self, model: str | None) -> Subject:
@@ -34,6 +40,24 @@ class Subject:
 
 def excluding(arm: Arm, places: Iterable[Path]) -> Arm:
     return replace(arm, excluded=tuple(dict.fromkeys([*arm.excluded, *map(os.path.abspath, places)])))
+
+
+def without_answers(files: Sequence[File], folder: Path, answers: Sequence[str]) -> tuple[File, ...]:
+    """`answers` are the suite's own files, which may lie inside `folder`."""
+    inside = [os.path.relpath(answer, folder.resolve()) for answer in answers]
+    return tuple(file for file in files if not below(file.path, inside))
+
+
+def with_ignored(old: Sequence[File], new: Sequence[File], folder: Path) -> tuple[tuple[File, ...], Notices]:
+    """A version from git lacks what git ignores in `folder`, such as a build, and would fail without it."""
+    held, ignored = {file.path for file in old}, ignored_paths(folder.resolve()) if folder.is_dir() else []
+    lent = [file for file in new if file.path not in held and below(file.path, ignored)]
+    names = [name for name in ignored if any(below(file.path, [name]) for file in lent)]
+    notice = (
+        f"Git ignores {listed(names)} in {folder.name}, so the baseline gets today's. If the change is in "
+        "what that is built from, build the old version in a folder and give it to --against."
+    )
+    return tuple(sorted((*old, *lent), key=lambda file: file.path)), (notice,) * bool(lent)
 
 
 def in_project(root: Path, path: Path) -> str | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rashomon.errors import UserError
 from rashomon.host.git import Git
 from rashomon.host.repository import is_partial
-from rashomon.suites.mining.file_kinds import FileKind, file_kind
+from rashomon.suites.mining.file_kinds import FileKind, file_kinds
 from rashomon.suites.mining.options import MiningOptions
 from rashomon.suites.mining.rejections import Reason, Rejection
 
@@ -131,7 +131,7 @@ def _changed_files(git: Git, parent: str, commit: str) -> list[_ChangedFile]:
 def _change(
     commit: str, parent: str, message: str, files: Sequence[_ChangedFile], patterns: Sequence[str]
 ) -> PastChange:
-    kinds = {file.path: file_kind(file.path, patterns) for file in files}
+    kinds = file_kinds([file.path for file in files], patterns)
 
     def paths(*wanted: FileKind) -> tuple[str, ...]:
         return tuple(path for path, kind in kinds.items() if kind in wanted)

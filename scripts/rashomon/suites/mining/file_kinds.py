@@ -27,6 +27,7 @@ _TEST_PLACE = re.compile(
 )
 _HELPER = re.compile(r"tests?_*/(test[_-]?)?(helpers?|utils?|setup|common|support)[./]", re.I)
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs"}
+_INNER_FOLDER = re.compile(r"(.+?)/(test|specs?)/", re.I)
 _FIXTURE_FOLDERS = {"fixtures", "__fixtures__", "testdata", "__snapshots__", "__mocks__"}
 _FIXTURE_NAMES = {"conftest.py", "test_helper.rb"}
 _OTHER = re.compile(
@@ -50,3 +51,15 @@ def file_kind(path: str, test_patterns: Sequence[str] = ()) -> FileKind:
     if parents & _TEST_FOLDERS or re.search(rf"\.test-d{_JS}$", name):
         return FileKind.FIXTURE
     return FileKind.OTHER if _OTHER.search(path) else FileKind.SOURCE
+
+
+def file_kinds(paths: Sequence[str], test_patterns: Sequence[str]) -> dict[str, FileKind]:
+    """Those of one change. Inside a package, a folder named test or spec can be source, as django/test is,
+    so its files are fixtures only if one of the change's tests is there too."""
+    kinds = {path: file_kind(path, test_patterns) for path in paths}
+    tests = [path for path, kind in kinds.items() if kind is FileKind.TEST]
+    for path, kind in kinds.items():
+        inner = _INNER_FOLDER.match(path)
+        if kind is FileKind.FIXTURE and inner and not any(test.startswith(inner[0]) for test in tests):
+            kinds[path] = file_kind(f"{inner[1]}/{path[inner.end() :]}")
+    return kinds
