@@ -2,7 +2,8 @@
 
 import pytest
 
-from rashomon.runner.blinding import Blinding, is_instruction
+from rashomon.runner.blinding import Blinding
+from rashomon.runner.instruction_changes import is_instruction
 from rashomon.scoring.trial import Ending, Trial
 from rashomon.store.arm import Arm
 

@@ -55,15 +55,6 @@ _MODEL = re.compile(
 )
 
 
-def is_instruction(path: str, arms: Sequence[Arm]) -> bool:
-    """An agent that edits, deletes or copies its instruction would quote it in its diff."""
-    return any(
-        f"{path}/".startswith(f"{own}/") or (own.startswith(".claude/") and f"/{own}/" in f"{path}/")
-        for arm in arms
-        for own in arm.blind_paths
-    )
-
-
 class Blinding:
     def __init__(self, arms: Sequence[Arm], trials: Sequence[Trial], task: str, code: str) -> None:
         """`task` and `code` reach the judge as they are, so a word that they hold gives nothing away."""

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rashomon.markdown import fenced
-from rashomon.runner.blinding import Blinding, is_instruction
-from rashomon.scoring.diffs import JUDGED_ROOM, cut, fair_limit, files_in, fitted, sections
+from rashomon.runner.blinding import Blinding
+from rashomon.runner.instruction_changes import is_hidden, judged_files, judged_sections
+from rashomon.scoring.diffs import JUDGED_ROOM, cut, fair_limit, files_in, fitted
 from rashomon.scoring.outputs import Commit, Outputs
 from rashomon.scoring.pair import PairPlan
 from rashomon.scoring.trial import Message, Side, Speaker, Trial
@@ -41,7 +42,10 @@ def judge_input(run: RunFolder, manifest: Manifest, plan: PairPlan, first: Side)
     assert len(trials) == len(folders)
     parts = list(_brief(manifest.suite.task(plan.task)))
     outputs = [_without_instruction(folder.outputs(), manifest.arms) for folder in folders]
-    diffs = [fitted(sections(o.files, f.whole_diff()), JUDGED_ROOM) for o, f in zip(outputs, folders)]
+    diffs = [
+        fitted(judged_sections(own.files, folder.whole_diff(), manifest.arms), JUDGED_ROOM)
+        for own, folder in zip(outputs, folders)
+    ]
     blinding = Blinding(manifest.arms, trials, "\n".join(parts), "\n".join(diffs))
     attachments: list[dict[str, Any]] = []
     for letter, folder, trial, own, diff in zip("AB", folders, trials, outputs, diffs):
@@ -74,17 +78,15 @@ def _brief(task: Task) -> Iterator[str]:
 def _without_instruction(outputs: Outputs, arms: Sequence[Arm]) -> Outputs:
     return replace(
         outputs,
-        files=tuple(file for file in outputs.files if not is_instruction(file.path, arms)),
+        files=judged_files(outputs.files, arms),
         commits=tuple(
-            replace(commit, files=tuple(name for name in commit.files if not is_instruction(name, arms)))
+            replace(commit, files=tuple(name for name in commit.files if not is_hidden(name, arms)))
             for commit in outputs.commits
         ),
         elsewhere=tuple(
-            replace(
-                other, diff=fitted(sections(files, other.diff), _ELSEWHERE_ROOM // len(outputs.elsewhere))
-            )
+            replace(other, diff=fitted(parts, _ELSEWHERE_ROOM // len(outputs.elsewhere)))
             for other in outputs.elsewhere
-            if (files := [file for file in files_in(other.diff) if not is_instruction(file.path, arms)])
+            if (parts := judged_sections(files_in(other.diff), other.diff, arms))
         ),
     )
 

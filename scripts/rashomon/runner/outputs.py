@@ -13,6 +13,7 @@ from rashomon.host.changes import MOST_NAMES, read_changes
 from rashomon.host.ignored import Listing, ignored_changes, list_ignored
 from rashomon.host.previews import Previews
 from rashomon.host.worktree import Worktree, stage_all
+from rashomon.runner.instruction_changes import withheld
 from rashomon.runner.neutral import neutral, neutral_bytes
 from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.diffs import files_in, fitted, sections
@@ -81,6 +82,7 @@ def collect(place: TrialEnvironment, start: Start) -> Collected:
         tuple(Commit(neutral(place, c.message), tuple(neutral(place, f) for f in c.files)) for c in commits),
         tuple(_elsewhere(place, other) for other in others),
         neutral(place, made_in),
+        withheld(files[:MOST_NAMES], changes.diff, place.session.manifest.arms),
     )
     binary = changes.binary_patch and neutral_bytes(place, changes.binary_patch)
     diff, ignored_patch = neutral_bytes(place, changes.diff), neutral_bytes(place, ignored_patch)

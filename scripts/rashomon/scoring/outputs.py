@@ -80,6 +80,7 @@ class Outputs:
     commits: tuple[Commit, ...] = ()  # oldest first
     elsewhere: tuple[Elsewhere, ...] = ()
     made_in: str = ""  # the linked worktree whose changes were laid over the project
+    withheld: tuple[str, ...] = ()  # the instruction's own files, where the judge sees less than the change
 
     @property
     def history(self) -> str:

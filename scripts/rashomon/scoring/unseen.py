@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from rashomon.scoring.checks import Check, CheckType, Target
 from rashomon.scoring.diffs import JUDGED_ROOM, sections
-from rashomon.scoring.outputs import Change, ChangedFile, Form, Outputs
+from rashomon.scoring.outputs import Change, Form, Outputs
 from rashomon.scoring.trial import Obstacle, ObstacleKind
 
 _MOST_NAMED = 3
@@ -22,8 +22,13 @@ def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Che
     written = [file for file in outputs.files if file.change is not Change.DELETED]
     readable = any(file.form is not Form.UNSHOWN and not file.by_product for file in written)
     unshown = [file for file in written if file.form is Form.UNSHOWN]
-    for file in [f for f in unshown if _is_named(f, mentions) or not (readable or f.rank)][:_MOST_NAMED]:
+    for file in [f for f in unshown if is_named(f.path, mentions) or not (readable or f.rank)][:_MOST_NAMED]:
         yield _unreadable(f"the judge could not be shown {file.path}, since {file.text}", _CHECK_IT)
+    for path in [path for path in outputs.withheld if is_named(path, mentions)][:_MOST_NAMED]:
+        yield _unreadable(
+            f"the judge could not be shown the changes to {path}, which is part of what is tested",
+            "Add a check on that file, or have the task change another one.",
+        )
     if sum(len(part.text) for part in parts if part.file.rank == 0) > 2 * JUDGED_ROOM:
         yield _unreadable(
             "the changes are so long that the judge saw less than half of them",
@@ -44,8 +49,8 @@ def _unchecked_places(outputs: Outputs, checks: Sequence[Check]) -> Iterator[str
         yield outputs.made_in  # its files were laid over the project, but not its branch and its status
 
 
-def _is_named(file: ChangedFile, text: str) -> bool:
-    name = file.path.rpartition("/")[2]
+def is_named(path: str, text: str) -> bool:
+    name = path.rpartition("/")[2]
     return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text))
 
 
