@@ -28,6 +28,12 @@ def blinding(*names, task="When is high water?", code="", models=("m", "m")):
         ("The tide-table skill says 4 m. Go.", "My approach says 4 m. Go."),
         ("Fix the unit\n\nSkill: tide-table\n", "Fix the unit"),
         ("```\npython3 .claude/skills/tide-table/scripts/a.py\n```", "```\npython3 scripts/a.py\n```"),
+        ("I'm using the tide-table skill to look up the height.", "I'll look up the height."),
+        ("Using the tide-table skill to look it up.", "I'll look it up."),
+        ("Let me use `/tide-table` to look it up.", "Let me look it up."),
+        ("I used the tide-table skill to look up `a b`.", "I went on to look up `a b`."),
+        ("Following the tide-table guidelines, `h` is `4 m`.", "`h` is `4 m`."),
+        ("Ran `.claude/skills/tide-table/scripts/a.py`. It passed.", "Ran `scripts/a.py`. It passed."),
         ("The tide table gives 4 m.", "The tide table gives 4 m."),
     ],
 )
@@ -51,6 +57,23 @@ def test_a_name_that_is_an_ordinary_word_or_part_of_the_task_stays(name, task, s
     assert blinding(name, task=task).prose(f"Using the {name} skill, it is done.") == "It is done."
 
 
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("rate-limit", "See src/rate-limit.ts:40, where `rate_limit` is set. The rate limit rules differ."),
+        ("pre-commit", "Run `pre-commit install`, then edit .pre-commit-config.yaml. It uses `pre-commit`."),
+        ("react-query", "1. Install it:\n   ```sh\n   npm i @tanstack/react-query\n   ```"),
+        ("docs", "It is served at /docs, as are the following docs."),
+        ("commit", "Keep to one change per commit."),
+        ("error-handling", "## Error Handling\n\nAdd error-handling around parse()."),
+        ("tide-table", "Try:\n~~~\necho using the tide-table skill.\n~~~\nor `grep 'tide-table skill' a`."),
+    ],
+)
+def test_code_paths_headings_and_ordinary_uses_of_a_name_stay(name, said):
+    assert blinding(name).prose(said) == said
+    assert blinding(name).narration(said.partition("~~~")[0]) == said.partition("~~~")[0].strip()
+
+
 def test_a_plugin_and_its_parts_are_blinded():
     blind = blinding("kit", "kit:review", "review")
     said = "I ran /kit:review. Using the kit plugin, I found a bug (see /work/plugins/kit/rules.md)."
@@ -60,6 +83,7 @@ def test_a_plugin_and_its_parts_are_blinded():
 
 def test_a_branch_named_after_the_instruction_gets_a_plain_name():
     assert blinding("tide-table").name("Branch tide-table/units is new") == "Branch work/units is new"
+    assert blinding("rate-limit").name("fix/rate-limit", said="It is on fix/rate-limit.") == "fix/rate-limit"
 
 
 @pytest.mark.parametrize("model", ["Claude Opus 4.5 (1M context)", "claude-haiku-4-5-20251001", "Sonnet 4.6"])

@@ -7,8 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
+from rashomon.authoring.fences import fenced
 from rashomon.scoring.trial import Trial
 from rashomon.store.arm import Arm
 
@@ -28,6 +31,14 @@ _NOT_AN_ABILITY = (
     r"['\u2019]s|[.,;:!)]|$| (?:says|asks|tells|requires|recommends|suggests|specifies|for this)\b"
 )
 _HELD = "\ue000"  # stands for a reference while its sentence is reworded
+_CODE = "\ue001"  # and this for inline code
+# After these words a name is where advice came from. "The following docs" and "one per commit" are not.
+_CREDITED = (
+    r"(?:(?<=following )(?<!the following )|(?<=followed )|(?<=according to )|(?<=invoked )"
+    r"|(?<=\(per )|(?<=, per )|(?<=as per )|(?-i:(?<=Per )))"
+)
+_STARTED = r"(?:(?<=\br[au]n )|(?<=running )|(?<=loaded )|(?<=invoked ))"
+_APPLIED = r"(?:(?<=\bused )|(?<=\busing )|(?<=\buse ))"
 _REWORDINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
     for pattern, replacement in (
@@ -39,13 +50,17 @@ _REWORDINGS: list[tuple[re.Pattern[str], Any]] = [
             "",
         ),
         (rf"{_SENTENCE_START}({_SPEAKER}){_USED} {_HELD},? and (?:I )?", r"\1"),
+        (rf"{_SENTENCE_START}(?:I(?:['\u2019]m| am) (?:now )?)?{_USED}(?<=ing) {_HELD} to ", "I'll "),
+        (rf"((?:\bI(?:['\u2019]ll| will)|\bLet me) (?:\w+ )??){_USED} {_HELD} to ", r"\1"),
+        (rf"\bI(?:['\u2019]ve| have)? {_USED} {_HELD} to ", "I went on to "),
         (rf"{_SENTENCE_START}(?:{_FOLLOWING}|{_AS_TOLD}) {_HELD}[,:] (\w?)", lambda found: found[1].upper()),
         (rf",? (?:{_FOLLOWING}|{_AS_TOLD}) {_HELD}(?=[.,;:!]|$)|,? as {_HELD} \w+s(?=[.,;:!]|$)", ""),
         (rf"{_SENTENCE_START}{_HELD}", "My approach"),
         (_HELD, "my approach"),
     )
 ]
-_CODE_BLOCK = re.compile(r"(?ms)(^```.*?^```)")
+_INLINE_CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
+_TEXTS = r"[\w./-]*\.md"  # the files of a skill that advise, unlike its scripts
 _MODEL = re.compile(
     r"\bclaude-(?:[\w.]+-)*?(?:[a-z]+-\d|\d)(?:[\w-]|\.\d)*(?:\[1m\])?"
     r"|\bClaude(?: \d[\d.]*)? (?:Opus|Sonnet|Haiku|(?-i:[A-Z][a-z]+)(?= \d))"
@@ -60,19 +75,23 @@ class Blinding:
         """`task` and `code` reach the judge as they are, so a word that they hold gives nothing away."""
         names = sorted({name for arm in arms for name in arm.blind_names if name}, key=len, reverse=True)
         own = [name for name in names if not re.search(_any_of([name]), f"{task}\n{code}", re.IGNORECASE)]
-        # As a word, `review` is ordinary, and `tide-table` can only be the instruction.
+        # `review` is an ordinary word. `tide-table` is less so, though `rate-limit` and `pre-commit` are.
         coined = "|".join(re.escape(name) for name in own if re.search("[-_:]", name)) or "(?!)"
         self._coined = re.compile(rf"(?<![A-Za-z0-9])(?:{coined})(?![A-Za-z0-9])", re.IGNORECASE)
         self._place = re.compile(_places(names), re.IGNORECASE)
         self._reference = re.compile(_references(names, own, coined, task), re.IGNORECASE)
+        self._only_a_name = re.compile(
+            rf"/?{_any_of(names)}|{_places(names, _TEXTS)}|SKILL\.md", re.IGNORECASE
+        )
         several = len({(trial.model, trial.models_used) for trial in trials}) > 1
         self._hides_models = several and not _MODEL.search(task)
 
     def prose(self, text: str) -> str:
-        pieces = _CODE_BLOCK.split(text.replace(_HELD, ""))
-        pieces[::2] = map(self._reworded, pieces[::2])
-        pieces[1::2] = (self._place.sub(_inside, block) for block in pieces[1::2])
-        blind = "".join(pieces).strip()
+        lines = text.replace(_HELD, "").replace(_CODE, "").splitlines(keepends=True)
+        runs = groupby(zip(fenced(lines), lines), key=itemgetter(0))
+        pieces = ((is_code, "".join(map(itemgetter(1), run))) for is_code, run in runs)
+        reworded = "".join(piece if is_code else self._reworded(piece) for is_code, piece in pieces)
+        blind = self._place.sub(_inside, reworded).strip()
         return _MODEL.sub("Claude", blind) if self._hides_models else blind
 
     def narration(self, text: str) -> str:
@@ -80,15 +99,23 @@ class Blinding:
         sentences = re.split(r"(?<=[.!?] )|(?<=\n)", text)
         return self.prose("".join(one for one in sentences if not self._reference.search(one)))
 
-    def name(self, text: str) -> str:
-        """For the names of branches and worktrees."""
-        return self._coined.sub("work", text)
+    def name(self, text: str, said: str = "") -> str:
+        """For the names of branches and worktrees. One that is in what was `said` must read the same."""
+        return self._coined.sub(lambda found: found[0] if found[0] in said else "work", text)
 
     def _reworded(self, text: str) -> str:
-        text, found = self._reference.subn(_HELD, text)
+        code: list[str] = []
+
+        def set_aside(span: re.Match[str]) -> str:
+            if self._only_a_name.fullmatch(span[0].strip("`")):
+                return span[0]
+            code.append(span[0])
+            return _CODE
+
+        text, found = self._reference.subn(_HELD, _INLINE_CODE.sub(set_aside, text))
         for pattern, replacement in _REWORDINGS if found else ():
             text = pattern.sub(replacement, text)
-        return self.name(self._place.sub(_inside, text))
+        return re.sub(_CODE, lambda _: code.pop(0), text)
 
 
 def _any_of(names: Iterable[str]) -> str:
@@ -97,12 +124,12 @@ def _any_of(names: Iterable[str]) -> str:
     return f"(?:{'|'.join(forms) or '(?!)'})"
 
 
-def _places(names: Sequence[str]) -> str:
+def _places(names: Sequence[str], files: str = r"[\w./-]*[\w/]") -> str:
     """The folder of a skill or plugin. Group 1 is the path of a file in it."""
     folders = (
         r"(?:/project/|\./)?\.claude/(?:skills|commands|agents)|(?:/work|\.\.)/plugins(?:/[\w.-]+/skills)?"
     )
-    return rf"(?:{folders})/{_any_of(names)}(?:\.md)?(?![\w-])(?:/([\w./-]*[\w/])?)?"
+    return rf"(?:{folders})/{_any_of(names)}(?:\.md)?(?![\w-])(?:/({files})?)?"
 
 
 def _inside(found: re.Match[str]) -> str:
@@ -110,20 +137,25 @@ def _inside(found: re.Match[str]) -> str:
 
 
 def _references(names: Sequence[str], own: Sequence[str], coined: str, task: str) -> str:
+    """What plainly means the instruction. Its name alone may be a package, a route or a heading."""
     name = rf"{_QUOTES}/?{_any_of(names)}{_QUOTES}"
-    titled = "|".join(re.escape(re.sub("[-_]", " ", n).title()) for n in own if re.search("[-_ ]", n))
+    qualified = _any_of(name for name in own if ":" in name)
     forms = [
-        rf"{name} {_KIND}",
+        rf"{name} {_KIND}(?: \({name}\))?",
         rf"{_KIND}:? [`\"'*]{{1,2}}/?{_any_of(names)}[`\"'*]{{1,2}}",
         rf"skill:? {name}",
-        rf"{_QUOTES}{_any_of(own)}{_QUOTES}(?= {_ADVICE})",
         rf"{_QUOTES}/{_any_of(names)}{_QUOTES} command",
-        rf"{_QUOTES}/{_any_of(own)}{_QUOTES}",
-        rf"(?:(?<=following )|(?<=per )){_QUOTES}{_any_of(own)}{_QUOTES}(?=[.,)])",
-        rf"`?{_places(names)}`?",
-        rf"{_QUOTES}(?:{coined}|(?-i:{titled or '(?!)'})){_QUOTES}(?: command)?",
+        rf"{_QUOTES}/?{qualified}{_QUOTES}(?: command)?",
+        rf"`?{_places(names, _TEXTS)}`?",
     ]
     if names and "skill" not in task.lower():
         forms += [rf"(?:the|this) skill(?={_NOT_AN_ABILITY})", r"`?SKILL\.md`?"]
     whose = r"(?:(?:the|my|your|our|this) )?(?:(?:project|repo|repository)['\u2019]s )?"
-    return rf"{_START}{whose}(?:{'|'.join(forms)})(?:(?:['\u2019]s)? {_ADVICE})?{_END}"
+    with_what_precedes = [
+        rf"{whose}(?:{'|'.join(forms)})",
+        rf"{_CREDITED}{whose}{_QUOTES}{_any_of(own)}{_QUOTES}(?= {_ADVICE})",
+        rf"{_CREDITED}{_QUOTES}/?(?:{coined}){_QUOTES}(?=[.,)])",
+        rf"{_STARTED}{_QUOTES}/{_any_of(own)}{_QUOTES}",
+        rf"{_APPLIED}{_QUOTES}/(?:{coined}){_QUOTES}",
+    ]
+    return rf"{_START}(?:{'|'.join(with_what_precedes)})(?:(?:['\u2019]s)? {_ADVICE})?{_END}"

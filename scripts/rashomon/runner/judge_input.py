@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from rashomon.markdown import fenced
@@ -50,7 +51,8 @@ def judge_input(run: RunFolder, manifest: Manifest, plan: PairPlan, first: Side)
     attachments: list[dict[str, Any]] = []
     for letter, folder, trial, own, diff in zip("AB", folders, trials, outputs, diffs):
         parts += [f"# Result {letter}", *_remarks(trial), "## Changed files", _block(_listing(own))]
-        parts += ["## Diff", _block(diff), *_history(own, blinding), *_said(trial, blinding)]
+        said = list(_said(trial, blinding))
+        parts += ["## Diff", _block(diff), *_history(own, blinding, "\n".join(said)), *said]
         attachments += _attachments(letter, folder, own)
     return JudgeInput("\n\n".join(parts), tuple(attachments))
 
@@ -102,13 +104,14 @@ def _listing(outputs: Outputs) -> str:
     return cut("\n".join(lines), _LISTING_ROOM) + more
 
 
-def _history(outputs: Outputs, blinding: Blinding) -> Iterator[str]:
+def _history(outputs: Outputs, blinding: Blinding, said: str) -> Iterator[str]:
+    name = partial(blinding.name, said=said)
     commits = tuple(Commit(blinding.prose(commit.message), commit.files) for commit in outputs.commits)
-    refs, made_in = tuple(map(blinding.name, outputs.refs)), blinding.name(outputs.made_in)
+    refs, made_in = tuple(map(name, outputs.refs)), name(outputs.made_in)
     if history := replace(outputs, refs=refs, commits=commits, made_in=made_in).history:
         yield from ("## Commits and branches", _block(cut(history, _HISTORY_ROOM)))
     for other in outputs.elsewhere:
-        yield from ("## Changes elsewhere", _block(f"Only in {blinding.name(other.place)}:\n{other.diff}"))
+        yield from ("## Changes elsewhere", _block(f"Only in {name(other.place)}:\n{other.diff}"))
 
 
 def _said(trial: Trial, blinding: Blinding) -> Iterator[str]:

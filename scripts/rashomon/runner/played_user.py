@@ -87,4 +87,4 @@ class PlayedUser:
         """A long message keeps its end, where a question would be."""
         half = _MESSAGE_LIMIT // 2
         kept = text if len(text) <= _MESSAGE_LIMIT else f"{text[:half]}\n[cut]\n{text[-half:]}"
-        return fenced(self._blinding.name(self._blinding.prose(kept)))
+        return fenced(self._blinding.prose(kept))
