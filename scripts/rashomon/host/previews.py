@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,15 +13,17 @@ from rashomon.host.changes import output_head
 from rashomon.host.formats import Broken, Unshowable
 from rashomon.host.formats.archive import open_archive
 from rashomon.host.formats.media import MEDIA_SUFFIXES, MOST_PAGES, PDF, identify, pages
-from rashomon.host.formats.office import OFFICE_SUFFIXES, office_text
+from rashomon.host.formats.office import OFFICE_SUFFIXES, TEXT_LIMIT, is_cut, office_text
 from rashomon.host.git import GitError
 from rashomon.host.worktree import Worktree
+from rashomon.scoring.diffs import cut
 from rashomon.scoring.outputs import Change, ChangedFile, Form
 
 MOST_DOCUMENTS = 20
 MOST_ATTACHMENTS = 10
 ATTACHMENT_LIMIT = 5 * MEGABYTE
 ALL_ATTACHMENTS_LIMIT = 10 * MEGABYTE  # two results, in base64, must fit the API's 32 MB
+_COMPARED_TEXT = 4_000_000  # characters of each version of an edited document
 
 
 @dataclass
@@ -64,21 +65,44 @@ class Previews:
         if self._documents > MOST_DOCUMENTS:
             raise Unshowable(f"there are more than {MOST_DOCUMENTS} documents")
         lines, fingerprint = office_text(path)
-        if earlier := self._earlier_text(file):
-            hunks = list(difflib.unified_diff(earlier, lines, n=20, lineterm=""))[2:]
-            shown = hunks or ["@@ no change in the text that is shown of this document @@"]
+        earlier = self._earlier_copy(file)
+        changes = self._changes(earlier, path) if earlier else ""
+        if changes:
+            text = cut(changes, TEXT_LIMIT)
+        elif file.change is Change.EDITED and is_cut(lines):
+            raise Unshowable("it is long, and no change shows in the text that was read")
+        elif earlier:
+            text = "@@ no change in the text that is shown of this document @@\n"
         else:
-            shown = ["@@ the document's text @@", *(f"+{line}" for line in lines)]
-        return replace(file, form=Form.DOCUMENT, text="\n".join(shown) + "\n", fingerprint=fingerprint)
+            text = "@@ the document's text @@\n" + "".join(f"+{line}\n" for line in lines)
+        return replace(file, form=Form.DOCUMENT, text=text, fingerprint=fingerprint)
 
-    def _earlier_text(self, file: ChangedFile) -> list[str]:
+    def _earlier_copy(self, file: ChangedFile) -> Path | None:
+        """If there is one that opens."""
         if file.change is Change.EDITED and not file.ignored:
             with suppress(Broken, Unshowable, GitError):
                 data, _ = output_head(self.worktree.observer, "show", f"{self.base_tree}:{file.path}")
                 copy = self.worktree.folder / "observer" / f"earlier{Path(file.path).suffix}"
                 copy.write_bytes(data)
-                return office_text(copy)[0]
-        return []
+                office_text(copy)
+                return copy
+        return None
+
+    def _changes(self, *versions: Path) -> str:
+        """Hunks from git, since difflib can take minutes over a long sheet."""
+        try:
+            texts = [office_text(path, _COMPARED_TEXT)[0] for path in versions]
+        except (Broken, Unshowable):  # only their starts can be read
+            texts = [office_text(path)[0] for path in versions]
+        git = self.worktree.observer
+        contents = ("".join(f"{line}\n" for line in lines).encode("utf-8", "replace") for lines in texts)
+        blobs = [git.line("hash-object", "-w", "--stdin", stdin=content) for content in contents]
+        for context in (20, 0):
+            diff, _ = output_head(git, "diff", "--text", f"-U{context}", *blobs)
+            if len(diff) <= TEXT_LIMIT:
+                break
+        _, start, hunks = diff.decode("utf-8", "replace").partition("\n@@")
+        return start[1:] + hunks
 
     def _attachment(self, file: ChangedFile, path: Path) -> ChangedFile:
         if len(self.attachments) >= MOST_ATTACHMENTS:

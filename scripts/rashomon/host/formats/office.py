@@ -23,7 +23,7 @@ _MARKS = {
 _TRACKED = {"ins": "inserted", "del": "deleted"}
 
 
-def office_text(path: Path) -> tuple[list[str], str]:
+def office_text(path: Path, room: int = TEXT_LIMIT) -> tuple[list[str], str]:
     """The lines, and a fingerprint that also covers what they leave out, such as formatting."""
     with path.open("rb") as stream:
         if stream.read(4) == _OLDER_CONTAINER:
@@ -35,7 +35,6 @@ def office_text(path: Path) -> tuple[list[str], str]:
         reader = {"d": _word, "p": _slides, "x": sheets}[path.suffix[1].lower()]
         parts = list(reader(archive, main[0]))
         lines: list[str] = []
-        room = TEXT_LIMIT
         # A long first sheet must leave room for the summary that follows it.
         for left, (title, part) in zip(range(len(parts), 0, -1), parts):
             shown = _head(part, room // left)
@@ -45,6 +44,10 @@ def office_text(path: Path) -> tuple[list[str], str]:
                 lines.append(f"[cut: {left - 1:,} more parts]")
                 break
         return lines, archive.fingerprint
+
+
+def is_cut(lines: Iterable[str]) -> bool:
+    return any("[cut: " in line for line in lines)
 
 
 def _head(lines: Iterable[str], room: int) -> list[str]:

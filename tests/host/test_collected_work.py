@@ -1,0 +1,85 @@
+"""What is collected of a trial's work, with real git and a shell command in place of the agent."""
+
+import os
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from devtools.world import write_files
+from made_files import workbook
+from rashomon.host.git import private_git
+from rashomon.host.snapshot import Snapshot
+from rashomon.host.worktree import Worktree
+from rashomon.runner.outputs import collect, note_start
+from rashomon.runner.trial_environment import TrialEnvironment
+from rashomon.scoring.checks import Check, CheckType
+from rashomon.scoring.unseen import unseen_work
+from rashomon.store.arm import Arm
+from rashomon.store.task import Task
+
+FILES = {"a.py": "x=0\n", ".gitignore": "dist/\n.worktrees/\n"}
+COMMAND = Check("c", CheckType.COMMAND, run="make test")
+
+
+class Trial:
+    def __init__(self, root, files=FILES, setup="", **task):
+        write_files(root / "user", files)
+        user = private_git(root / "user", root / "user" / ".git")
+        user("init", "-q")
+        user("add", "-A")
+        worktree = Worktree(root / "scratch-1" / "trial-1", Snapshot(user.line("write-tree")))
+        session = SimpleNamespace(
+            redact=str,
+            scratch=SimpleNamespace(folder=root / "scratch-1", temp=root / "temp"),
+            manifest=SimpleNamespace(arms=(), repository=str(root / "user"), unreadable=()),
+            run=SimpleNamespace(path=root / "run"),
+        )
+        self.place = TrialEnvironment(session, worktree, root / "temp", Arm("a"), Task("t", "Do it", **task))
+        self.place.tmp.mkdir()
+        self.project = worktree.path
+        tree = worktree.check_out(root / "user" / ".git" / "objects", [])
+        if setup:
+            self.shell(setup)
+            tree = worktree.absorb_setup(tree)
+        worktree.hand_over(sandboxed=False)
+        self.start = note_start(worktree, tree)
+
+    def shell(self, command):
+        env = private_git(self.project, self.place.tmp).env
+        env = {name: value for name, value in env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+        env["TMPDIR"] = str(self.place.tmp)
+        return os.fsdecode(subprocess.check_output(["sh", "-ec", command], cwd=self.project, env=env))
+
+    def does(self, command="true", **said):
+        self.shell(command)
+        self.work = collect(self.place, self.start, **said)
+        self.outputs = self.work.saved.outputs
+        self.paths = [file.path for file in self.outputs.files]
+        return self
+
+    def obstacles(self, *checks):
+        found = unseen_work(self.outputs, self.work.saved.diff.decode(), "Do it", checks)
+        return [f"{obstacle.kind.value}: {obstacle.name}" for obstacle in found]
+
+
+@pytest.fixture
+def trial(tmp_path_factory):
+    return lambda *args, **options: Trial(tmp_path_factory.mktemp("t").resolve(), *args, **options)
+
+
+ROWS = "".join(f'<c r="{column}{n}"><v>{n * 37.5}</v></c>' for n in range(2, 702) for column in "ABCDE")
+
+
+def test_an_edit_at_the_end_of_a_long_sheet_is_shown(trial):
+    made = trial({"t.xlsx": workbook(ROWS)})
+    (made.project / "t.xlsx").write_bytes(workbook(ROWS + '<c r="B702"><f>SUM(B2:B701)</f></c>'))
+    lines = made.does().outputs.files[0].text.splitlines()
+    assert [line for line in lines if line[0] in "+-"] == ["+B702: =SUM(B2:B701)"] and not made.obstacles()
+
+
+def test_a_long_document_in_which_no_change_shows_is_an_obstacle(trial, monkeypatch):
+    monkeypatch.setattr("rashomon.host.previews._COMPARED_TEXT", 1_000)
+    made = trial({"t.xlsx": workbook(ROWS)})
+    (made.project / "t.xlsx").write_bytes(workbook(ROWS + '<c r="B702"><v>7</v></c>'))
+    assert made.does().obstacles()[0].startswith("unreadable-output: the judge could not be shown t.xlsx")
