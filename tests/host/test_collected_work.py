@@ -83,3 +83,12 @@ def test_a_long_document_in_which_no_change_shows_is_an_obstacle(trial, monkeypa
     made = trial({"t.xlsx": workbook(ROWS)})
     (made.project / "t.xlsx").write_bytes(workbook(ROWS + '<c r="B702"><v>7</v></c>'))
     assert made.does().obstacles()[0].startswith("unreadable-output: the judge could not be shown t.xlsx")
+
+
+def test_output_in_a_tracked_folder_with_a_caches_name_is_kept_and_dependencies_are_not(trial):
+    tracked = dict.fromkeys(("packages/http-cache/a.js", "vendor/keep", ".yarn/keep"), "1\n")
+    made = trial({**tracked, ".gitignore": "dist/\nbundle/\nunplugged/\n"})
+    folders = "packages/http-cache/dist vendor/bundle .yarn/unplugged venv/bin"
+    venv = "echo '*' > venv/.gitignore; touch venv/pyvenv.cfg"
+    made.does(f"for f in {folders}; do mkdir -p $f; echo 1 > $f/x; done; {venv}")
+    assert made.paths == ["packages/http-cache/dist/x"]

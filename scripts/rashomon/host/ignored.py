@@ -36,12 +36,20 @@ _CREDENTIALS = re.compile(
 _CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")  # a folder that holds one says what it is
 
 
-def list_ignored(git: Git, skipped: Collection[Path] = ()) -> dict[str, tuple[int, int]]:
+def ignored_tops(git: Git) -> list[str]:
+    """The outermost files and folders that hold only what is ignored. A folder ends in a slash."""
+    tops: list[str] = []
+    for name in git.records("ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"):
+        if not (tops and tops[-1].endswith("/") and name.startswith(tops[-1])):
+            tops.append(name)
+    return tops
+
+
+def list_ignored(git: Git, tops: Sequence[str], skipped: Collection[Path] = ()) -> dict[str, tuple[int, int]]:
     """Apart from caches, dependencies and the folders in `skipped`."""
     listing = {}
-    options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
-    for top in git.records("ls-files", *options):
-        for path in () if any(map(_is_cache, top.split("/"))) else _files(git.folder / top, skipped):
+    for top in tops:
+        for path in () if _is_in_cache(top) else _files(git.folder / top, skipped):
             name = path.relative_to(git.folder).as_posix()
             with suppress(OSError):
                 found = path.lstat()
@@ -99,6 +107,14 @@ def _files(top: Path, skipped: Collection[Path]) -> Iterator[Path]:
             continue
         inner[:] = [name for name in inner if not _is_cache(name)]
         yield from (Path(folder, name) for name in names if not _is_cache(name))
+
+
+def _is_in_cache(top: str) -> bool:
+    """A tracked folder is source whatever its name, such as packages/http-cache. The exceptions are a
+    tool's own folders of which a project tracks a part, such as .yarn and vendor."""
+    *tracked, name = top.rstrip("/").split("/")
+    of_a_tool = any(folder.startswith(".") and _is_cache(folder) for folder in tracked)
+    return _is_cache(name) or of_a_tool or tracked[-1:] == ["vendor"]
 
 
 def _is_cache(name: str) -> bool:

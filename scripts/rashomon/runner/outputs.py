@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from rashomon.host import elsewhere
 from rashomon.host.agent_history import Refs, history_reader, read_history, read_refs
 from rashomon.host.changes import MOST_NAMES, read_changes
-from rashomon.host.ignored import Listing, ignored_changes, list_ignored
+from rashomon.host.ignored import Listing, ignored_changes, ignored_tops, list_ignored
 from rashomon.host.previews import Previews
 from rashomon.host.worktree import Worktree, stage_all
 from rashomon.runner.instruction_changes import withheld
@@ -56,7 +56,8 @@ class Collected:
 
 
 def note_start(worktree: Worktree, tree: str) -> Start:
-    return Start(tree, read_refs(worktree), list_ignored(worktree.observer))
+    git = worktree.observer
+    return Start(tree, read_refs(worktree), list_ignored(git, ignored_tops(git)))
 
 
 def collect(place: TrialEnvironment, start: Start) -> Collected:
@@ -92,10 +93,11 @@ def collect(place: TrialEnvironment, start: Start) -> Collected:
 
 def _ignored_now(worktree: Worktree, linked: Sequence[elsewhere.Linked]) -> Mapping[str, tuple[int, int]]:
     """A linked worktree is a copy of the project, and only what is ignored in it too is output."""
-    listing = list_ignored(worktree.observer, {one.path for one in linked})
+    listing = list_ignored(worktree.observer, ignored_tops(worktree.observer), {one.path for one in linked})
     for one in linked:
         if worktree.path in one.path.parents:
-            inside = list_ignored(elsewhere.linked_git(worktree, one))
+            git = elsewhere.linked_git(worktree, one)
+            inside = list_ignored(git, ignored_tops(git))
             listing.update({f"{one.path.relative_to(worktree.path)}/{name}": inside[name] for name in inside})
     return listing
 
