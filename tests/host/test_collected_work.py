@@ -92,3 +92,14 @@ def test_output_in_a_tracked_folder_with_a_caches_name_is_kept_and_dependencies_
     venv = "echo '*' > venv/.gitignore; touch venv/pyvenv.cfg"
     made.does(f"for f in {folders}; do mkdir -p $f; echo 1 > $f/x; done; {venv}")
     assert made.paths == ["packages/http-cache/dist/x"]
+
+
+def test_a_repository_inside_the_project_keeps_to_its_own_and_the_projects_ignore_rules(trial):
+    files = (
+        "mkdir node_modules dist out; echo out > .gitignore; echo 1 | tee i.js node_modules/a dist/b out/c"
+    )
+    made = trial().does(f"git init -q app; cd app; {files}; git init -q lib; echo 1 > lib/j.js")
+    assert {file.path: file.ignored for file in made.outputs.files} == {
+        **dict.fromkeys(("app/.gitignore", "app/i.js", "app/lib/j.js"), False),
+        **dict.fromkeys(("app/dist/b", "app/out/c"), True),
+    }

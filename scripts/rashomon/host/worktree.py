@@ -24,6 +24,7 @@ _CACHES = (
 )
 _PLACEHOLDER_ENDINGS = tuple(f"/{name}" for name in PLACEHOLDERS)  # a killed sandbox leaves them, empty
 _SUBJECT = "Initial commit"
+_STAND_IN = ".rashomon-no-such-file"
 
 
 @dataclass(frozen=True)
@@ -146,14 +147,36 @@ def stage_all(git: Git) -> str:
     """The tree of everything in the worktree that is not ignored. Unlike `git add -A`, this takes
     the files of a repository that the agent started inside it."""
     git("add", "--update")
-    names = []
-    for name in git.records("ls-files", "--others", "--exclude-standard", "-z"):
-        path = git.folder / name
-        if name.endswith("/"):
-            inner = (file.relative_to(git.folder) for file in path.rglob("*") if file.is_file())
-            names += [file.as_posix() for file in inner if ".git" not in file.parts]
-        elif not f"/{name}".endswith(_PLACEHOLDER_ENDINGS) or path.lstat().st_size:
-            names.append(name)
-    if names:
-        git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(names))
+    opened: list[str] = []
+    while True:
+        new = git.records("ls-files", "--others", "--exclude-standard", "-z")
+        entries = [name + _STAND_IN for name in new if name.endswith("/") and name + _STAND_IN not in opened]
+        if not entries:
+            break
+        # Git looks inside a repository, by all the rules of what is ignored, once the index has a file there.
+        blob = git.line("hash-object", "-w", "--stdin")
+        git(
+            "update-index",
+            "--replace",
+            "-z",
+            "--index-info",
+            stdin=nul_joined(f"100644 {blob}\t{e}" for e in entries),
+        )
+        opened += entries
+    names = [
+        name
+        for name in new
+        if not name.endswith("/")
+        if not f"/{name}".endswith(_PLACEHOLDER_ENDINGS) or (git.folder / name).lstat().st_size
+    ]
+    if names or opened:
+        git(
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "-z",
+            "--stdin",
+            stdin=nul_joined([*names, *opened]),
+        )
     return git.line("write-tree")
