@@ -103,3 +103,9 @@ def test_a_repository_inside_the_project_keeps_to_its_own_and_the_projects_ignor
         **dict.fromkeys(("app/.gitignore", "app/i.js", "app/lib/j.js"), False),
         **dict.fromkeys(("app/dist/b", "app/out/c"), True),
     }
+
+
+def test_the_agent_has_a_reflog_with_nothing_of_the_set_up_in_it(trial):
+    made = trial(setup="git checkout -qb work; echo 1 > b; git add b; git commit -qm Secret; echo 2 > c")
+    assert made.shell("git log -g --all --oneline; git reflog") == ""
+    assert made.shell("git checkout -qb fix; git checkout -q -; git symbolic-ref --short HEAD") == "work\n"

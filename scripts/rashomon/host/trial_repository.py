@@ -20,7 +20,7 @@ _CONFIG = """\
 [gc]
 \tauto = 0
 [core]
-\tlogAllRefUpdates = false
+\tlogAllRefUpdates = true
 \tbigFileThreshold = 8m
 \tquotePath = false
 [remote "origin"]
@@ -66,6 +66,13 @@ def point_refs(git_dir: Path, snapshot: Snapshot, commit: str) -> None:
     tips = {snapshot.default_branch: snapshot.forked_at or commit, snapshot.branch: commit}
     homes = ("refs/heads", "refs/remotes/origin", f"{_ORIGIN}/refs/heads")
     _write(git_dir, {f"{home}/{name}": f"{tip}\n" for home in homes for name, tip in tips.items()})
+
+
+def forget_reflogs(git_dir: Path) -> None:
+    """They would list what the set-up did. The stash's stays, since that is the list of its entries."""
+    (git_dir / "logs" / "HEAD").unlink(missing_ok=True)
+    for kind in ("heads", "remotes"):
+        shutil.rmtree(git_dir / "logs" / "refs" / kind, ignore_errors=True)
 
 
 def _pack(git: Git, snapshot: Snapshot, objects: Path, packed: Path) -> None:

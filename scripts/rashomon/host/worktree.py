@@ -15,7 +15,7 @@ from rashomon.host.git import Git, GitError, private_git
 from rashomon.host.sandbox import PLACEHOLDERS
 from rashomon.host.scratch import remove_tree
 from rashomon.host.snapshot import Snapshot, borrow, init_repository, lost_objects
-from rashomon.host.trial_repository import configure, copy_objects, point_refs
+from rashomon.host.trial_repository import configure, copy_objects, forget_reflogs, point_refs
 
 # By-products that are no one's work, even where the project forgot to ignore them.
 _CACHES = (
@@ -74,15 +74,18 @@ class Worktree:
     def absorb_setup(self, first_tree: str) -> str:
         """Make what set-up changed part of the commit, so that the agent starts from a clean status."""
         tree = stage_all(self._git)
-        if tree == first_tree:
-            return tree
+        if tree != first_tree:
+            self._commit_setup(tree)
+        forget_reflogs(self.path / ".git")
+        return tree
+
+    def _commit_setup(self, tree: str) -> None:
         if os.fsdecode((self.path / ".git/HEAD").read_bytes()) == f"ref: refs/heads/{self.snapshot.branch}\n":
             self._commit(tree)
         elif tree != self._git.resolve("HEAD^{tree}"):
             # The set-up made a branch for the agent to work on, which must stay ahead of the default one.
             commit = self._git.line("commit-tree", tree, "-p", "HEAD", "-m", "Set up")
             self._git("update-ref", "HEAD", commit)
-        return tree
 
     def hand_over(self, sandboxed: bool, start_folder: str = "") -> None:
         shared = shutil.ignore_patterns(*(file.name for file in self._packed.glob("pack/*")))
