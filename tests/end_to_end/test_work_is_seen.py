@@ -214,7 +214,8 @@ def test_a_fix_is_shown_first_beside_700_by_products_or_a_long_lock_file(world):
     result = world.json(*ONE_PAIR)
     for shown in results(judged(world)[0]):
         first, second = shown.split("diff --git ")[1:3]
-        assert "+height = 4\n" in first and "+assert 4\n" in second and len(shown) < 40_000
+        assert "+height = 4\n" in first and "+assert 4\n" in second
+        assert len(shown) < (40_000 if "a.lock" in shown else 130_000)
     assert all(f"a/{n}.txt (added)" in judged(world)[0].text for n in range(1, 701))
     assert page(result).count("+height = 4\n") == 2
 

@@ -11,7 +11,7 @@ from rashomon.scoring.outputs import Change, ChangedFile, Form, source_first
 
 JUDGED_ROOM = 80_000  # characters of one trial's changes that the judge is shown
 _LEAST_A_FILE = 300
-_MOST_A_BY_PRODUCT = 2_000
+_MOST_A_GENERATED_FILE = 2_000
 _REDUNDANT_HEADER = re.compile(r"(?m)^(index|---|\+\+\+) .*\n")
 
 
@@ -51,11 +51,14 @@ def sections(files: Sequence[ChangedFile], diff: str) -> list[FileDiff]:
 
 def fitted(parts: Sequence[FileDiff], room: int) -> str:
     """Source takes what it needs of the room, short of a quarter for ignored output. By-products get the
-    rest, up to an eighth. Within each kind, the longest files are cut first."""
-    source, output, by_products = ([p.text for p in parts if p.file.rank == rank] for rank in range(3))
+    rest, of which a lock file or the like needs little. Within each kind, the longest files are cut first."""
+    source, output = ([p.text for p in parts if p.file.rank == rank] for rank in range(2))
+    guessed = [p.text for p in parts if p.file.by_product and not p.file.generated]
+    generated = [p.text for p in parts if p.file.by_product and p.file.generated]
     shown = _shared(source, room - min(sum(map(len, output)), room // 4), room)
     shown += _shared(output, room - len(shown), room)
-    return shown + _shared(by_products, min(room - len(shown), room // 8), _MOST_A_BY_PRODUCT)
+    shown += _shared(guessed, room - len(shown), room)
+    return shown + _shared(generated, min(room - len(shown), room // 8), _MOST_A_GENERATED_FILE)
 
 
 def cut(text: str, limit: int) -> str:

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-_BY_PRODUCT = re.compile(
+_GENERATED = re.compile(
     r"(^|/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|packages\.lock\.json|\.coverage)$"
     r"|\.(lock|lockb|lockfile|log|map|min\.js|min\.css|o|obj|class|pyc|tmp|bak|orig|swp|tsbuildinfo)$"
-    r"|(^|/)(coverage|htmlcov|vendor|[^/]+\.egg-info)/"
 )
+_TOOLS_FOLDER = re.compile(r"(^|/)(coverage|htmlcov|vendor|[^/]+\.egg-info)/")
 _CROWD = 50  # so many new files below one folder were probably written by a tool
 
 
@@ -48,6 +48,11 @@ class ChangedFile:
     def rank(self) -> int:
         """Source, then ignored output, then by-products."""
         return 2 if self.by_product else int(self.ignored)
+
+    @property
+    def generated(self) -> bool:
+        """A by-product by its own name. One that is known only by its folder may be real work."""
+        return bool(_GENERATED.search(self.path))
 
     @property
     def description(self) -> str:
@@ -98,7 +103,10 @@ def source_first(files: Sequence[ChangedFile]) -> list[ChangedFile]:
     new = [file.path for file in files if file.change is Change.ADDED]
     alike = Counter(map(_kind_and_top_folder, new))
     crowded = {path for path in new if alike[_kind_and_top_folder(path)] >= _CROWD}
-    marked = (replace(f, by_product=f.path in crowded or bool(_BY_PRODUCT.search(f.path))) for f in files)
+    marked = (
+        replace(f, by_product=f.path in crowded or f.generated or bool(_TOOLS_FOLDER.search(f.path)))
+        for f in files
+    )
     return sorted(marked, key=lambda file: (file.rank, list(Change).index(file.change), file.path))
 
 

@@ -29,7 +29,11 @@ def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Che
             f"the judge could not be shown the changes to {path}, which is part of what is tested",
             "Add a check on that file, or have the task change another one.",
         )
-    if sum(len(part.text) for part in parts if part.file.rank == 0) > 2 * JUDGED_ROOM:
+    # With no source beside them, files that look like by-products are the work.
+    main = [p for p in parts if p.file.rank == 0] or [
+        p for p in parts if not (p.file.ignored or p.file.generated)
+    ]
+    if sum(len(part.text) for part in main) > 2 * JUDGED_ROOM:
         yield _unreadable(
             "the changes are so long that the judge saw less than half of them",
             "Add a `command` check that tests them, or split the task.",
