@@ -47,7 +47,11 @@ class Trial:
 
     def shell(self, command):
         env = private_git(self.project, self.place.tmp).env
-        env = {name: value for name, value in env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+        env = {
+            name: value
+            for name, value in env.items()
+            if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_LITERAL_PATHSPECS")
+        }
         env["TMPDIR"] = str(self.place.tmp)
         return os.fsdecode(subprocess.check_output(["sh", "-ec", command], cwd=self.project, env=env))
 
@@ -109,3 +113,52 @@ def test_the_agent_has_a_reflog_with_nothing_of_the_set_up_in_it(trial):
     made = trial(setup="git checkout -qb work; echo 1 > b; git add b; git commit -qm Secret; echo 2 > c")
     assert made.shell("git log -g --all --oneline; git reflog") == ""
     assert made.shell("git checkout -qb fix; git checkout -q -; git symbolic-ref --short HEAD") == "work\n"
+
+
+def test_work_on_a_branch_that_is_not_checked_out_is_unchecked(trial):
+    made = trial().does("git checkout -qb fix; echo x=1 > a.py; git commit -qam Fix; git checkout -q -")
+    assert made.obstacles(COMMAND) == ["unchecked-work: the checks did not see the work in the branch fix"]
+    assert made.obstacles() == []
+
+
+@pytest.mark.parametrize("source", ["", "echo x=1 > a.py"])
+def test_a_worktrees_ignored_output_and_dependencies_are_laid_over_the_project(trial, source):
+    enter = "git worktree add -q .worktrees/x -b x; cd .worktrees/x; mkdir dist node_modules"
+    made = trial().does(f"{enter}; echo ok | tee dist/i.html node_modules/m; {source}")
+    assert made.paths == ["a.py"] * bool(source) + ["dist/i.html"] and not made.obstacles(COMMAND)
+    assert made.shell("cat dist/i.html node_modules/m") == "ok\nok\n"
+
+
+def test_a_worktrees_output_is_not_copied_through_a_link(trial):
+    made = trial(
+        {".gitignore": "dist\n.worktrees/\n"}, setup="mkdir $TMPDIR/shared; ln -s $TMPDIR/shared dist"
+    )
+    made.does("git worktree add -q .worktrees/x -b x; cd .worktrees/x; mkdir dist; echo ok | tee a dist/b")
+    assert made.paths == ["a"] and not list((made.place.tmp / "shared").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("command", "place"),
+    [
+        (
+            "echo BROKEN > a.py; echo 1 > b; git add -A; git commit -qm Fix; echo x=1 > a.py",
+            "the last commit",
+        ),
+        ("echo BROKEN > a.py; git stash -q", "the stash"),
+        ("echo BROKEN > new; git stash -qu", "the stash"),
+        ("echo BROKEN > a.py; git stash -q; echo x=1 > a.py; git stash -q; git stash apply -q", "the stash"),
+    ],
+)
+def test_what_is_only_in_a_commit_or_the_stash_is_shown(trial, command, place):
+    made = trial().does(command)
+    (other,) = made.outputs.elsewhere
+    assert other.place.startswith(place) and other.diff.endswith("+BROKEN\n")
+    assert other.diff.count("diff --git") == 1 and not made.obstacles(COMMAND)
+
+
+def test_the_commits_of_a_repository_inside_the_project_follow_the_projects_own(trial):
+    own = "echo x=1 > a.py; git commit -qam Fix; git init -q app; git init -q bare; echo 1 | tee app/i bare/j"
+    made = trial().does(f"{own}; cd app; git checkout -qb trunk; git add i; git commit -qm 'Add the app'")
+    assert made.outputs.refs[-1] == "In the repository app: Branch trunk is new, at commit 2"
+    assert made.outputs.history.endswith("Commit 2, changing app/i:\n    Add the app")
+    assert not made.outputs.elsewhere

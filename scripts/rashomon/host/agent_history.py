@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 
 from rashomon.host.changes import output_head
 from rashomon.host.git import Git, GitError, private_git
@@ -15,8 +18,11 @@ MOST_COMMITS = 100
 _MOST_FILES_A_COMMIT = 50
 _LONGEST_MESSAGE = 5_000
 _MOST_REFS = 100
+_MOST_REPOSITORIES = 10
 _STASH = "refs/stash"
 _KINDS = {"heads": "Branch", "tags": "Tag", "remotes": "Remote branch"}
+
+History = tuple[tuple[str, ...], tuple[Commit, ...]]  # a line for each ref that changed, and the new commits
 
 
 @dataclass(frozen=True)
@@ -26,9 +32,9 @@ class Refs:
     tag_messages: Mapping[str, str] = field(default_factory=dict)
 
 
-def read_refs(worktree: Worktree) -> Refs:
+def read_refs(folder: Path) -> Refs:
     """Empty if the agent broke its repository."""
-    git = private_git(worktree.path, worktree.path / ".git")
+    git = private_git(folder, folder / ".git")
     fields = "%(HEAD)%00%(refname)%00%(objectname)%00%(*objectname)%00%(contents:subject)"
     try:
         lines = git.line("for-each-ref", f"--format={fields}").split("\n")
@@ -42,14 +48,51 @@ def read_refs(worktree: Worktree) -> Refs:
     return Refs(tips, current, {name: subject for _, name, _, tagged, subject in rows if tagged})
 
 
-def history_reader(worktree: Worktree) -> Git:
-    """Reads the agent's objects without its configuration, which could name programs for git to run."""
-    git, objects = worktree.observer, worktree.path / ".git" / "objects"
-    return replace(git, env={**git.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(objects)})
+def history_reader(worktree: Worktree, inner: str = "") -> Git:
+    """Reads the agent's objects without its configuration, which could name programs for git to run.
+    `inner` is the folder of a repository inside the project."""
+    git_dir = worktree.path / inner / ".git"
+    shallow = {"GIT_SHALLOW_FILE": str(git_dir / "shallow")} if inner else {}
+    return worktree.observer.with_env(GIT_ALTERNATE_OBJECT_DIRECTORIES=str(git_dir / "objects"), **shallow)
 
 
-def read_history(git: Git, before: Refs, after: Refs) -> tuple[tuple[str, ...], tuple[Commit, ...]]:
-    """A line for each ref that changed, and the new commits."""
+def read_histories(worktree: Worktree, before: Refs, after: Refs, changed: Sequence[str]) -> History:
+    """Of the project, and then of each repository inside it that holds one of the `changed` files."""
+    lines, commits = _history(history_reader(worktree), before, after, 1)
+    for inner in _inner_repositories(worktree.path, changed)[:_MOST_REPOSITORIES]:
+        refs = read_refs(worktree.path / inner)
+        if refs.tips:
+            is_clone = "refs/remotes/origin/HEAD" in refs.tips
+            cloned = {
+                name: tip
+                for name, tip in refs.tips.items()
+                if is_clone and not name.startswith("refs/heads/")
+            }
+            own_lines, own = _history(history_reader(worktree, inner), Refs(cloned), refs, len(commits) + 1)
+            lines += tuple(f"In the repository {inner}: {line}" for line in own_lines)
+            commits += tuple(replace(c, files=tuple(f"{inner}/{name}" for name in c.files)) for c in own)
+    return lines, commits
+
+
+def stash_entries(folder: Path, before: Refs, after: Refs) -> list[str]:
+    """The commits that the agent left in the stash."""
+    if after.tips.get(_STASH) in (None, before.tips.get(_STASH)):
+        return []
+    try:
+        entries = private_git(folder, folder / ".git").line("rev-list", "--walk-reflogs", _STASH).split()
+    except GitError:
+        entries = []
+    return list(takewhile(lambda entry: entry != before.tips.get(_STASH), entries or [after.tips[_STASH]]))
+
+
+def _inner_repositories(project: Path, changed: Sequence[str]) -> list[str]:
+    folders = sorted({str(folder) for name in changed for folder in PurePosixPath(name).parents} - {"."})
+    found = (folder for folder in folders if os.path.isdir(project / folder / ".git"))
+    # A link could lead us to a repository that the agent itself was not allowed to read.
+    return [f for f in found if Path(os.path.realpath(project / f / ".git")) == project / f / ".git"]
+
+
+def _history(git: Git, before: Refs, after: Refs, first_number: int) -> History:
     if after == before:
         return (), ()
     try:
@@ -60,7 +103,7 @@ def read_history(git: Git, before: Refs, after: Refs) -> tuple[tuple[str, ...], 
     if not after.tips:
         return ("The repository's history is gone or damaged.",), ()
     places = {tip: f"where {_short(name)} began" for name, tip in sorted(before.tips.items(), reverse=True)}
-    places.update({tip: f"at commit {number}" for number, tip in enumerate(commits, 1)})
+    places.update({tip: f"at commit {number}" for number, tip in enumerate(commits, first_number)})
     lines = list(_ref_lines(before, after, places))[:_MOST_REFS]
     if len(commits) == MOST_COMMITS:
         lines.append(f"Only the last {MOST_COMMITS} commits are listed.")

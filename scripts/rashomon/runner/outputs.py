@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rashomon.host import elsewhere
-from rashomon.host.agent_history import Refs, history_reader, read_history, read_refs
+from rashomon.host.agent_history import Refs, read_histories, read_refs
 from rashomon.host.changes import MOST_NAMES, read_changes
 from rashomon.host.ignored import Listing, ignored_changes, ignored_tops, list_ignored
 from rashomon.host.previews import Previews
@@ -57,23 +57,28 @@ class Collected:
 
 def note_start(worktree: Worktree, tree: str) -> Start:
     git = worktree.observer
-    return Start(tree, read_refs(worktree), list_ignored(git, ignored_tops(git)))
+    return Start(tree, read_refs(worktree.path), list_ignored(git, ignored_tops(git)))
 
 
 def collect(place: TrialEnvironment, start: Start) -> Collected:
     worktree, git = place.worktree, place.worktree.observer
     worktree.path.mkdir(exist_ok=True)  # the agent may have deleted everything
-    refs = read_refs(worktree)
+    refs = read_refs(worktree.path)
     linked = elsewhere.linked_worktrees(worktree, (worktree.folder, place.tmp))
     elsewhere.exclude_from_project(worktree, linked)
     tree = stage_all(git)
-    ref_lines, commits = read_history(history_reader(worktree), start.refs, refs)
     others = elsewhere.other_trees(worktree, linked, start.refs, refs, tree)
     made_in = ""
-    if len(others) == 1 and elsewhere.bring_home(worktree, others[0], start.tree, tree):
-        made_in, tree = others.pop().place, stage_all(git)
+    delivered = [other for other in others if other.delivered]
+    if len(delivered) == 1 and elsewhere.bring_home(worktree, delivered[0], start.tree, tree):
+        made_in, tree = delivered[0].place, stage_all(git)
+        others.remove(delivered[0])
     changes = read_changes(git, start.tree, tree)
-    ignored, ignored_patch = ignored_changes(git, start.ignored, _ignored_now(worktree, linked))
+    ref_lines, commits = read_histories(worktree, start.refs, refs, [file.path for file in changes.files])
+    tops, laid_over = ignored_tops(git), delivered[0].linked if made_in else None
+    ignored, ignored_patch = ignored_changes(
+        git, start.ignored, _ignored_now(worktree, tops, linked, laid_over)
+    )
     files = source_first([*changes.files, *ignored])
     previews = Previews(worktree, start.tree, lambda data: _holds_secret(place, data))
     outputs = Outputs(
@@ -91,11 +96,16 @@ def collect(place: TrialEnvironment, start: Start) -> Collected:
     return Collected(saved, len(changes.files), changes.lines, changes.cut)
 
 
-def _ignored_now(worktree: Worktree, linked: Sequence[elsewhere.Linked]) -> Mapping[str, tuple[int, int]]:
+def _ignored_now(
+    worktree: Worktree,
+    tops: Sequence[str],
+    linked: Sequence[elsewhere.Linked],
+    laid_over: elsewhere.Linked | None,
+) -> Listing:
     """A linked worktree is a copy of the project, and only what is ignored in it too is output."""
-    listing = list_ignored(worktree.observer, ignored_tops(worktree.observer), {one.path for one in linked})
+    listing = list_ignored(worktree.observer, tops, {one.path for one in linked})
     for one in linked:
-        if worktree.path in one.path.parents:
+        if worktree.path in one.path.parents and one != laid_over:
             git = elsewhere.linked_git(worktree, one)
             inside = list_ignored(git, ignored_tops(git))
             listing.update({f"{one.path.relative_to(worktree.path)}/{name}": inside[name] for name in inside})
@@ -103,10 +113,13 @@ def _ignored_now(worktree: Worktree, linked: Sequence[elsewhere.Linked]) -> Mapp
 
 
 def _elsewhere(place: TrialEnvironment, other: elsewhere.OtherTree) -> Elsewhere:
-    diff = neutral(place, elsewhere.diff_of(place.worktree, other).decode("utf-8", "replace"))
-    shown = fitted(sections(files_in(diff), diff), _ROOM_ELSEWHERE)
-    partial = "\n[cut: " in shown or "\nBinary files " in shown
-    return Elsewhere(neutral(place, other.place), shown, other.is_worktree, partial)
+    diff = elsewhere.diff_of(place.worktree, other).decode("utf-8", "replace")
+    paths = {os.fsencode(path).decode("utf-8", "replace") for path in other.paths}
+    files = [file for file in files_in(diff) if file.path in paths]
+    parts = [replace(part, text=neutral(place, part.text)) for part in sections(files, diff)]
+    shown = fitted(parts, _ROOM_ELSEWHERE)
+    partial = len(files) < len(paths) or "\n[cut: " in shown or "\nBinary files " in shown
+    return Elsewhere(neutral(place, other.place), shown, other.delivered, partial)
 
 
 def _neutral_file(place: TrialEnvironment, file: ChangedFile) -> ChangedFile:

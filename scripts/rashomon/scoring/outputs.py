@@ -69,11 +69,11 @@ class Commit:
 
 @dataclass(frozen=True)
 class Elsewhere:
-    """Changes that are in a linked worktree or on a branch, and not among the project's files."""
+    """Changes that are not among the project's files, but in a worktree, a branch, a commit or the stash."""
 
     place: str
     diff: str
-    is_worktree: bool = False
+    delivered: bool = False  # a worktree or branch, which may be where the work was meant to be
     partial: bool = False  # the diff is cut, or leaves out a binary file
 
 

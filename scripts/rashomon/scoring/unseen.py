@@ -48,7 +48,7 @@ def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Che
 
 def _unchecked_places(outputs: Outputs, checks: Sequence[Check]) -> Iterator[str]:
     if any(c.type in (CheckType.COMMAND, CheckType.FILE_EXISTS) or c.target in _ON_FILES for c in checks):
-        yield from (other.place for other in outputs.elsewhere if other.is_worktree)
+        yield from (other.place for other in outputs.elsewhere if other.delivered)
     if outputs.made_in and any(check.runs_git for check in checks):
         yield outputs.made_in  # its files were laid over the project, but not its branch and its status
 
