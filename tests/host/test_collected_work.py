@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +17,7 @@ from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.checks import Check, CheckType
 from rashomon.scoring.unseen import unseen_work
 from rashomon.store.arm import Arm
-from rashomon.store.task import Task
+from rashomon.store.task import Allow, Task
 
 FILES = {"a.py": "x=0\n", ".gitignore": "dist/\n.worktrees/\n"}
 COMMAND = Check("c", CheckType.COMMAND, run="make test")
@@ -44,6 +45,7 @@ class Trial:
             tree = worktree.absorb_setup(tree)
         worktree.hand_over(sandboxed=False)
         self.start = note_start(worktree, tree)
+        time.sleep(0.01)  # a file's clock is coarse, and no agent starts this fast
 
     def shell(self, command):
         env = private_git(self.project, self.place.tmp).env
@@ -162,3 +164,27 @@ def test_the_commits_of_a_repository_inside_the_project_follow_the_projects_own(
     assert made.outputs.refs[-1] == "In the repository app: Branch trunk is new, at commit 2"
     assert made.outputs.history.endswith("Commit 2, changing app/i:\n    Add the app")
     assert not made.outputs.elsewhere
+
+
+def test_a_temporary_file_that_the_answer_names_is_shown_or_else_an_obstacle(trial):
+    write = r"cd $TMPDIR; echo Tides > r.html; echo x > stray; printf '\0' > a.png; ln -s $OLDPWD/a.py link"
+    made = trial().does(write, answer="See $TMPDIR/r.html, /tmp/a.png, /tmp/link and /tmp/absent.txt.")
+    assert [other.diff for other in made.outputs.elsewhere] == [
+        "diff --git a/tmp/r.html b/tmp/r.html\n@@ a new file @@\n+Tides\n"
+    ]
+    assert made.obstacles() == [
+        "unreadable-output: the judge could not be shown /tmp/a.png, which was written outside the project"
+    ]
+    assert made.work.digest(()) != made.work.digest(())
+
+
+@pytest.mark.parametrize(
+    ("also", "answer", "counts"),
+    [("", "Done.", True), ("touch b", "See r.md", True), ("touch b", "Done.", False)],
+)
+def test_work_in_an_allowed_path_is_an_obstacle_and_a_cache_is_not(trial, tmp_path, also, answer, counts):
+    write_files(tmp_path, {"out/old.md": "x", ".cache/tool/old": "x"})
+    made = trial(allow=Allow(paths=(f"{tmp_path}/out", f"{tmp_path}/.cache/tool")))
+    made.does(f"{also}\ncd {tmp_path}; echo 1 | tee out/r.md .cache/tool/r.md", answer=answer)
+    assert made.outputs.outside == (str(tmp_path.resolve() / "out/r.md"),) * counts
+    assert len(made.obstacles()) == counts

@@ -49,7 +49,7 @@ def list_ignored(git: Git, tops: Sequence[str], skipped: Collection[Path] = ()) 
     """Apart from caches, dependencies and the folders in `skipped`."""
     listing = {}
     for top in tops:
-        for path in () if _is_in_cache(top) else _files(git.folder / top, skipped):
+        for path in () if _is_in_cache(top) else uncached_files(git.folder / top, skipped):
             name = path.relative_to(git.folder).as_posix()
             with suppress(OSError):
                 found = path.lstat()
@@ -97,7 +97,7 @@ def _save(git: Git, files: Sequence[ChangedFile]) -> tuple[dict[str, ChangedFile
     return ({}, b"") if cut else ({file.path: file for file in changed_files(git, empty, tree)[0]}, patch)
 
 
-def _files(top: Path, skipped: Collection[Path]) -> Iterator[Path]:
+def uncached_files(top: Path, skipped: Collection[Path] = ()) -> Iterator[Path]:
     if top.is_symlink() or not top.is_dir():
         yield top
         return
@@ -105,17 +105,17 @@ def _files(top: Path, skipped: Collection[Path]) -> Iterator[Path]:
         if Path(folder) in skipped or any(marker in names for marker in _CACHE_MARKERS):
             inner.clear()
             continue
-        inner[:] = [name for name in inner if not _is_cache(name)]
-        yield from (Path(folder, name) for name in names if not _is_cache(name))
+        inner[:] = [name for name in inner if not is_cache(name)]
+        yield from (Path(folder, name) for name in names if not is_cache(name))
 
 
 def _is_in_cache(top: str) -> bool:
     """A tracked folder is source whatever its name, such as packages/http-cache. The exceptions are a
     tool's own folders of which a project tracks a part, such as .yarn and vendor."""
     *tracked, name = top.rstrip("/").split("/")
-    of_a_tool = any(folder.startswith(".") and _is_cache(folder) for folder in tracked)
-    return _is_cache(name) or of_a_tool or tracked[-1:] == ["vendor"]
+    of_a_tool = any(folder.startswith(".") and is_cache(folder) for folder in tracked)
+    return is_cache(name) or of_a_tool or tracked[-1:] == ["vendor"]
 
 
-def _is_cache(name: str) -> bool:
+def is_cache(name: str) -> bool:
     return name in _CACHES_AND_DEPENDENCIES or name.endswith(_CACHE_ENDINGS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from rashomon.host.previews import Previews
 from rashomon.host.worktree import Worktree, stage_all
 from rashomon.runner.instruction_changes import withheld
 from rashomon.runner.neutral import neutral, neutral_bytes
+from rashomon.runner.outside_work import outside_work
 from rashomon.runner.trial_environment import TrialEnvironment
 from rashomon.scoring.diffs import files_in, fitted, sections
 from rashomon.scoring.outputs import ChangedFile, Commit, Elsewhere, Form, Outputs, source_first
@@ -31,6 +33,7 @@ class Start:
     tree: str
     refs: Refs
     ignored: Listing
+    time_ns: int
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,10 @@ class Collected:
         diff = (self.saved.diff + self.saved.ignored_patch).decode("utf-8", "backslashreplace")
         texts = [part.text for part in sections(outputs.files, diff)]
         said = [(message.speaker.value, message.text.strip()) for message in messages]
-        # Work that was cut may differ past the cut, so it must never look identical.
+        # Work that was cut or not read may differ, so it must never look identical.
         unknown = (
             os.urandom(8)
-            if self.cut or outputs.unlisted or any(o.partial for o in outputs.elsewhere)
+            if self.cut or outputs.unlisted or outputs.outside or any(o.partial for o in outputs.elsewhere)
             else b""
         )
         return hashlib.sha256(ascii((outputs, texts, said, unknown)).encode()).hexdigest()
@@ -57,10 +60,11 @@ class Collected:
 
 def note_start(worktree: Worktree, tree: str) -> Start:
     git = worktree.observer
-    return Start(tree, read_refs(worktree.path), list_ignored(git, ignored_tops(git)))
+    return Start(tree, read_refs(worktree.path), list_ignored(git, ignored_tops(git)), time.time_ns())
 
 
-def collect(place: TrialEnvironment, start: Start) -> Collected:
+def collect(place: TrialEnvironment, start: Start, answer: str = "") -> Collected:
+    """`answer` may name files outside the project."""
     worktree, git = place.worktree, place.worktree.observer
     worktree.path.mkdir(exist_ok=True)  # the agent may have deleted everything
     refs = read_refs(worktree.path)
@@ -80,15 +84,17 @@ def collect(place: TrialEnvironment, start: Start) -> Collected:
         git, start.ignored, _ignored_now(worktree, tops, linked, laid_over)
     )
     files = source_first([*changes.files, *ignored])
+    in_tmp, outside = outside_work(place, start.time_ns, answer, not (files or others))
     previews = Previews(worktree, start.tree, lambda data: _holds_secret(place, data))
     outputs = Outputs(
         tuple(_neutral_file(place, previews.of(file)) for file in files[:MOST_NAMES]),
         max(len(files) - MOST_NAMES, 0),
         tuple(neutral(place, line) for line in ref_lines),
         tuple(Commit(neutral(place, c.message), tuple(neutral(place, f) for f in c.files)) for c in commits),
-        tuple(_elsewhere(place, other) for other in others),
+        (*(_elsewhere(place, other) for other in others), *in_tmp),
         neutral(place, made_in),
         withheld(files[:MOST_NAMES], changes.diff, place.session.manifest.arms),
+        outside,
     )
     binary = changes.binary_patch and neutral_bytes(place, changes.binary_patch)
     diff, ignored_patch = neutral_bytes(place, changes.diff), neutral_bytes(place, ignored_patch)

@@ -86,6 +86,7 @@ class Outputs:
     elsewhere: tuple[Elsewhere, ...] = ()
     made_in: str = ""  # the linked worktree whose changes were laid over the project
     withheld: tuple[str, ...] = ()  # the instruction's own files, where the judge sees less than the change
+    outside: tuple[str, ...] = ()  # files written outside the project that cannot be shown
 
     @property
     def history(self) -> str:

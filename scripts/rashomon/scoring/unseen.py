@@ -29,6 +29,11 @@ def unseen_work(outputs: Outputs, diff: str, mentions: str, checks: Sequence[Che
             f"the judge could not be shown the changes to {path}, which is part of what is tested",
             "Add a check on that file, or have the task change another one.",
         )
+    for path in outputs.outside[:_MOST_NAMED]:
+        yield _unreadable(
+            f"the judge could not be shown {path}, which was written outside the project",
+            "Have the task ask for it inside the project.",
+        )
     # With no source beside them, files that look like by-products are the work.
     main = [p for p in parts if p.file.rank == 0] or [
         p for p in parts if not (p.file.ignored or p.file.generated)
