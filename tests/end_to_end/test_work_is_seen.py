@@ -114,10 +114,24 @@ def test_ignored_output_is_judged_and_rescored_and_caches_are_not(world):
     assert [trial["deleted"] for trial in stored(result, "pairs/*/*/trial.json")] == [["gone.txt"]] * 2
 
     closed = {"id": "closed", "type": "command", "run": "grep /h1 dist/index.html && grep new dist/app.js"}
-    world.write({"new.yaml": suite_text([closed])})
+    world.write({"new.yaml": suite_text([closed, {"id": "env", "type": "command", "run": "test -f .env"}])})
     again = world.json("rescore", result["run"], "--suite", "new.yaml")
-    statuses = [rows[0]["result"]["status"] for rows in stored(again, "pairs/*/*/checks.json")]
-    assert statuses == ["passed", "failed"]
+    statuses = [[row["result"]["status"] for row in rows] for rows in stored(again, "pairs/*/*/checks.json")]
+    assert statuses == [["passed", "unscored"], ["failed", "unscored"]]
+
+
+def test_a_command_that_fails_on_an_unfaithful_rebuild_is_unscored(world):
+    add_skill(world, checks=[{"id": "runs", "type": "command", "run": "sh run"}])
+    world.commit({".gitignore": ".cache/\n"})
+    work = "mkdir {0}; touch {0}/m; echo 'test -f {0}/m' > run"
+    world.model.script = sides(work.format("node_modules"), work.format(".cache"))
+    result = world.json("skill", SKILL, "--pairs", 1, *FAST)
+    world.write({"new.yaml": suite_text([{"id": "runs", "type": "command", "run": "sh ./run"}])})
+    again = world.json("rescore", result["run"], "--suite", "new.yaml")
+    assert [rows[-1]["result"] for rows in stored(again, "pairs/*/*/checks.json")] == [
+        {"status": "unscored", "detail": f"the rebuilt worktree {reason}"}
+        for reason in ("fails a command that the trial passed", "lacks node_modules/")
+    ]
 
 
 FIXED = {"id": "fixed", "type": "command", "run": "grep metres unit && test -f new"}

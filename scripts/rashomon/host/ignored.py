@@ -20,6 +20,7 @@ Listing = Mapping[str, tuple[int, int]]  # each file's size and the time of its 
 
 _MOST_SAVED = 1_000
 _SAVED_LIMIT = DIFF_LIMIT // 2  # a patch is longer than its files
+_DEPENDENCIES = frozenset(("node_modules", "bower_components", "vendor", "Pods", ".venv", "venv"))
 _CACHES_AND_DEPENDENCIES = frozenset(
     (
         *("node_modules", "bower_components", ".pnpm-store", ".yarn", ".npm", "vendor", "Pods", ".bundle"),
@@ -56,6 +57,10 @@ def list_ignored(git: Git, tops: Sequence[str], skipped: Collection[Path] = ()) 
                 if stat.S_ISREG(found.st_mode) and (found.st_size or name not in PLACEHOLDERS):
                     listing[name] = found.st_size, found.st_mtime_ns
     return listing
+
+
+def dependency_folders(tops: Sequence[str]) -> tuple[str, ...]:
+    return tuple(top for top in tops if _DEPENDENCIES.intersection(top.split("/")[-3:-1]))
 
 
 def ignored_changes(git: Git, before: Listing, after: Listing) -> tuple[list[ChangedFile], bytes]:

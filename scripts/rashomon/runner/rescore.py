@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,7 +19,8 @@ from rashomon.scoring.checks import Check, CheckResult, CheckStatus, Target, sco
 from rashomon.scoring.diffs import split_diff
 from rashomon.scoring.outputs import Change
 from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.trial import Side
+from rashomon.scoring.trial import Side, Trial
+from rashomon.scoring.unseen import is_named
 from rashomon.store.arm import Arm
 from rashomon.store.history import now
 from rashomon.store.manifest import Manifest
@@ -80,15 +82,56 @@ def rescore_trial(session: Session, plan: PairPlan, side: Side, arm: Arm, checks
     folder = session.run.side(plan, side)
     trial = folder.trial()
     assert trial
-    on_history = [check for check in checks if check.runs_git and folder.outputs().refs]
+    on_history = [check for check in checks if _needs_commits(check, folder)]
     checks = [check for check in checks if check not in on_history]
     with trial_environment(session, arm, session.manifest.suite.task(plan.task)) as place:
         needed = any(check.needs_worktree for check in checks)
-        rebuilt = needed and not trial.diff_cut and _rebuild(place, folder)
-        results = score_checks(session, checks, trial, folder, place if rebuilt else None)
+        if needed and not trial.diff_cut and _rebuild(place, folder):
+            results = _score_rebuilt(place, checks, trial, folder)
+        else:
+            results = score_checks(session, checks, trial, folder, None)
         place.require_disk_space()
     results.update({scoring_key(check): _NO_COMMITS for check in on_history})
     folder.write_results({**folder.results(), **results})
+
+
+def _needs_commits(check: Check, folder: TrialFolder) -> bool:
+    return check.runs_git and bool(folder.outputs().refs)
+
+
+def _score_rebuilt(
+    place: TrialEnvironment, checks: Sequence[Check], trial: Trial, folder: TrialFolder
+) -> dict[Check, CheckResult]:
+    """A result that may come of what the rebuilt worktree lacks is unscored."""
+    outputs, saved = folder.outputs(), split_diff(folder.content("ignored.patch").decode("utf-8", "replace"))
+    unsaved = [
+        f.path for f in outputs.files if f.ignored and f.change is not Change.DELETED and f.path not in saved
+    ]
+    missing = [name for name in outputs.dependencies if not os.path.lexists(place.worktree.path / name)]
+    results = score_checks(place.session, checks, trial, folder, place)
+    failed = [check for check, result in results.items() if check.run and not result.passed]
+    if failed and (missing or not _passes_as_before(place, trial, folder)):
+        reason = f"lacks {missing[0]}" if missing else "fails a command that the trial passed"
+        results.update(dict.fromkeys(failed, _unfaithful(reason)))
+    for check, result in results.items():
+        text = "\n".join((check.run, check.path, "" if result.passed else result.detail))
+        lacking = (path for path in unsaved if check.needs_worktree and is_named(path, text))
+        if path := next(lacking, None):
+            results[check] = _unfaithful(f"lacks the trial's {path}")
+    return results
+
+
+def _passes_as_before(place: TrialEnvironment, trial: Trial, folder: TrialFolder) -> bool:
+    passed = [
+        c
+        for c, result in folder.results().items()
+        if c.run and result.passed and not _needs_commits(c, folder)
+    ]
+    return all(result.passed for result in score_checks(place.session, passed, trial, folder, place).values())
+
+
+def _unfaithful(reason: str) -> CheckResult:
+    return CheckResult(CheckStatus.UNSCORED, f"the rebuilt worktree {reason}")
 
 
 def _rebuild(place: TrialEnvironment, folder: TrialFolder) -> bool:
