@@ -168,9 +168,12 @@ def test_the_commits_of_a_repository_inside_the_project_follow_the_projects_own(
 
 def test_a_temporary_file_that_the_answer_names_is_shown_or_else_an_obstacle(trial):
     write = r"cd $TMPDIR; echo Tides > r.html; echo x > stray; printf '\0' > a.png; ln -s $OLDPWD/a.py link"
-    made = trial().does(write, answer="See $TMPDIR/r.html, /tmp/a.png, /tmp/link and /tmp/absent.txt.")
+    made = trial().does(
+        f"{write}; mkdir claude-0; mv r.html claude-0",
+        answer="See $TMPDIR/r.html, /tmp/a.png, /tmp/link and /tmp/absent.txt.",
+    )
     assert [other.diff for other in made.outputs.elsewhere] == [
-        "diff --git a/tmp/r.html b/tmp/r.html\n@@ a new file @@\n+Tides\n"
+        "diff --git a/tmp/claude-0/r.html b/tmp/claude-0/r.html\n@@ a new file @@\n+Tides\n"
     ]
     assert made.obstacles() == [
         "unreadable-output: the judge could not be shown /tmp/a.png, which was written outside the project"

@@ -39,7 +39,9 @@ def outside_work(
 
 
 def _named_in_tmp(place: TrialEnvironment, since_ns: int, mentions: str) -> list[Path]:
-    tops = (place.tmp / name for name in sorted(set(_IN_TMP.findall(mentions))))
+    names = set(_IN_TMP.findall(mentions))
+    # In the sandbox, $TMPDIR is a folder that Claude Code makes inside ours.
+    tops = (home / name for name in names for home in (place.tmp, *place.tmp.glob("claude*")))
     # A link could lead us to a file that the agent itself was not allowed to read.
     plain = (top for top in tops if Path(os.path.realpath(top)) == top)
     files = (file for top in plain if not os.path.lexists(top / ".git") for file in _written(top, since_ns))
