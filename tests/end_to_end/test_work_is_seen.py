@@ -132,6 +132,7 @@ def test_a_command_that_fails_on_an_unfaithful_rebuild_is_unscored(world):
         {"status": "unscored", "detail": f"the rebuilt worktree {reason}"}
         for reason in ("fails a command that the trial passed", "lacks node_modules/")
     ]
+    assert [len(trial["obstacles"]) for trial in stored(again, "pairs/*/*/trial.json")] == [1, 1]
 
 
 FIXED = {"id": "fixed", "type": "command", "run": "grep metres unit && test -f new"}

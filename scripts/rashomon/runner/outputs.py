@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from rashomon.host import elsewhere
 from rashomon.host.agent_history import Refs, read_histories, read_refs
 from rashomon.host.changes import MOST_NAMES, read_changes
-from rashomon.host.ignored import Listing, dependency_folders, ignored_changes, ignored_tops, list_ignored
+from rashomon.host.ignored import Listing, ignored_changes, ignored_tops, list_ignored
 from rashomon.host.previews import Previews
 from rashomon.host.worktree import Worktree, stage_all
 from rashomon.runner.instruction_changes import withheld
@@ -45,7 +45,7 @@ class Collected:
 
     def digest(self, messages: Sequence[Message]) -> str:
         """Equal only for trials that a reviewer could not tell apart."""
-        outputs = replace(self.saved.outputs, dependencies=())
+        outputs = replace(self.saved.outputs, ignored_folders=())
         diff = (self.saved.diff + self.saved.ignored_patch).decode("utf-8", "backslashreplace")
         texts = [part.text for part in sections(outputs.files, diff)]
         said = [(message.speaker.value, message.text.strip()) for message in messages]
@@ -95,7 +95,7 @@ def collect(place: TrialEnvironment, start: Start, answer: str = "") -> Collecte
         neutral(place, made_in),
         withheld(files[:MOST_NAMES], changes.diff, place.session.manifest.arms),
         outside,
-        tuple(neutral(place, top) for top in dependency_folders(tops) if files),
+        tuple(neutral(place, top) for top in tops[:MOST_NAMES] if files and top.endswith("/")),
     )
     binary = changes.binary_patch and neutral_bytes(place, changes.binary_patch)
     diff, ignored_patch = neutral_bytes(place, changes.diff), neutral_bytes(place, ignored_patch)

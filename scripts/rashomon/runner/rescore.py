@@ -10,6 +10,7 @@ from functools import partial
 from rashomon.errors import UserError
 from rashomon.host.changes import apply_patch
 from rashomon.host.git import GitError
+from rashomon.host.ignored import dependency_folders
 from rashomon.runner.checks import score_checks
 from rashomon.runner.loop import PairSource
 from rashomon.runner.parallel import side_by_side
@@ -19,7 +20,7 @@ from rashomon.scoring.checks import Check, CheckResult, CheckStatus, Target, sco
 from rashomon.scoring.diffs import split_diff
 from rashomon.scoring.outputs import Change
 from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.trial import Side, Trial
+from rashomon.scoring.trial import Obstacle, ObstacleKind, Side, Trial
 from rashomon.scoring.unseen import is_named
 from rashomon.store.arm import Arm
 from rashomon.store.history import now
@@ -29,6 +30,12 @@ from rashomon.store.task import Suite, Task
 from rashomon.store.trial_folder import TrialFolder
 
 _NO_COMMITS = CheckResult(CheckStatus.UNSCORED, "it runs git, and the trial's commits cannot be rebuilt")
+# Of this kind because it then counts for either side, wherever the judge decides in the check's place.
+_NOT_REBUILT = Obstacle(
+    ObstacleKind.UNREADABLE_OUTPUT,
+    "a check could not be scored on the work as it was rebuilt",
+    "Start a new run with these checks.",
+)
 
 
 def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) -> Manifest:
@@ -60,13 +67,15 @@ def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) ->
 def rescore(session: Session, study: PairSource) -> None:
     """The session holds the new manifest. It is stored last, so a failure leaves the run as it was."""
     run, manifest = session.run, session.manifest
-    jobs = []
+    jobs, finished = [], []
     for plan in run.plans():
         for side in [Side.CANDIDATE] if plan.baseline_from else Side:
             folder = run.side(plan, side)
             trial = folder.trial()
             if trial and not trial.ending.is_fault:
-                checks = _to_score(folder, manifest.suite.task(plan.task))
+                task = manifest.suite.task(plan.task)
+                checks = _to_score(folder, task)
+                finished.append((folder, trial, task))
                 jobs += (
                     [partial(rescore_trial, session, plan, side, study.arm(plan, side), checks)]
                     if checks
@@ -75,6 +84,8 @@ def rescore(session: Session, study: PairSource) -> None:
     side_by_side(session, jobs, manifest.settings.jobs)
     run.keep_earlier(len(manifest.rescored))
     run.write_manifest(manifest)
+    for folder, trial, task in finished:
+        _note_unscored(folder, trial, task)
 
 
 def rescore_trial(session: Session, plan: PairPlan, side: Side, arm: Arm, checks: Sequence[Check]) -> None:
@@ -95,6 +106,18 @@ def rescore_trial(session: Session, plan: PairPlan, side: Side, arm: Arm, checks
     folder.write_results({**folder.results(), **results})
 
 
+def _note_unscored(folder: TrialFolder, trial: Trial, task: Task) -> None:
+    """Or a pair that the checks would decide would count as a tie."""
+    saved = folder.results()
+    statuses = [
+        saved[scoring_key(c)].status for c in task.checks if c.objective and c.weight and c.needs_worktree
+    ]
+    others = tuple(obstacle for obstacle in trial.obstacles if obstacle != _NOT_REBUILT)
+    obstacles = others + (_NOT_REBUILT,) * (CheckStatus.UNSCORED in statuses)
+    if obstacles != trial.obstacles:
+        folder.write_trial(replace(trial, obstacles=obstacles))
+
+
 def _needs_commits(check: Check, folder: TrialFolder) -> bool:
     return check.runs_git and bool(folder.outputs().refs)
 
@@ -107,10 +130,12 @@ def _score_rebuilt(
     unsaved = [
         f.path for f in outputs.files if f.ignored and f.change is not Change.DELETED and f.path not in saved
     ]
-    missing = [name for name in outputs.dependencies if not os.path.lexists(place.worktree.path / name)]
+    dependencies = dependency_folders(outputs.ignored_folders)
+    missing = [name for name in dependencies if not os.path.lexists(place.worktree.path / name)]
     results = score_checks(place.session, checks, trial, folder, place)
     failed = [check for check, result in results.items() if check.run and not result.passed]
-    if failed and (missing or not _passes_as_before(place, trial, folder)):
+    may_differ = unsaved or outputs.ignored_folders
+    if failed and may_differ and (missing or not _passes_as_before(place, trial, folder)):
         reason = f"lacks {missing[0]}" if missing else "fails a command that the trial passed"
         results.update(dict.fromkeys(failed, _unfaithful(reason)))
     for check, result in results.items():

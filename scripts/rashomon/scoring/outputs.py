@@ -87,7 +87,7 @@ class Outputs:
     made_in: str = ""  # the linked worktree whose changes were laid over the project
     withheld: tuple[str, ...] = ()  # the instruction's own files, where the judge sees less than the change
     outside: tuple[str, ...] = ()  # files written outside the project that cannot be shown
-    dependencies: tuple[str, ...] = ()  # folders such as node_modules/, which are not saved
+    ignored_folders: tuple[str, ...] = ()  # the outermost; caches and dependencies in them are not saved
 
     @property
     def history(self) -> str:
