@@ -14,6 +14,8 @@ from rashomon.terminal_text import one_line
 _HEADING = re.compile(r" {0,3}(#{1,6})(\s|$)")
 _UNDERLINE = re.compile(r" {0,3}(=+|--+)\s*$")
 _LIST_ITEM = re.compile(r"\s*([-*+]|\d{1,9}[.)])\s")
+_COMMENT = re.compile(r"([ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*<!--")
+_ENDS_IN_A_COLON = re.compile(r"[:\uff1a][*_\s]*$")
 
 
 @dataclass(frozen=True)
@@ -27,23 +29,29 @@ def lines_of(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
+def prose(lines: Sequence[str]) -> list[str]:
+    """The lines, with "" for each one in a code fence or a comment block."""
+    inside, in_comment = fenced(lines), False
+    for index, line in enumerate(lines):
+        if in_comment or (not inside[index] and _COMMENT.match(line)):
+            in_comment = "-->" not in line.rpartition("<!--")[2]
+            if inside[index] and not in_comment:  # what looked like a fence began in the comment
+                inside[index + 1 :] = fenced(lines[index + 1 :])
+            inside[index] = True
+    return ["" if hidden else line for line, hidden in zip(lines, inside)]
+
+
 def split(name: str, text: str) -> Iterator[Paragraph]:
-    lines = lines_of(text.removeprefix("\ufeff"))
-    first = _body_line(name, text)
-    body = lines[first - 1 :]
-    current: Paragraph | None = None
-    for number, (line, in_fence) in enumerate(zip(body, fenced(body)), first):
-        heading = not in_fence and bool(_HEADING.match(line))
-        blank = not in_fence and not line.strip()
-        if current and (blank or heading or current.heading or (not in_fence and _LIST_ITEM.match(line))):
-            yield current
-            current = None
-        if current:
-            current = replace(current, span=replace(current.span, end_line=number))
-        elif not blank:
-            current = Paragraph(Span(name, number, number), heading)
-    if current:
-        yield current
+    """In order, and with no overlap. A list item includes its children, and a lead-in what it introduces:
+    without "Never do these:", the list below it would say the opposite."""
+    groups: list[list[_Block]] = []
+    for block in _blocks(lines_of(text.removeprefix("\ufeff")), _body_line(name, text)):
+        if groups and _belongs_to(groups[-1], block):
+            groups[-1].append(block)
+        else:
+            groups.append([block])
+    for group in groups:
+        yield Paragraph(Span(name, group[0].start_line, group[-1].end_line), group[0].heading)
 
 
 def sections(name: str, text: str) -> list[tuple[str, Span]]:
@@ -66,6 +74,46 @@ def sections(name: str, text: str) -> list[tuple[str, Span]]:
 
 
 @dataclass(frozen=True)
+class _Block:
+    """A heading, a paragraph, or a list item as far as its first child."""
+
+    start_line: int
+    end_line: int
+    heading: bool
+    indent: int
+    list_kind: str  # "bullets", "numbers", or "" if it is no list item
+    leads_in: bool = False
+
+
+def _blocks(lines: Sequence[str], first: int) -> list[_Block]:
+    heading_at = {n: own.line for own in _headings(lines, first) for n in range(own.line, own.text_line)}
+    body, blocks = lines[first - 1 :], list[_Block]()
+    shown = prose(body)
+    for number, (line, visible, above) in enumerate(zip(body, shown, ["\n", *shown]), first):
+        if visible.isspace():
+            continue
+        item = _LIST_ITEM.match(line) if visible or above else None  # an item may open a fence or a comment
+        if item or above.isspace() or heading_at.get(number) != heading_at.get(number - 1):
+            indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+            kind = "" if not item else "bullets" if item[1] in "-*+" else "numbers"
+            blocks.append(_Block(number, number, number in heading_at, indent, kind))
+        blocks[-1] = replace(blocks[-1], end_line=number, leads_in=bool(_ENDS_IN_A_COLON.search(visible)))
+    return blocks
+
+
+def _belongs_to(group: Sequence[_Block], block: _Block) -> bool:
+    head = group[0]
+    if head.heading or block.heading:
+        return False
+    if block.indent > head.indent and any(own.list_kind for own in group):
+        return True
+    if not block.list_kind:
+        return group[-1].leads_in
+    introduced = (below.list_kind for above, below in zip(group, [*group[1:], block]) if above.leads_in)
+    return block.list_kind != head.list_kind and block.list_kind in introduced
+
+
+@dataclass(frozen=True)
 class _Heading:
     title: str
     level: int
@@ -74,13 +122,15 @@ class _Heading:
 
 
 def _headings(lines: Sequence[str], first: int) -> Iterator[_Heading]:
-    body = lines[first - 1 :]
-    prose = ["", *("" if inside else line for line, inside in zip(body, fenced(body))), ""]
-    for number, (above, line, below) in enumerate(zip(prose, prose[1:], prose[2:]), first):
+    shown, text_line = ["", *prose(lines[first - 1 :]), ""], first
+    for number, (above, line, below) in enumerate(zip(shown, shown[1:], shown[2:]), first):
+        starts_a_block = line.strip() and (number == text_line or not above.strip())
         if marks := _HEADING.match(line):
-            yield _Heading(one_line(line.strip().strip("#"), 80), len(marks[1]), number, number + 1)
-        elif line.strip() and not above.strip() and _UNDERLINE.match(below) and not _LIST_ITEM.match(line):
-            yield _Heading(one_line(line, 80), 1 if "=" in below else 2, number, number + 2)
+            text_line = number + 1
+            yield _Heading(one_line(line.strip().strip("#"), 80), len(marks[1]), number, text_line)
+        elif starts_a_block and _UNDERLINE.match(below) and not _LIST_ITEM.match(line):
+            text_line = number + 2
+            yield _Heading(one_line(line, 80), 1 if "=" in below else 2, number, text_line)
 
 
 def _body_line(name: str, text: str) -> int:
