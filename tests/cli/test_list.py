@@ -49,6 +49,13 @@ def test_a_name_or_a_folder_narrows_the_list_and_the_total(runs):
     assert run_json("list", "tide")["runs"] == [] and "No run of tide" in run("list", "tide")[1]
 
 
+def test_a_skills_own_page_finds_its_runs_even_through_a_link(runs):
+    Path("shared").mkdir()
+    Path("shared/SKILL.md").touch()
+    Path("tide-table").symlink_to("shared")
+    assert len(run_json("list", "tide-table/SKILL.md")["runs"]) == 4
+
+
 def test_a_damaged_run_an_unknown_cost_and_a_run_at_work_are_shown_as_such(runs):
     (runs / "format-1-file/run.json").write_text("{")
     RunFolder(runs / "format-1").write_call(Call("trial"))

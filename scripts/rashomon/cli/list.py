@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from rashomon.authoring.skill import SKILL_FILE, absolute
 from rashomon.cli.options import add_options
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.errors import UserError
@@ -51,7 +52,10 @@ def run(args: argparse.Namespace) -> ExitCode:
 
 def _is_about(manifest: Manifest, subject: str) -> bool:
     """By its name in any letter case, or by a path. A skill's path also finds the runs of its drafts."""
-    path, root = Path(subject).resolve(), Path(manifest.repository)
-    names = [subject, path.name] if path.is_dir() else [subject]
+    typed, root = Path(subject), Path(manifest.repository)
+    if typed.name.lower() == SKILL_FILE.lower():
+        typed = typed.parent
+    paths = {absolute(typed), absolute(typed).resolve()}  # a run knows a link by the link's own name
+    names = [subject, *(path.name for path in paths if path.is_dir())]
     places = [root / manifest.subject, root / manifest.source] if manifest.source else []
-    return manifest.subject.casefold() in map(str.casefold, names) or path in places
+    return manifest.subject.casefold() in map(str.casefold, names) or not paths.isdisjoint(places)
