@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from rashomon.authoring.plugin import DEPENDENCIES
 from rashomon.store.item import Item, ItemKind
 from rashomon.store.manifest import Manifest
 from rashomon.store.task import File
@@ -37,12 +38,16 @@ def audit_patch(manifest: Manifest, removed: Sequence[Item]) -> bytes:
 
 
 def _files(manifest: Manifest, item: Item) -> Iterator[File]:
-    """What the arm read through a link stays, since something else may use it."""
+    """What the arm read through a link stays, since something else may use it. So do installed
+    dependencies, whose links the item does not list."""
     linked = tuple(f"{link.path}/" for link in item.links)
     for file in manifest.candidate.files:
-        path = item.source + file.path.removeprefix(item.folder)
-        if file.path.startswith(f"{item.folder}/") and not f"{path}/".startswith(linked):
-            yield replace(file, path=path)
+        inner = file.path.removeprefix(item.folder)
+        stays = f"{item.source}{inner}/".startswith(linked) or set(inner.split("/")).intersection(
+            DEPENDENCIES
+        )
+        if file.path.startswith(f"{item.folder}/") and not stays:
+            yield replace(file, path=item.source + inner)
     yield from item.evals
 
 

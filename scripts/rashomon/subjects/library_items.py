@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rashomon.authoring.lint import lint_skill
 from rashomon.authoring.passages import lines_of
-from rashomon.authoring.plugin import front_matter
+from rashomon.authoring.plugin import DEPENDENCIES, front_matter
 from rashomon.authoring.skill import LITTER, SKILL_FILE, absolute
 from rashomon.authoring.skill_list import SMALL_LIST, line_length, list_size, listed_description, without_room
 from rashomon.errors import UserError
@@ -56,12 +56,12 @@ def skill_item(arm: Arm, part: Part, folder: Path, home: Path) -> Item:
 
 
 def _entries(path: Path) -> Iterator[Path]:
-    """The files and links that deleting this would delete."""
+    """The files and links that the patch deletes with this."""
     if path.is_symlink() or path.is_file():
         yield path
     elif path.is_dir():
         for child in sorted(path.iterdir()):
-            if child.name not in LITTER and child.name != "node_modules":
+            if child.name not in LITTER and child.name not in DEPENDENCIES:
                 yield from _entries(child)
 
 
