@@ -25,9 +25,13 @@ GUIDE = (
 )
 
 
-def manifest_of(world, *paths):
+def subject_of(world, *paths):
     found = library_paths(world.repo, [world.repo / path for path in paths])
-    subject = library_subject(read_checkout(world.repo), found, Suite(), (), None)
+    return library_subject(read_checkout(world.repo), found, Suite(), (), None)
+
+
+def manifest_of(world, *paths):
+    subject = subject_of(world, *paths)
     snapshot = Snapshot(world.git("write-tree").strip())
     return Manifest(
         "audit",
@@ -87,6 +91,21 @@ def test_a_skill_goes_with_all_its_files_and_what_it_links_to_stays(world, objec
     assert sorted(left) == ["shared/linked/SKILL.md", "shared/notes.md"]
 
 
+def test_a_skill_goes_and_its_installed_dependencies_stay(world):
+    installed = [".claude/skills/a/scripts/node_modules/t/x.js", "node_modules/t/x.js"]
+    links = {
+        ".claude/skills/a/scripts/node_modules/.bin/x": "../t/x.js",
+        ".claude/skills/b/node_modules": "../../../node_modules",
+    }
+    world.write({f".claude/skills/{name}/SKILL.md": skill_text() for name in "ab"})
+    world.write(dict.fromkeys(installed, "1\n"))
+    for name, target in links.items():
+        (world.repo / name).parent.mkdir(exist_ok=True)
+        (world.repo / name).symlink_to(target)
+    world.commit()
+    assert sorted(applied(world, manifest_of(world), "a", "b")) == sorted([*installed, *links])
+
+
 def test_a_linked_skills_folder_is_patched_where_it_really_is(world):
     world.commit({f".agents/skills/{name}/SKILL.md": skill_text() for name in "ab"})
     (world.repo / ".claude").mkdir()
@@ -130,3 +149,28 @@ def test_a_file_with_one_section_is_split_into_its_rules_and_keeps_its_front_mat
         ("Use tabs.", 6, 6),
         ("Be kind,", 7, 8),
     ]
+
+
+def test_an_imported_agents_file_is_audited_and_its_import_stays(world):
+    world.commit({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "## A\nOne.\n## B\nThree.\n"})
+    manifest = manifest_of(world)
+    assert {item.name: item.always_sent for item in manifest.items} == {"AGENTS.md#A": 10, "AGENTS.md#B": 12}
+    left = {name: data for name, (data, _) in applied(world, manifest, "AGENTS.md#A").items()}
+    assert left == {"CLAUDE.md": b"@AGENTS.md\n", "AGENTS.md": b"## B\nThree.\n"}
+
+
+def test_another_import_counts_in_its_section_until_it_is_given_as_a_path(world):
+    importing, showing = "# A\nSee @docs/a.md.\n", "# B\n` @b.md ` me@b.md @gone.md\n<!-- @b.md -->\n"
+    pages = {"docs/a.md": "@../b.md\n", "b.md": "@docs/a.md @CLAUDE.md\n" + "x" * 900}
+    world.commit({"CLAUDE.md": importing + showing, **pages})
+    subject = subject_of(world)
+    sizes = [len(importing + "".join(pages.values())), len(showing)]
+    assert [item.always_sent for item in subject.items] == sizes
+    assert len(subject.notices) == 1 and "sections of docs/a.md, b.md, give" in subject.notices[0]
+    world.commit({"b.md": "Text.\n"})
+    subject = subject_of(world, "CLAUDE.md", "b.md")
+    assert {item.name: item.always_sent for item in subject.items} == {
+        "CLAUDE.md#B": sizes[1],
+        "b.md#(top)": 6,
+    }
+    assert subject.notices == ("Left out: CLAUDE.md#A must stay, since it imports b.md, which is audited.",)

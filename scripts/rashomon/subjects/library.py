@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -17,10 +16,11 @@ from rashomon.errors import UserError
 from rashomon.host.checkout import Checkout
 from rashomon.store.arm import SKILLS, Arm, PartKind
 from rashomon.store.item import Item, ItemKind
-from rashomon.store.task import Suite
+from rashomon.store.task import File, Suite
 from rashomon.subjects.file import file_subject
+from rashomon.subjects.library_imports import imported, page_text
 from rashomon.subjects.library_items import in_skill_list, keeping, patch_home, skill_item
-from rashomon.subjects.library_paths import LibraryPaths
+from rashomon.subjects.library_paths import LibraryPaths, loaded_at_start
 from rashomon.subjects.plugin import plugin_arm, read_plugin_without
 from rashomon.subjects.skill import skill_arm, skill_places
 from rashomon.subjects.subject import Subject, excluding, in_project, label_of
@@ -35,16 +35,21 @@ def library_subject(
     root, home = checkout.root, patch_home(checkout.root, paths)
     groups = [_own_skills(checkout, [f for f, plugin in paths.skills.items() if not plugin], home)]
     groups += [_plugin(checkout, folder, paths, suite, home) for folder in paths.plugins]
-    groups += [_file(checkout, path, suite, home) for path in paths.files]
+    notices = list(paths.notices)
+    for path in paths.files:
+        subject = _file(checkout, path, suite)
+        of_the_file, about_imports = _sections(root, subject, paths, path.resolve().relative_to(home))
+        groups.append((subject.candidate, of_the_file))
+        notices += about_imports
     items = [item for _, own in groups for item in own]
     if not items:
-        raise UserError(" ".join(["There is no skill or section to audit in those paths.", *paths.notices]))
+        raise UserError(" ".join(["There is no skill or section to audit in those paths.", *notices]))
     if twice := [name for name, count in Counter(item.name for item in items).items() if count > 1]:
         raise UserError(f"Two items are named {twice[0]}, and a trial can have only one. Audit them apart.")
     arm = _joined([arm for arm, _ in groups])
-    items, notices = in_skill_list(root, arm, keeping(items, keep), model)
+    items, about_room = in_skill_list(root, arm, keeping(items, keep), model)
     name = ", ".join(label_of(root, path) for path in paths.given)
-    return Subject("set", name, arm, arm, home, notices=(*paths.notices, *notices), items=tuple(items))
+    return Subject("set", name, arm, arm, home, notices=(*notices, *about_room), items=tuple(items))
 
 
 def _own_skills(checkout: Checkout, folders: Sequence[Path], home: Path) -> tuple[Arm, list[Item]]:
@@ -81,30 +86,57 @@ def _plugin(
     return arm, [skill_item(arm, part, own, home) for part, own in skills if own in paths.skills]
 
 
-def _file(checkout: Checkout, path: Path, suite: Suite, home: Path) -> tuple[Arm, list[Item]]:
+def _file(checkout: Checkout, path: Path, suite: Suite) -> Subject:
     subject = file_subject(checkout, path, prompts=[task.prompt for task in suite.tasks])
     if [part.kind for part in subject.candidate.parts] != [PartKind.INSTRUCTIONS]:
         raise UserError(f"An audit takes instruction files, and {path} is not one. Use `rashomon file`.")
-    return subject.candidate, list(_sections(subject, Path(os.path.realpath(path)).relative_to(home)))
+    return subject
 
 
-def _sections(subject: Subject, source: Path) -> Iterator[Item]:
+def _sections(
+    root: Path, subject: Subject, paths: LibraryPaths, source: Path
+) -> tuple[list[Item], list[str]]:
+    """The file's items, and notices about what they import."""
     name, arm = subject.name, subject.candidate
-    file = arm.named_files[name]
+    file, audited = arm.named_files[name], {path.resolve() for path in paths.files}
     lines, titles = lines_of(file.text), Counter[str]()
-    is_rule = name.startswith(".claude/rules/") and "paths" not in front_matter(file).fields
+    always_sent = _is_always_sent(root, file)
+    items, notices = [], []
     for title, span in sections(name, file.text):
         titles[title] += 1
-        size = len("".join(lines[span.start_line - 1 : span.end_line]).replace("\r", "").lstrip("\ufeff"))
-        yield Item(
-            f"{name}#{title}" + f" ({titles[title]})" * (titles[title] > 1),
-            ItemKind.SECTION,
-            span,
-            arm.parts[0].label,
-            size=size,
-            always_sent=size if is_rule or name in _ALWAYS_SENT else 0,
-            source=source.as_posix(),
+        label = f"{name}#{title}" + f" ({titles[title]})" * (titles[title] > 1)
+        text = "".join(lines[span.start_line - 1 : span.end_line]).replace("\r", "").lstrip("\ufeff")
+        pages = imported(root, root / name, text)
+        if needed := [label_of(root, page) for page in pages if page in audited]:
+            if len(text.split()) > 1:  # it has more than the import
+                notices.append(
+                    f"Left out: {label} must stay, since it imports {needed[0]}, which is audited."
+                )
+            continue
+        if unaudited := [label_of(root, page) for page in pages if page.suffix == ".md"]:
+            notices.append(
+                f"{label} is tested and measured together with what it imports. To audit the sections of "
+                f"{', '.join(unaudited)}, give each such file as a path too."
+            )
+        size = len(text) + sum(len(page_text(page)) for page in pages)
+        items.append(
+            Item(
+                label,
+                ItemKind.SECTION,
+                span,
+                arm.parts[0].label,
+                size=size,
+                always_sent=size if always_sent else 0,
+                source=source.as_posix(),
+            )
         )
+    return items, notices
+
+
+def _is_always_sent(root: Path, file: File) -> bool:
+    is_rule = file.path.startswith(".claude/rules/") and "paths" not in front_matter(file).fields
+    at_start = {page.resolve() for page in loaded_at_start(root)}
+    return is_rule or file.path in _ALWAYS_SENT or (root / file.path).resolve() in at_start
 
 
 def _joined(arms: Sequence[Arm]) -> Arm:

@@ -12,6 +12,7 @@ from rashomon.authoring.plugin import MANIFEST, plugin_of, read_plugin
 from rashomon.authoring.skill import SKILL_FILE, absolute, skill_file_name, skill_folder
 from rashomon.errors import UserError
 from rashomon.store.arm import SKILLS, PartKind
+from rashomon.subjects.library_imports import imported, page_text
 from rashomon.subjects.subject import label_of
 
 
@@ -50,9 +51,17 @@ def _as_typed(path: Path) -> Path:
     return Path(os.path.abspath(path.expanduser()))
 
 
-def _of_the_project(root: Path) -> list[Path]:
+def loaded_at_start(root: Path) -> list[Path]:
+    """The project's CLAUDE.md, or else its AGENTS.md, and then all that these import."""
     files = [root / name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if (root / name).is_file()]
     files = files or [root / "AGENTS.md"] * (root / "AGENTS.md").is_file()
+    imports = [page for file in files for page in imported(root, file, page_text(file))]
+    return list(dict.fromkeys(files + imports))
+
+
+def _of_the_project(root: Path) -> list[Path]:
+    # Another import, such as a README, may be there for people too, and no trial shows what they need.
+    files = [page for page in loaded_at_start(root) if page.name in ("CLAUDE.md", "AGENTS.md")]
     has_skills = any(folder.is_dir() and skill_file_name(folder) for folder in (root / SKILLS).glob("*"))
     if not (files or has_skills):
         raise UserError(
