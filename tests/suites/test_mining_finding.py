@@ -6,7 +6,7 @@ import pytest
 
 from made_history import FEET_TEST, NEW_TIDES, OLD_TIDES, add_port, commit, feet_history, found
 from rashomon.suites.mining.command_template import CommandTemplate
-from rashomon.suites.mining.file_kinds import FileKind, file_kind
+from rashomon.suites.mining.file_kinds import FileKind, file_kind, file_kinds
 from rashomon.suites.mining.rejections import Reason
 
 PATHS = {
@@ -26,6 +26,14 @@ PATHS = {
 @pytest.mark.parametrize("kind", PATHS)
 def test_the_usual_names_are_known(kind):
     assert [path for path in PATHS[kind].split() if file_kind(path) is not kind] == []
+
+
+@pytest.mark.parametrize(
+    ("test", "kind"),
+    [("tests/test_client.py", FileKind.SOURCE), ("web/test/test_client.py", FileKind.FIXTURE)],
+)
+def test_a_test_folder_inside_a_package_is_source_unless_the_tests_are_there(test, kind):
+    assert file_kinds(["web/test/client.py", test], ())["web/test/client.py"] is kind
 
 
 def test_a_pattern_names_other_tests_by_file_name_or_path():

@@ -26,7 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         type=Path,
         nargs="*",
-        help="a folder of skills, a plugin or an instruction file (default: .claude/skills and CLAUDE.md)",
+        help="a folder of skills, a plugin or an instruction file (default: .claude/skills, CLAUDE.md "
+        "and an AGENTS.md that it imports)",
     )
     parser.add_argument(
         "--keep-item",

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import posixpath
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from rashomon.authoring.frontmatter import parse_front_matter
+from rashomon.authoring.imports import imported_pages
 from rashomon.authoring.skill import EVALS, SKILL_FILE
 from rashomon.host.checkout import Checkout, TreeEntry, disk_entry
 from rashomon.host.commits import below, checkout_at, links_leading_out, read_blobs
@@ -20,7 +18,6 @@ from rashomon.store.manifest import Manifest
 
 SETTINGS = ".claude/settings.json"
 _CONFIG_NAMES = ("CLAUDE.md", "AGENTS.md", ".mcp.json", ".claude")
-_IMPORT = re.compile(rb"(?<![\w`])@([^\s`]+\.md)\b")
 
 
 def is_agent_config(name: str) -> bool:
@@ -53,12 +50,6 @@ def configured_folder(name: str) -> str | None:
     """The folder for which this file configures the agent, if it does. The root is ""."""
     parts = name.split("/")
     return next(("/".join(parts[:n]) for n, part in enumerate(parts) if part in _CONFIG_NAMES), None)
-
-
-def imported_pages(page: str, text: bytes) -> list[str]:
-    """The paths of the Markdown files that a page imports with @."""
-    names = (posixpath.join(posixpath.dirname(page), os.fsdecode(name)) for name in _IMPORT.findall(text))
-    return list(map(posixpath.normpath, names))
 
 
 def _folders(names: Iterable[str]) -> set[str]:

@@ -56,7 +56,7 @@ def _work(place: TrialEnvironment, folder: TrialFolder, allowance: float | None)
     response = ask(session, request, allowance)
     trial = _record(place, response)
     try:
-        work = Collected() if trial.ending.is_fault else collect(place, start)
+        work = Collected() if trial.ending.is_fault else collect(place, start, trial.answer)
         new = sorted(place.worktree.ignored_files() - ignored)[:MOST_NAMES] if watching else []
     except GitError as error:
         work, new = Collected(), []

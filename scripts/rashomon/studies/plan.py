@@ -61,7 +61,9 @@ def make_plan(
     manifest = resolve_tasks(checkout, manifest)
     dependencies = [] if manifest.empty else dependency_folders(root)
     history = read_history(root, manifest.series)
-    excluded = filter(os.path.lexists, excluded_places(manifest))
+    excluded = list(filter(os.path.lexists, excluded_places(manifest)))
+    # A plugin's own dependencies come with it.
+    lacking = [name for name in dependencies if set(excluded).isdisjoint((root / name).parents)]
     private = [*project_places(checkout, suite), *excluded, config_folder() / "skills"]
     # A set-up command may link to the installed dependencies instead of copying them.
     shared = [root / name for name in dependencies]
@@ -70,7 +72,7 @@ def make_plan(
         unreadable=_outermost({os.path.realpath(path) for path in private}),
         readable=tuple(map(str, shared)),
         notices=(
-            *plan_warnings(manifest, checkout, dependencies, dropped_links),
+            *plan_warnings(manifest, checkout, lacking, dropped_links),
             *subject.notices,
             *unmet_needs(manifest),
         ),

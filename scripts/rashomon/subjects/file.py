@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.authoring.imports import imported_pages
 from rashomon.authoring.skill import absolute
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
 from rashomon.host.checkout import Checkout, files_at
-from rashomon.runner.past import imported_pages
 from rashomon.store.arm import Arm
 from rashomon.store.home import HOME
 from rashomon.store.task import File, Task

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rashomon.authoring.passages import lines_of, sections
 from rashomon.authoring.plugin import front_matter
-from rashomon.authoring.skill import SKILL_FILE, Skill, read_skill
+from rashomon.authoring.skill import SKILL_FILE, Skill
 from rashomon.errors import UserError
 from rashomon.host.checkout import Checkout
 from rashomon.store.arm import SKILLS, Arm, PartKind
@@ -22,7 +22,7 @@ from rashomon.subjects.library_imports import imported, page_text
 from rashomon.subjects.library_items import in_skill_list, keeping, patch_home, skill_item
 from rashomon.subjects.library_paths import LibraryPaths, loaded_at_start
 from rashomon.subjects.plugin import plugin_arm, read_plugin_without
-from rashomon.subjects.skill import skill_arm, skill_places
+from rashomon.subjects.skill import read_skill_without, skill_arm, skill_places
 from rashomon.subjects.subject import Subject, excluding, in_project, label_of
 
 _ALWAYS_SENT = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
@@ -33,7 +33,7 @@ def library_subject(
 ) -> Subject:
     """Both arms are the full set, and the study takes items out. `source` is where a patch applies."""
     root, home = checkout.root, patch_home(checkout.root, paths)
-    groups = [_own_skills(checkout, [f for f, plugin in paths.skills.items() if not plugin], home)]
+    groups = [_own_skills(checkout, [f for f, plugin in paths.skills.items() if not plugin], suite, home)]
     groups += [_plugin(checkout, folder, paths, suite, home) for folder in paths.plugins]
     notices = list(paths.notices)
     for path in paths.files:
@@ -52,8 +52,10 @@ def library_subject(
     return Subject("set", name, arm, arm, home, notices=(*notices, *about_room), items=tuple(items))
 
 
-def _own_skills(checkout: Checkout, folders: Sequence[Path], home: Path) -> tuple[Arm, list[Item]]:
-    root, skills = checkout.root, [read_skill(folder) for folder in folders]
+def _own_skills(
+    checkout: Checkout, folders: Sequence[Path], suite: Suite, home: Path
+) -> tuple[Arm, list[Item]]:
+    root, skills = checkout.root, [read_skill_without(folder, suite.sources) for folder in folders]
     if not skills:
         return Arm(""), []
     arms = [
