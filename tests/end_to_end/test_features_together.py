@@ -127,6 +127,14 @@ def test_without_the_sandbox_a_command_can_write_an_allowed_path(world):
     assert one_pair(world, "skill", SKILL, allow={"paths": [SETTINGS]})[1]["created"] == [SETTINGS]
 
 
+def test_a_refused_chain_of_commands_names_its_path_and_not_the_shell(world):
+    add_skill(world)
+    world.model.script = agent(bash("mkdir -p .vscode; echo {} > .vscode/tasks.json"))
+    trial = one_pair(world, "skill", SKILL, allow={"paths": [SETTINGS]})[1]
+    assert trial["created"] == []
+    assert [obstacle["name"] for obstacle in trial["obstacles"]] == ["writing to .vscode was denied"]
+
+
 def test_the_plan_refuses_a_path_that_holds_the_checkout(world):
     add_skill(world, allow={"paths": [str(world.folder)]})
     assert "would open your checkout" in world.json("skill", SKILL, "--dry-run")["error"]

@@ -13,6 +13,7 @@ from rashomon.host.scratch import remove_tree
 from rashomon.host.stream import Stream
 from rashomon.runner.plain_call import NoAnswer
 from rashomon.runner.played_user import PlayedUser
+from rashomon.runner.refusals import denied_path
 from rashomon.runner.trial_environment import TrialEnvironment
 
 USER_TOOLS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
@@ -79,6 +80,7 @@ class Dialogue:
             stream.user_declined(request["tool_use_id"])
             return refuse(request_id, f"The user does not approve the plan, and says: {objection}")
         path = given.get("file_path") or given.get("notebook_path") or request.get("blocked_path")
+        path = path or denied_path(str(request.get("decision_reason")))  # as for a chain of commands
         # A yes to a command covers all that it does, which costs nothing only where there is no sandbox.
         unconfined = tool == "Bash" and not self._place.session.manifest.settings.sandbox
         if path and (tool in WRITING_TOOLS or unconfined) and self._may_write(path):
@@ -99,4 +101,6 @@ class Dialogue:
 
     def _may_write(self, named: str) -> bool:
         path = Path(os.path.realpath(self._place.start_folder / os.path.expanduser(named)))
-        return any(path.is_relative_to(allowed) for allowed in self._paths)
+        # The project's folder that is to hold an allowed file may have to be made first.
+        in_project = Path(os.path.realpath(self._place.worktree.path)) in path.parents
+        return any(path.is_relative_to(ok) or (in_project and path in ok.parents) for ok in self._paths)

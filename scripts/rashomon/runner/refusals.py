@@ -63,12 +63,17 @@ def missing_server(name: str) -> Obstacle:
     return Obstacle(ObstacleKind.MISSING_TOOL, what, "Give the suite `mcp: FILE` with that server.")
 
 
+def denied_path(said: str) -> str | None:
+    found = _DENIED_PATH.search(said)
+    return (found[1] or found[2]) if found else None
+
+
 def read_refusal(place: TrialEnvironment, step: Step, said: str) -> Refusal | None:
     writing = step.tool not in (*READING_TOOLS, *SEARCHING_TOOLS, "Bash")
     if found := _ABSENT_TOOL.search(said):
         return _absent_tool(place, found[1])
-    if found := _DENIED_PATH.search(said):
-        return _path(place, found[1] or found[2], writing or "to write to" in said)
+    if path := denied_path(said):
+        return _path(place, path, writing or "to write to" in said)
     if found := _DENIED_TOOL.search(said):
         remedy = f"Give the suite `allow: {{tools: [{found[1]}]}}`."
         return Refusal(
