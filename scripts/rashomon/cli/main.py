@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -63,6 +65,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() != "utf-8":
         # Git and Claude Code take file names and arguments as UTF-8, whatever the locale says.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
+    # Imports leave no garbage. Looking for some would take a quarter of their time, and again at the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     words = _bind_tasks(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
+import tempfile
 import threading
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
-from rashomon.host.git import Git
-from rashomon.host.snapshot import Snapshot, borrow
+from rashomon.host.git import Git, private_git
+from rashomon.host.snapshot import Snapshot, borrow, init_repository
 
 _CONFIG = """\
 [user]
@@ -28,7 +30,7 @@ _CONFIG = """\
 \tfetch = +refs/heads/*:refs/remotes/origin/*
 """
 _TRACKING = "[branch {name}]\n\tremote = origin\n\tmerge = {ref}\n"
-_ORIGIN = "origin.git"  # inside the git folder, so that `git push` works and reaches nobody
+ORIGIN = "origin.git"  # inside the git folder, so that `git push` works and reaches nobody
 _packing: dict[Path, threading.Lock] = {}
 
 
@@ -45,26 +47,28 @@ def copy_objects(git: Git, git_dir: Path, snapshot: Snapshot, objects: Path, pac
         shutil.copyfile(file, git_dir / "objects" / "pack" / file.name)
 
 
-def configure(git_dir: Path, snapshot: Snapshot) -> None:
-    initial = os.fsdecode((git_dir / "config").read_bytes())
+def create(git_dir: Path, snapshot: Snapshot, scratch: Path) -> None:
+    """`scratch` is on the same file system."""
+    (git_dir / "objects" / "pack").mkdir(parents=True)
+    initial = _initial_config(scratch, len(snapshot.tree))
     tracking = (
         _TRACKING.format(name=_quoted(name), ref=_quoted(f"refs/heads/{name}"))
         for name in sorted({snapshot.branch, snapshot.default_branch})
     )
     files = {
-        "config": initial + _CONFIG.format(origin=_quoted(str(git_dir / _ORIGIN))) + "".join(tracking),
+        "config": initial + _CONFIG.format(origin=_quoted(str(git_dir / ORIGIN))) + "".join(tracking),
         "HEAD": f"ref: refs/heads/{snapshot.branch}\n",
         "refs/remotes/origin/HEAD": f"ref: refs/remotes/origin/{snapshot.default_branch}\n",
-        f"{_ORIGIN}/config": f"{initial}[core]\n\tbare = true\n\tlogAllRefUpdates = false\n",
-        f"{_ORIGIN}/HEAD": f"ref: refs/heads/{snapshot.default_branch}\n",
-        f"{_ORIGIN}/objects/info/alternates": "../../objects\n",
+        f"{ORIGIN}/config": f"{initial}[core]\n\tbare = true\n\tlogAllRefUpdates = false\n",
+        f"{ORIGIN}/HEAD": f"ref: refs/heads/{snapshot.default_branch}\n",
+        f"{ORIGIN}/objects/info/alternates": "../../objects\n",
     }
-    _write(git_dir, {**files, **({f"{_ORIGIN}/shallow": snapshot.shallow} if snapshot.shallow else {})})
+    _write(git_dir, {**files, **({f"{ORIGIN}/shallow": snapshot.shallow} if snapshot.shallow else {})})
 
 
 def point_refs(git_dir: Path, snapshot: Snapshot, commit: str) -> None:
     tips = {snapshot.default_branch: snapshot.forked_at or commit, snapshot.branch: commit}
-    homes = ("refs/heads", "refs/remotes/origin", f"{_ORIGIN}/refs/heads")
+    homes = ("refs/heads", "refs/remotes/origin", f"{ORIGIN}/refs/heads")
     _write(git_dir, {f"{home}/{name}": f"{tip}\n" for home in homes for name, tip in tips.items()})
 
 
@@ -73,6 +77,14 @@ def forget_reflogs(git_dir: Path) -> None:
     (git_dir / "logs" / "HEAD").unlink(missing_ok=True)
     for kind in ("heads", "remotes"):
         shutil.rmtree(git_dir / "logs" / "refs" / kind, ignore_errors=True)
+
+
+@cache
+def _initial_config(scratch: Path, id_length: int) -> str:
+    """What `git init` finds out about the file system, which is the same for every trial."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        init_repository(private_git(Path(folder), Path(folder, ".git")), "0" * id_length)
+        return os.fsdecode(Path(folder, ".git", "config").read_bytes())
 
 
 def _pack(git: Git, snapshot: Snapshot, objects: Path, packed: Path) -> None:

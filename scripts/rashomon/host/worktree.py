@@ -8,14 +8,15 @@ import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from rashomon.errors import UserError
 from rashomon.host.git import Git, GitError, private_git
 from rashomon.host.sandbox import PLACEHOLDERS
 from rashomon.host.scratch import remove_tree
-from rashomon.host.snapshot import Snapshot, borrow, init_repository, lost_objects
-from rashomon.host.trial_repository import configure, copy_objects, forget_reflogs, point_refs
+from rashomon.host.snapshot import Snapshot, borrow, lost_objects
+from rashomon.host.trial_repository import ORIGIN, copy_objects, create, forget_reflogs, point_refs
 
 # By-products that are no one's work, even where the project forgot to ignore them.
 _CACHES = (
@@ -32,15 +33,15 @@ class Worktree:
     folder: Path  # holds the worktree and whatever else belongs to the trial
     snapshot: Snapshot
 
-    @property
+    @cached_property
     def path(self) -> Path:
         return self.folder / "project"
 
-    @property
+    @cached_property
     def _git(self) -> Git:
         return private_git(self.path, self.path / ".git")
 
-    @property
+    @cached_property
     def observer(self) -> Git:
         """Our own copy of the git folder. The agent may delete or reconfigure the one in the worktree."""
         return private_git(self.path, self.folder / "observer")
@@ -53,10 +54,8 @@ class Worktree:
     def check_out(self, objects: Path, files: Iterable[tuple[str, bytes, bool]]) -> str:
         """Lay `files` (name, content, executable) over the snapshot and commit. Returns the tree."""
         git, git_dir = self._git, self.path / ".git"
-        self.path.mkdir(parents=True)
-        init_repository(git, self.snapshot.tree)
-        configure(git_dir, self.snapshot)
-        (git_dir / "info").mkdir(exist_ok=True)
+        create(git_dir, self.snapshot, self.folder.parent)
+        (git_dir / "info").mkdir()
         (git_dir / "info" / "exclude").write_text("\n".join(_CACHES) + "\n", encoding="ascii")
         try:
             copy_objects(git, git_dir, self.snapshot, objects, self._packed)
@@ -64,7 +63,7 @@ class Worktree:
             # Written before any symlink exists, so that no file can land outside.
             if names := [self.write(*file) for file in files]:
                 git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(names))
-            tree = git.line("write-tree")
+            tree = git.line("write-tree") if names else self.snapshot.tree
             git("checkout-index", "--all", "--force", "--index")
         except GitError as error:
             raise lost_objects(error) from error
@@ -88,9 +87,10 @@ class Worktree:
             self._git("update-ref", "HEAD", commit)
 
     def hand_over(self, sandboxed: bool, start_folder: str = "") -> None:
-        shared = shutil.ignore_patterns(*(file.name for file in self._packed.glob("pack/*")))
+        shared = (file.name for file in self._packed.glob("pack/*"))
+        needless = shutil.ignore_patterns(ORIGIN, *shared)
         try:
-            shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True, ignore=shared)
+            shutil.copytree(self.path / ".git", self.folder / "observer", symlinks=True, ignore=needless)
         except shutil.Error as error:  # it lists every file, and one reason is enough
             raise OSError(error.args[0][0][2]) from error
         borrow(self.folder / "observer" / "objects", [self._packed])

@@ -58,9 +58,10 @@ class Collected:
         return hashlib.sha256(ascii((outputs, texts, said, unknown)).encode()).hexdigest()
 
 
-def note_start(worktree: Worktree, tree: str) -> Start:
-    git = worktree.observer
-    return Start(tree, read_refs(worktree.path), list_ignored(git, ignored_tops(git)), time.time_ns())
+def note_start(worktree: Worktree, tree: str, set_up: bool = True) -> Start:
+    """Only a set-up can have left ignored files."""
+    ignored = list_ignored(worktree.observer, ignored_tops(worktree.observer)) if set_up else {}
+    return Start(tree, read_refs(worktree.path), ignored, time.time_ns())
 
 
 def collect(place: TrialEnvironment, start: Start, answer: str = "") -> Collected:
