@@ -111,6 +111,7 @@ def test_only_working_files_are_let_through_also_from_a_subfolder(project, expec
         assert verdict(folder, tool, file_path=f"{project}/.rashomon/{path}") == expected
 
 
+@pytest.mark.slow
 def test_what_the_hook_takes_for_a_dry_run_is_one_to_the_script(project):
     assert {*FREE, *REASONS} <= set(COMMANDS)
     chance, allowed = random.Random(0), 0

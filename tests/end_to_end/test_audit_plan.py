@@ -33,6 +33,7 @@ def test_the_descriptions_said_to_have_no_room_are_those_that_claude_code_leaves
     assert [item["tokens_in_every_request"] for item in items[:2]] == [78, 0] and "s001" not in lines
 
 
+@pytest.mark.slow
 def test_a_plan_for_200_skills_joins_their_suites_and_says_what_it_cannot_settle(world):
     suites = {f".claude/skills/s00{n}/evals/suite.yaml": suite_text(setup=f"echo {n % 2}") for n in range(3)}
     broken = {

@@ -101,6 +101,7 @@ def test_an_api_that_fails_a_subagent_is_no_loss(world, reply, background, words
     assert (result["exit"], result["pairs"]["valid"]) == (3, 0) and words in result["reason"]
 
 
+@pytest.mark.slow
 def test_a_subagent_that_fills_its_context_does_not_get_the_pair_replaced(world):
     add_skill(world)
     full = Reply("prompt is too long: 250000 tokens > 200000 maximum", status=400)
@@ -109,6 +110,7 @@ def test_a_subagent_that_fills_its_context_does_not_get_the_pair_replaced(world)
     assert [pair["outcome"] for pair in one_pair(world)["outcomes"]] == ["loss"]
 
 
+@pytest.mark.slow
 def test_a_refused_key_ends_the_run_without_waiting_out_the_retries(world):
     add_skill(world)
     world.env["CLAUDE_CODE_MAX_RETRIES"] = "10"
@@ -137,6 +139,7 @@ def test_a_limit_pauses_the_run_and_burns_no_attempt(world, reply, words):
     assert (result["recommendation"], result["pairs"]["attempted"], len(trials(world))) == ("ship", 2, 5)
 
 
+@pytest.mark.slow
 def test_children_that_outlive_the_agent_neither_hold_the_trial_nor_survive_it(world):
     add_skill(world)
     world.model.script = agent(bash("sleep 300 & nohup setsid sleep 300 >/dev/null 2>&1 &"))
@@ -211,6 +214,7 @@ def test_an_interrupt_saves_finished_work_and_removes_the_worktrees(world, how):
     ]
 
 
+@pytest.mark.slow
 def test_after_a_kill_the_trials_end_and_clean_takes_only_what_is_dead(world):
     add_skill(world)
     world.model.script = lambda request: Reply("4", stall=True)
@@ -227,6 +231,7 @@ def test_after_a_kill_the_trials_end_and_clean_takes_only_what_is_dead(world):
     stranger.rmdir()
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_with_its_cause_and_resume_goes_on(world, monkeypatch):
     add_skill(world)
     world.model.script = agent()

@@ -48,6 +48,7 @@ def test_a_mistake_is_named_before_anything_is_spent(world, words, message):
     assert message in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_missing_repository_login_or_binary_is_named_by_skill_and_doctor(world):
     add_skill(world)
     assert [check["status"] for check in world.json("doctor")["checks"]][:5] == ["ok"] * 5
@@ -60,6 +61,7 @@ def test_a_missing_repository_login_or_binary_is_named_by_skill_and_doctor(world
     assert "`claude` is not on PATH" in world.json("skill", SKILL)["error"]
 
 
+@pytest.mark.slow
 def test_a_dry_run_prints_the_plan_and_neither_calls_nor_writes(world):
     add_skill(world)
     done = world.rashomon("skill", SKILL, "--dry-run", "--no-sandbox", "--model", "m1", "--task", "a\x1b[2Jb")
@@ -78,6 +80,7 @@ def test_a_dry_run_prints_the_plan_and_neither_calls_nor_writes(world):
     assert (done.returncode, world.model.requests, (world.repo / ".rashomon").exists()) == (0, [], False)
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_display(world):
     add_skill(world)
     world.model.script = agent()

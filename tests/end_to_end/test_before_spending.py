@@ -84,6 +84,7 @@ sh ${CLAUDE_PLUGIN_ROOT}/x.sh
 REMEDIES = ("`user:`", "`mcp: FILE`", "tools: [WebFetch]", "paths: [", "`history: true`", "domains: [")
 
 
+@pytest.mark.slow
 def test_the_plan_names_what_the_skill_needs_with_each_remedy_until_the_suite_gives_it(world):
     add_skill(world, skill_text(NEEDY, extra="paths: ['*.tide']\n"))
     warned = " ".join(world.json("skill", SKILL, "--dry-run")["warnings"])

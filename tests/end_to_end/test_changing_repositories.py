@@ -51,6 +51,7 @@ def test_a_run_owns_what_no_commit_holds_and_a_failed_resume_changes_nothing(wor
     assert {path: path.read_bytes() for path in run.rglob("*") if path.is_file()} == before
 
 
+@pytest.mark.slow
 def test_the_plan_names_a_huge_untracked_folder(world):
     add_skill(world)
     world.write({"data/raw/a": "", "data/raw/b": "", "data/notes": "1"})

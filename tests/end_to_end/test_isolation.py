@@ -35,6 +35,7 @@ def fingerprint(folder):
     return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
 
+@pytest.mark.slow
 def test_no_request_holds_what_its_reader_must_not_know(world):
     add_skill(world, checks=[{"id": "secret-check", "type": "contains", "needles": ["needle-xyzzy"]}])
     world.write({"CLAUDE.md": "Project rule.", "vendor/copy/SKILL.md": skill_text()})
@@ -116,6 +117,7 @@ def test_the_sandbox_hides_the_checkout_and_other_trials_even_under_a_long_tmpdi
     assert len(list(world.tmp.glob("*/worktree-rashomon-*/*/project"))) == 2
 
 
+@pytest.mark.slow
 def test_no_secret_is_stored_even_when_a_trial_prints_it(world):
     secrets = [DUMMY_KEY, "ghp_Zx81kLmn02", "s3cr3t-pass-99", "sk-ant-oat01-AbCdEfGh1234"]
     world.env.update(
@@ -175,6 +177,7 @@ def test_history_is_there_only_on_request(world):
 
 
 @needs_sandbox
+@pytest.mark.slow
 def test_an_invalid_user_setting_cannot_silently_turn_the_sandbox_off(world):
     add_skill(world)
     write_files(world.home, {".claude/settings.json": json.dumps({"apiKeyHelper": 7})})

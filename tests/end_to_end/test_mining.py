@@ -36,6 +36,7 @@ def project_files(world):
     return {path: path.read_bytes() for path in paths}
 
 
+@pytest.mark.slow
 def test_only_tests_that_fail_before_and_pass_twice_after_make_a_task(world):
     fix = feet_history(world, "Give heights in feet\n\n  yes: #1 ünï\n")
     commit(world, "Tidy", {"tides.py": NEW_TIDES + "\n", "tests/test_feet.py": FEET_TEST + "\n"})
@@ -80,6 +81,7 @@ def test_tests_that_hang_are_ended(world):
     assert "--timeout" in result["advice"][0] and not processes_in(world.tmp)
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_goes_on_where_it_stopped_and_stops_at_the_count(world):
     feet_history(world)
     gate, reached = world.folder / "gate", world.folder / "reached"
@@ -99,6 +101,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped_and_stops_at_the_count(worl
     assert runs() == 7
 
 
+@pytest.mark.slow
 def test_a_common_cause_is_named_and_its_commits_are_tried_again_once_it_is_mended(world):
     commit(world, "Start", {"tides.py": OLD_TIDES})
     for name in ("dover", "calais"):
@@ -110,6 +113,7 @@ def test_a_common_cause_is_named_and_its_commits_are_tried_again_once_it_is_mend
     assert len(mine(world, "--no-model")["tasks"]) == 2
 
 
+@pytest.mark.slow
 def test_a_single_rejection_is_remembered_until_retry(world):
     feet_history(world)
     add_port(world, "dover", f"open('{world.folder}/chart')")
@@ -120,6 +124,7 @@ def test_a_single_rejection_is_remembered_until_retry(world):
     assert len(mine(world, "--no-model", "--retry")["tasks"]) == 2
 
 
+@pytest.mark.slow
 def test_an_edited_suite_is_never_overwritten(world):
     feet_history(world)
     options, suite = ("--no-model", "--out", "evals/suite.yaml"), world.repo / "evals/suite.yaml"
@@ -131,6 +136,7 @@ def test_an_edited_suite_is_never_overwritten(world):
     assert result["exit"] == 2 and "--out" in result["error"] and suite.read_text() == edited
 
 
+@pytest.mark.slow
 def test_a_history_with_nothing_to_mine_says_why(world):
     assert "no commit yet" in mine(world, "--no-model")["error"]
     commit(world, "Start", {"tides.sh": "echo 1"})

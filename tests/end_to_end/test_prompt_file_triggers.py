@@ -30,6 +30,7 @@ def test_a_prompts_sides_run_at_once_and_the_judge_sees_only_the_original(world)
     assert not any("better.md" in request.text for request in world.model.requests)
 
 
+@pytest.mark.slow
 def test_the_optimized_side_finds_its_text_at_the_path_of_an_ignored_file(world):
     files = {".gitignore": "prompts/\n", "prompts/my.md": "Old text.", "prompts/shared.md": "Shared text."}
     world.write({**files, "draft.md": RULE, "checks.json": json.dumps({"checks": [DATUM]})})
@@ -95,6 +96,7 @@ def test_a_file_that_claude_code_never_reads_is_not_called_useless(world):
     assert "Import it there with @AGENTS.md" in result["stderr"]
 
 
+@pytest.mark.slow
 def test_a_trigger_is_decided_neither_early_nor_loosely(world):
     add_skill(world, triggers={"should": ["LATE", "RIVAL"]})
     world.write({".claude/skills/tide-table-extra/SKILL.md": "---\ndescription: Extras.\n---\nMore."})

@@ -144,6 +144,7 @@ def test_a_background_run_can_be_followed_stopped_and_resumed(world):
     assert world.json("wait", "latest")["recommendation"] == "ship"
 
 
+@pytest.mark.slow
 def test_rescoring_recomputes_the_verdict_with_no_model_and_keeps_the_earlier_one(world):
     count = {"id": "count", "type": "command", "run": f"echo ran >> {world.home}/count"}
     add_skill(world, checks=[DATUM, count], setup="echo ready > prepared")

@@ -45,6 +45,7 @@ def test_the_examples_end_in_ship_no_benefit_and_harm(world, name, code, words):
     assert leftovers(world) == []
 
 
+@pytest.mark.slow
 def test_a_better_revision_ships_against_head_with_its_references(world):
     add_skill(world, skill_text("Read references/ports.md."))
     world.commit({f"{SKILL}/references/ports.md": "Nothing yet."})
@@ -234,6 +235,7 @@ def test_a_denied_tool_and_an_unknown_cost_are_reported(world):
     assert not (world.home / "note").exists()
 
 
+@pytest.mark.slow
 def test_tasks_reach_the_model_as_text_under_any_locale(world):
     long_task = "潮" * 70_000
     world.env.update(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")

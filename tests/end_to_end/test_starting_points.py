@@ -37,6 +37,7 @@ def test_a_skill_gets_its_verdict_outside_any_repository(no_repository, helpful,
     assert recommendation in world.rashomon("report", "latest").stdout.lower()
 
 
+@pytest.mark.slow
 def test_every_evaluating_command_plans_an_empty_project(no_repository):
     world = no_repository
     triggers = suite_text(triggers={"should": ["Tides?"]})
@@ -95,6 +96,7 @@ def test_a_trial_in_a_subfolder_has_its_skills_and_the_roots_instructions(world)
         assert ("ROOT-HOOK" in world.model.requests[-1].text) == hooked
 
 
+@pytest.mark.slow
 def test_the_plan_says_when_a_folders_configuration_is_left_behind_or_the_folder_is_missing(world):
     add_skill(world)
     world.commit({"api/CLAUDE.md": "API rules.", "api/src/a": "1", "web/a": "1"})

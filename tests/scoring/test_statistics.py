@@ -69,6 +69,7 @@ def test_the_bets_are_those_under_which_stored_runs_began():
     assert evidence_for_no_worse(Tally(7, 4, 2), 0.3) == pytest.approx(sum(old) / 3)
 
 
+@pytest.mark.slow
 def test_two_equal_versions_that_load_seven_times_in_ten_are_seldom_called_better():
     assert shares(runs_of([equal_versions(0.7)] * 3, 200))["better"] <= five_percent(200)
 
@@ -80,6 +81,7 @@ def test_two_equal_versions_that_load_seven_times_in_ten_are_seldom_called_bette
         [task(Rates(1, 0)), task(Rates(0, 1))] * 10,
     ],
 )
+@pytest.mark.slow
 def test_gains_and_harms_that_cancel_make_no_win_even_if_losses_are_often_invalid(tasks):
     assert shares(runs_of(tasks, 150))["better"] <= five_percent(150)
 
@@ -90,6 +92,7 @@ def test_lengthening_a_first_look_while_it_is_behind_makes_no_win():
 
 
 @pytest.mark.parametrize(("tasks", "max_pairs", "runs"), [(2, 60, 150), (50, 300, 20)])
+@pytest.mark.slow
 def test_alike_tasks_are_no_trade_off(tasks, max_pairs, runs):
     assert shares(runs_of([task(EVEN)] * tasks, runs, pairs=max_pairs))["trade-off"] <= 0.05
 
@@ -105,6 +108,7 @@ def test_cheaper_needs_a_true_saving_beyond_a_tenth(ratio, least, most):
     assert least <= shares(runs_of([task(Rates(0, 0), cost_ratio=ratio)], 150))["cheaper"] <= most
 
 
+@pytest.mark.slow
 def test_no_end_of_an_interval_is_wrong_at_any_look_more_than_one_time_in_twenty():
     unlike = [Rates(0.9, 0), Rates(0, 0), Rates(0.3, 0.3), Rates(0, 0.6)]
     assert max(misses(unlike, 2.0, 120)) <= five_percent(120)
@@ -135,6 +139,7 @@ def test_an_unknown_cost_counts_against_a_saving():
     assert cost_interval(made[:6] + pairs("T" * 6, candidate={"cost_usd": None})).high == math.inf
 
 
+@pytest.mark.slow
 def test_a_good_skill_is_confirmed_about_as_soon_on_twenty_tasks_as_on_one():
     one = run_json("power", "--win", GOOD.win, "--loss", GOOD.loss)
     twenty = shares(runs_of([task(GOOD)] * 20, 300))
@@ -142,6 +147,7 @@ def test_a_good_skill_is_confirmed_about_as_soon_on_twenty_tasks_as_on_one():
     assert (one["expected_pairs"] <= 12.5, twenty["pairs"] <= 14) == (True, True)
 
 
+@pytest.mark.slow
 def test_the_exact_figures_agree_with_runs_through_the_pair_loop():
     exact, played = (
         power([Rates(0.4, 0.15)], 30, 0.2),
@@ -151,6 +157,7 @@ def test_the_exact_figures_agree_with_runs_through_the_pair_loop():
     assert played["pairs"] == pytest.approx(exact.expected_pairs, rel=0.06)
 
 
+@pytest.mark.slow
 def test_power_takes_each_tasks_pass_rates_and_runs_the_rules_on_tasks(tmp_path):
     rates = tmp_path / "rates.json"
     rates.write_text(

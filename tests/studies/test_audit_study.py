@@ -24,6 +24,7 @@ def verdicts(run):
     return [verdict.value for verdict in run.state.search.verdicts.values()]
 
 
+@pytest.mark.slow
 def test_most_runs_prune_the_planted_library_within_the_budget():
     runs = runs_of(agent(planted), 40)
     assert mean(run.pruned_well for run in runs) >= 0.8
@@ -142,6 +143,7 @@ def test_an_item_that_only_an_unsearched_task_needs_stays():
     assert len(unsearched) == 36 and run.confirmed and run.removed == {1, 2}
 
 
+@pytest.mark.slow
 def test_a_second_proposal_is_withdrawn_if_it_too_loses_a_task():
     """Each of five tasks needs any one of its own four items, and only three can be hunted down."""
     needs = agent(lambda task, has: task >= 5 or any(skill // 4 == task for skill in has))
