@@ -105,7 +105,7 @@ def _hidden_tests(checkout: Checkout, task: Task, tests: HiddenTests) -> HiddenT
 
 
 def _require_start_folder(checkout: Checkout, manifest: Manifest, task: Task) -> None:
-    if not task.cwd or manifest.suite.setup or task.scaffold:  # a command may make it
+    if not task.cwd or manifest.suite.sets_up(task):  # a command may make it
         return
     given = {file.path for file in (*task.files, *manifest.baseline.files)}
     if not any(name.startswith(f"{task.cwd}/") for name in (*checkout.entries, *given)):

@@ -48,7 +48,7 @@ def run_trial(session: Session, plan: PairPlan, side: Side, arm: Arm) -> None:
 
 def _work(place: TrialEnvironment, folder: TrialFolder, allowance: float | None) -> Trial:
     session, task = place.session, place.task
-    start = note_start(place.worktree, place.prepare(), bool(session.manifest.suite.setup or task.scaffold))
+    start = note_start(place.worktree, place.prepare(), session.manifest.suite.sets_up(task))
     # Checks on new files see caches and dependencies too. Listing those is slow, so it is done only for them.
     watching = any(c.type is CheckType.FILE_EXISTS or c.target is Target.FILES for c in task.checks)
     ignored = place.worktree.ignored_files() if watching else set()

@@ -137,7 +137,7 @@ def trial_environment(session: Session, arm: Arm, task: Task) -> Iterator[TrialE
             worktree = Worktree(folder, session.manifest.snapshot_at(task.start))
             yield TrialEnvironment(session, worktree, tmp, arm, task)
     finally:
-        if session.manifest.suite.setup or task.scaffold:
+        if session.manifest.suite.sets_up(task):
             end_marked(session.marker(folder)[MARKER])
         if not session.manifest.settings.keep:
             remove_tree(folder)

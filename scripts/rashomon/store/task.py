@@ -89,6 +89,10 @@ class Suite:
     def new_task(self, task_id: str, prompt: str) -> Task:
         return replace(self.defaults, id=task_id, prompt=prompt, checks=self.checks)
 
+    def sets_up(self, task: Task) -> bool:
+        """Whether any command of the user's runs in a trial of this task before the agent starts."""
+        return bool(self.setup or task.scaffold)
+
     def every_check(self) -> tuple[Check, ...]:
         """For a prompt, which is its own task."""
         checks = {check.id: check for check in self.checks}
