@@ -18,9 +18,9 @@ from devtools import bench_lab, bench_lint
 from devtools.harbour import listed_skill, verdict
 from devtools.scripted import Reply, Request, call
 from devtools.world import World, scratch_world, write_files
-from rashomon.host.checkout import read_checkout
-from rashomon.host.snapshot import take_snapshot
-from rashomon.host.worktree import Worktree
+from rashomon.workspace.checkout import read_checkout
+from rashomon.workspace.snapshot import take_snapshot
+from rashomon.workspace.worktree import Worktree
 
 _TASK = "When is high water?"
 _SKILL = "---\nname: tides\ndescription: Use for tide questions.\n---\nGive heights above chart datum.\n"

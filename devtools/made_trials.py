@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
+from rashomon.model.pair import Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import Ending, ScoredTrial, Side, Trial
 from rashomon.runner.loop import run_pairs
-from rashomon.scoring.effect import EffectFound, evidence_sequence, find_effect, intervals
-from rashomon.scoring.goal import DEFAULT_MAX_PAIRS, Goal
-from rashomon.scoring.pair import Pair, PairPlan
-from rashomon.scoring.power import Rates, made_pair, made_trial
-from rashomon.scoring.recommendation import Gates, Verdict, recommend
-from rashomon.scoring.schedule import next_pairs
-from rashomon.scoring.trial import Ending, ScoredTrial, Side, Trial
+from rashomon.verdict.effect import EffectFound, evidence_sequence, find_effect, intervals
+from rashomon.verdict.power import Rates, made_pair, made_trial
+from rashomon.verdict.recommendation import Gates, Verdict, recommend
+from rashomon.verdict.schedule import next_pairs
 
 COST_SPREAD = 0.32  # the standard deviation of a trial's log cost in public runs of Claude Code
 

@@ -16,10 +16,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from devtools.made_trials import Run, confirming, equal_versions, play, resumed_runs_of, runs_of, task
-from rashomon.scoring.effect import tally
-from rashomon.scoring.evidence import DEFAULT_MARGIN
-from rashomon.scoring.goal import DEFAULT_MAX_PAIRS
-from rashomon.scoring.power import Rates, power
+from rashomon.model.goal import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
+from rashomon.verdict.effect import tally
+from rashomon.verdict.power import Rates, power
 
 USEFUL_GAIN = 0.1
 _COLUMNS = ("better", "worse", "same", "trade-off", "cheaper", "ship")

@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import mean
 
+from rashomon.audit.screening import ItemVerdict
+from rashomon.audit.search import default_search_pairs
+from rashomon.audit.state import AuditState, AuditStatus
+from rashomon.audit.study import Audit
+from rashomon.model.arm import SKILLS, Arm, Part, PartKind
+from rashomon.model.item import Item, ItemKind
+from rashomon.model.manifest import Manifest, Settings
+from rashomon.model.pair import Pair
+from rashomon.model.steps import PairPlan, Span
+from rashomon.model.task import Suite, Task
+from rashomon.model.trial import ScoredTrial, Side
 from rashomon.runner.loop import run_pairs
-from rashomon.scoring.pair import Pair, PairPlan, Span
-from rashomon.scoring.power import made_pair, made_trial
-from rashomon.scoring.screening import ItemVerdict
-from rashomon.scoring.trial import ScoredTrial, Side
-from rashomon.store.arm import SKILLS, Arm, Part, PartKind
-from rashomon.store.item import Item, ItemKind
-from rashomon.store.manifest import Manifest, Settings
-from rashomon.store.task import Suite, Task
-from rashomon.studies.audit import Audit
-from rashomon.studies.audit_search import default_search_pairs
-from rashomon.studies.audit_state import AuditState, AuditStatus
+from rashomon.verdict.power import made_pair, made_trial
 
 # Makes a trial of the numbered task, given the numbered skills that its arm has.
 Agent = Callable[[random.Random, int, set[int], Side], ScoredTrial]

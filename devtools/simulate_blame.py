@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from rashomon.authoring.passages import split
+from rashomon.blame.search import blame_state
+from rashomon.instructions.passages import split
+from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
+from rashomon.model.pair import Pair
+from rashomon.model.steps import PairPlan, Span
+from rashomon.model.trial import ScoredTrial, Side
 from rashomon.runner.loop import run_pairs
-from rashomon.scoring.goal import DEFAULT_MAX_PAIRS, Goal
-from rashomon.scoring.pair import Pair, PairPlan, Span
-from rashomon.scoring.power import made_pair, made_trial
-from rashomon.scoring.trial import ScoredTrial, Side
-from rashomon.studies.blame_search import blame_state
+from rashomon.verdict.power import made_pair, made_trial
 
 
 def simulate_blame(runs: int, planted: bool = True) -> tuple[Counter[str], float]:

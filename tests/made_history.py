@@ -2,10 +2,10 @@
 
 import sys
 
-from rashomon.host.git import user_git
-from rashomon.suites.mining.command_template import CommandTemplate
-from rashomon.suites.mining.commits import find_changes
-from rashomon.suites.mining.options import MiningOptions
+from rashomon.mining.command_template import CommandTemplate
+from rashomon.mining.commits import find_changes
+from rashomon.mining.options import MiningOptions
+from rashomon.workspace.git import user_git
 
 TEST = f'for file in {{tests}}; do PYTHONPATH=. {sys.executable} -S "$file" || exit 1; done'
 OLD_TIDES = "def height(metres):\n    return metres\n"

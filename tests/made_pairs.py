@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from rashomon.scoring.checks import Check, CheckType, result
-from rashomon.scoring.effect import find_effect
-from rashomon.scoring.goal import Goal
-from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.pair_table import decide_pair
-from rashomon.scoring.recommendation import Gates, recommend
-from rashomon.scoring.trial import Classification, Ending, Judgment, ScoredTrial, Side, Trial
+from rashomon.model.check import Check, CheckType, result
+from rashomon.model.goal import Goal
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import Classification, Ending, Judgment, ScoredTrial, Side, Trial
+from rashomon.verdict.effect import find_effect
+from rashomon.verdict.pair_table import decide_pair
+from rashomon.verdict.recommendation import Gates, recommend
 
 CHECKS = (Check("tests", CheckType.COMMAND),)
 _FAILS = {Side.BASELINE: "WDFE", Side.CANDIDATE: "LFE"}

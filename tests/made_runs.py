@@ -5,19 +5,18 @@ import json
 import random
 from dataclasses import replace
 
-from rashomon.runner.triggers import requests
-from rashomon.scoring.checks import Check, CheckType, Target, result, scoring_key
-from rashomon.scoring.grade import Finding, Review, Severity
-from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.trial import Classification, Ending, Judgment, Side, Trial
-from rashomon.scoring.work import Step
-from rashomon.store.arm import Arm, Part, PartKind
-from rashomon.store.manifest import Manifest, Settings
+from rashomon.cli.registry import study_of
+from rashomon.model.arm import Arm, Part, PartKind
+from rashomon.model.check import Check, CheckType, Target, result, scoring_key
+from rashomon.model.manifest import Manifest, Settings
+from rashomon.model.review import Finding, Review, Severity
+from rashomon.model.steps import PairPlan
+from rashomon.model.task import File, Suite, Task, Triggers
+from rashomon.model.trial import Classification, Ending, Judgment, Side, Step, Trial
+from rashomon.runner.trial.triggers import requests
 from rashomon.store.pairs import load_pair, load_pairs, work_digest
 from rashomon.store.run import Call, Pause, PauseCause, RunFolder
-from rashomon.store.task import File, Suite, Task, Triggers
 from rashomon.store.trial_folder import SavedWork
-from rashomon.studies.summary import study_of
 
 SKILL = """---
 name: tide-table

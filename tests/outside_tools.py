@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from rashomon.host.sandbox import sandbox_problem
+from rashomon.claude.sandbox import sandbox_problem
 
 
 def required(path, name):

@@ -13,13 +13,17 @@ from devtools.world import ROOT
 from in_process import run_json
 from plugin_support import MARKDOWN, SCRIPT_LINE
 from rashomon import __version__
-from rashomon.authoring.yaml_reader import parse_yaml
 from rashomon.cli.main import build_parser
+from rashomon.instructions.yaml_reader import parse_yaml
 from rashomon.lab.cli import build_parser as build_lab_parser
 from rashomon.suites.native import parse_native
 
 PACKAGE = ROOT / "scripts" / "rashomon"
-LAYERS = ["cli", "report", "studies", "subjects", "suites", "runner", "authoring", "store", "host", "scoring"]
+FEATURES = ["sweep", "improve", "audit", "probe", "blame", "mining"]
+MACHINE = ["work", "workspace", "claude", "system"]
+PURE = ["verdict", "model"]
+LAYERS = ["cli", *FEATURES, "report", "studies", "subjects", "suites", "runner", "authoring", "instructions"]
+LAYERS += ["store", *MACHINE, *PURE]
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -35,25 +39,25 @@ def modules():
 
 def test_imports_point_only_down():
     for path, layer, imported, _ in modules():
-        below = {"lab": ["lab", "host", "scoring"]}.get(
+        below = {"lab": ["lab", "system", *PURE]}.get(
             layer, LAYERS[LAYERS.index(layer) :] if layer in LAYERS else []
         )
         layers = {name.split(".")[1] for name in imported if name.startswith("rashomon.")} & {*LAYERS, "lab"}
         assert layers <= set(below), path
 
 
-def test_the_runner_and_scoring_never_ask_what_kind_of_run_it_is():
+def test_the_runner_and_the_verdict_never_ask_what_kind_of_run_it_is():
     for path, layer, _, nodes in modules():
-        read = (node for node in nodes if isinstance(node, ast.Attribute) and layer in ("runner", "scoring"))
+        read = (node for node in nodes if isinstance(node, ast.Attribute) and layer in ("runner", "verdict"))
         of_manifest = {node.attr for node in read if ast.unparse(node.value).endswith("manifest")}
         assert not of_manifest & {"kind", "study", "noun"}, path
 
 
-def test_only_host_starts_processes_and_only_front_ends_print():
+def test_only_the_lowest_layers_start_processes_and_only_front_ends_print():
     for path, layer, imported, nodes in modules():
         tops = {name.split(".")[0] for name in imported}
-        assert layer == "host" or "subprocess" not in tops, path
-        assert layer not in ("scoring", "lab", "host") or not tops & {"yaml", "jsonschema"}, path
+        assert layer in MACHINE or "subprocess" not in tops, path
+        assert layer not in ("lab", *MACHINE, *PURE) or not tops & {"yaml", "jsonschema"}, path
         prints = any(isinstance(node, ast.Name) and node.id == "print" for node in nodes)
         assert layer in ("cli", "lab") or not prints, path
 

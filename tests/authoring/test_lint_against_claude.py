@@ -9,8 +9,8 @@ import pytest
 from devtools.scripted import Reply, call
 from devtools.world import scratch_world
 from rashomon.authoring.lint import LARGEST_SKILL_FILE, lint_skill
-from rashomon.authoring.skill import read_skill
-from rashomon.scoring.grade import Severity
+from rashomon.instructions.skill import read_skill
+from rashomon.model.review import Severity
 
 
 def skill(fields):

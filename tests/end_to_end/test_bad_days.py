@@ -11,8 +11,8 @@ import pytest
 from devtools.scripted import Reply, bash, call
 from devtools.world import LAUNCHER, write_files
 from in_process import run
-from rashomon.host.snapshot import Snapshot
-from rashomon.host.worktree import Worktree
+from rashomon.model.snapshot import Snapshot
+from rashomon.workspace.worktree import Worktree
 from support import (
     FAST,
     SKILL,
@@ -246,7 +246,7 @@ def test_a_full_disk_stops_the_run_with_its_cause_and_resume_goes_on(world, monk
         patch.setattr(Path, "write_bytes", fill_up)
         patch.setattr(os, "environ", dict(world.env))
         patch.setattr("tempfile.tempdir", str(world.tmp))
-        patch.setattr("rashomon.host.claude.config_folder", lambda: world.home / ".claude")
+        patch.setattr("rashomon.claude.binary.config_folder", lambda: world.home / ".claude")
         patch.chdir(world.repo)
         code, out, err = run("skill", SKILL, "--pairs", 1, *FAST)
     assert (code, out) == (2, "") and "No space left on device" in err

@@ -6,7 +6,7 @@ import pytest
 from devtools.blame_demo import HARM, planted_skill, script
 from devtools.harbour import working_folder
 from devtools.scripted import Reply
-from rashomon.authoring.passages import split
+from rashomon.instructions.passages import split
 from support import FAST, RULE, SKILL, add_skill, skill_text, suite_text, trials
 
 

@@ -10,7 +10,7 @@ import pytest
 from devtools.scripted import bash
 from devtools.world import write_files
 from rashomon.files import MEGABYTE
-from rashomon.runner.checkout_warnings import HEAVY_MEGABYTES
+from rashomon.runner.before.checkout_warnings import HEAVY_MEGABYTES
 from support import FAST, SKILL, add_skill, agent, eventually, trials
 
 

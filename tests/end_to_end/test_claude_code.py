@@ -9,7 +9,7 @@ import pytest
 from devtools.scripted import Reply, bash
 from devtools.world import CLAUDE, write_files
 from outside_tools import needs_sandbox
-from rashomon.host.claude import OLDEST_VERSION
+from rashomon.claude.binary import OLDEST_VERSION
 from support import FAST, SKILL, add_skill, agent, has_skill, stored, trials
 
 pytestmark = pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 
 from devtools.harbour import results, verdict
 from devtools.scripted import Reply, bash, call
-from rashomon.runner.played_user import MOST_USER_TURNS
+from rashomon.runner.readers.played_user import MOST_USER_TURNS
 from support import FAST, RULE, SKILL, add_skill, agent, has_skill, stored
 
 pytestmark = pytest.mark.slow

@@ -12,7 +12,7 @@ from devtools.harbour import working_folder
 from devtools.scripted import bash
 from devtools.world import DUMMY_KEY, write_files
 from outside_tools import needs_sandbox
-from rashomon.host.sandbox import sandbox_problem
+from rashomon.claude.sandbox import sandbox_problem
 from support import (
     DATUM,
     FAST,

@@ -7,8 +7,8 @@ import pytest
 
 from devtools.scripted import Reply, call
 from devtools.world import CLAUDE, scratch_world
-from rashomon.scoring.checks import CheckStatus, scoring_key
-from rashomon.scoring.trial import Side
+from rashomon.model.check import CheckStatus, scoring_key
+from rashomon.model.trial import Side
 from rashomon.store.run import RunFolder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("plugin_eval_agreement")]

@@ -8,14 +8,15 @@ import pytest
 
 from devtools.scripted import bash
 from devtools.world import ROOT, write_files
-from rashomon.host.checkout import read_checkout
-from rashomon.host.git import repository_root
-from rashomon.host.snapshot import take_snapshot
-from rashomon.host.worktree import Worktree
-from rashomon.store.manifest import Settings
-from rashomon.store.task import Suite, Task
+from rashomon.cli.registry import study_of
+from rashomon.model.manifest import Settings
+from rashomon.model.task import Suite, Task
 from rashomon.studies.plan import make_plan
 from rashomon.subjects.skill import skill_subject
+from rashomon.workspace.checkout import read_checkout
+from rashomon.workspace.git import repository_root
+from rashomon.workspace.snapshot import take_snapshot
+from rashomon.workspace.worktree import Worktree
 from support import FAST, RULE, SKILL, add_skill, agent, skill_text
 
 
@@ -30,7 +31,13 @@ def trial(world, monkeypatch):
         checkout = read_checkout(root)
         suite = Suite((Task("t", "x"),), history=history)
         plan = make_plan(
-            checkout, "skill", "compare", skill_subject(checkout, folder), suite, Settings(sandbox=False)
+            checkout,
+            "skill",
+            "compare",
+            skill_subject(checkout, folder),
+            suite,
+            Settings(sandbox=False),
+            study_of,
         )
         objects = world.tmp / "objects"
         worktree = Worktree(world.tmp / "trial", take_snapshot(plan.checkout, objects, history))

@@ -10,10 +10,10 @@ import pytest
 from devtools.scripted import Reply, bash, call
 from devtools.world import write_files
 from rashomon.errors import UserError
-from rashomon.host.checkout import read_checkout
-from rashomon.host.commands import shell
-from rashomon.runner.rehearsal import open_rehearsal
-from rashomon.store.task import HiddenTests, Task
+from rashomon.model.task import HiddenTests, Task
+from rashomon.runner.trial.rehearsal import open_rehearsal
+from rashomon.system.commands import shell
+from rashomon.workspace.checkout import read_checkout
 from support import FAST, RULE, SKILL, agent, has_skill, skill_text, stored, trials
 
 FIX = "echo 5 # FUTURE-fix\n"

@@ -5,9 +5,9 @@ from datetime import datetime, timezone
 import pytest
 
 from lab_support import Lab, contains, manual, regex, run
-from rashomon.host.patterns import TimedMatcher
 from rashomon.lab import steps
 from rashomon.lab.workspace import Workspace
+from rashomon.system.patterns import TimedMatcher
 
 
 def record(lab, variant, number=1):

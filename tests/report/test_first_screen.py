@@ -5,15 +5,15 @@ import re
 import pytest
 
 from made_runs import EVERY_KIND, make_run
+from rashomon.cli.registry import summarise
+from rashomon.model.manifest import Settings
+from rashomon.model.trial import Obstacle, ObstacleKind, Side
 from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
-from rashomon.report.newcomer import how_it_was_tested, how_sure
 from rashomon.report.result import as_json
-from rashomon.report.sizes import sizes
+from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
+from rashomon.report.sentences.sizes import sizes
 from rashomon.report.text import render_text
-from rashomon.scoring.trial import Obstacle, ObstacleKind, Side
-from rashomon.store.manifest import Settings
-from rashomon.studies.summary import summarise
 
 CONFIRM = Settings(confirm=True)
 BLOCKED = Obstacle(ObstacleKind.BLOCKED_HOST, "the host tides.example was blocked", "Allow it.")

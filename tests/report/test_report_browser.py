@@ -8,8 +8,8 @@ import pytest
 from devtools.browser import CHROMIUM, chromium
 from made_runs import EVERY_KIND, HOSTILE, hostile_run, make_run, realistic_run
 from outside_tools import required
+from rashomon.cli.registry import summarise
 from rashomon.report.html import render_html
-from rashomon.studies.summary import summarise
 from rashomon.terminal_text import plain
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report_browser")]

@@ -16,18 +16,17 @@ from made_runs import (
     prompt_run,
     skill_arm,
 )
+from rashomon.cli.registry import summarise
+from rashomon.model.manifest import Settings
+from rashomon.model.task import Suite
+from rashomon.model.trial import Side, Step
+from rashomon.model.triggers import Observation
 from rashomon.report.html import render_html
 from rashomon.report.html.blocks import diff_block
 from rashomon.report.html.markup import tag
-from rashomon.report.newcomer import how_it_was_tested, how_sure
-from rashomon.report.rows import notes
-from rashomon.report.sections import section_of
-from rashomon.scoring.trial import Side
-from rashomon.scoring.triggers import Observation
-from rashomon.scoring.work import Step
-from rashomon.store.manifest import Settings
-from rashomon.store.task import Suite
-from rashomon.studies.summary import summarise
+from rashomon.report.section import section_of
+from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
+from rashomon.report.sentences.rows import notes
 
 
 def page(run):

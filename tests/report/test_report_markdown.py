@@ -6,11 +6,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from made_runs import EVERY_KIND, HOSTILE, REVIEW, blame_run, hostile_run, make_run, prompt_run, skill_arm
+from rashomon.cli.registry import summarise
+from rashomon.model.review import Review
 from rashomon.report.markdown import render_markdown
-from rashomon.report.rows import notes
-from rashomon.report.sections import section_of
-from rashomon.scoring.grade import Review
-from rashomon.studies.summary import summarise
+from rashomon.report.section import section_of
+from rashomon.report.sentences.rows import notes
 
 COMMENT_LIMIT = 65_536
 CUT = "Cut to fit a comment."

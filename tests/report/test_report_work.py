@@ -1,8 +1,8 @@
 """The page shows all of a trial's work."""
 
 from made_runs import make_run
+from rashomon.cli.registry import summarise
 from rashomon.report.html import render_html
-from rashomon.studies.summary import summarise
 
 
 def added(path, lines):

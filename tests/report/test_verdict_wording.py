@@ -8,16 +8,16 @@ import pytest
 
 from in_process import run, run_json
 from made_runs import EVERY_KIND, TASKS, make_run, manifest, skill_arm, write_pair
-from rashomon.report.commands import split_commands
-from rashomon.report.key_difference import judge_reason
-from rashomon.scoring.grade import Review
-from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.trial import Classification, Ending, Judgment, Obstacle, ObstacleKind, Side
-from rashomon.store.arm import Arm
-from rashomon.store.manifest import Settings
+from rashomon.model.arm import Arm
+from rashomon.model.manifest import Settings
+from rashomon.model.review import Review
+from rashomon.model.steps import PairPlan
+from rashomon.model.task import Suite
+from rashomon.model.trial import Classification, Ending, Judgment, Obstacle, ObstacleKind, Side
+from rashomon.report.sentences.commands import split_commands
+from rashomon.report.sentences.key_difference import judge_reason
 from rashomon.store.pairs import load_pairs, work_digest
 from rashomon.store.run import RunFolder
-from rashomon.store.task import Suite
 
 CONFIRM = Settings(confirm=True)
 OLD_VERSION = skill_arm("the version at main", {"SKILL.md": "Heights are in feet."})

@@ -2,10 +2,10 @@
 
 import pytest
 
-from rashomon.runner.blinding import Blinding
-from rashomon.runner.instruction_changes import is_instruction
-from rashomon.scoring.trial import Ending, Trial
-from rashomon.store.arm import Arm
+from rashomon.model.arm import Arm
+from rashomon.model.trial import Ending, Trial
+from rashomon.runner.readers.blinding import Blinding
+from rashomon.runner.readers.instruction_changes import is_instruction
 
 
 def blinding(*names, task="When is high water?", code="", models=("m", "m")):

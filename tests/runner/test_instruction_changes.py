@@ -2,11 +2,11 @@
 
 import pytest
 
-from rashomon.runner.instruction_changes import judged_sections, withheld
-from rashomon.scoring.diffs import files_in
-from rashomon.scoring.outputs import Outputs
-from rashomon.scoring.unseen import unseen_work
-from rashomon.store.arm import Arm
+from rashomon.model.arm import Arm
+from rashomon.model.outputs import Outputs
+from rashomon.runner.readers.instruction_changes import judged_sections, withheld
+from rashomon.verdict.diffs import files_in
+from rashomon.verdict.unseen import unseen_work
 
 PATHS = ("CLAUDE.md", ".claude/skills/tide", ".claude/commands/ship.md")
 ARMS = [Arm("none"), Arm("with", blind_paths=PATHS, blind_names=("tide", "ship"))]

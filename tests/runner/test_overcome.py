@@ -4,11 +4,10 @@ import json
 
 import pytest
 
-from rashomon.host.stream import Stream
-from rashomon.runner.overcome import overcome
-from rashomon.runner.refusals import Refusal
-from rashomon.scoring.trial import Obstacle, ObstacleKind
-from rashomon.scoring.work import Step
+from rashomon.claude.stream import Stream
+from rashomon.model.trial import Obstacle, ObstacleKind, Step
+from rashomon.runner.trial.overcome import overcome
+from rashomon.runner.trial.refusals import Refusal
 
 OBSTACLE = Obstacle(ObstacleKind.MISSING_TOOL, "", "")
 PROGRAM = Refusal(OBSTACLE, "gauge", often_stray=True)

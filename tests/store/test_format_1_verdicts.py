@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from in_process import run_json
+from rashomon.cli.registry import study_of, summarise
 from rashomon.store.run import RunFolder
 from rashomon.studies.plan import resumed_manifest
-from rashomon.studies.summary import study_of, summarise
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 WON = FIXTURES / "format-1/pairs/test-002-1"

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from rashomon.errors import UserError
-from rashomon.store.task import HiddenTests, Suite, Task
+from rashomon.model.task import HiddenTests, Suite, Task
 from rashomon.subjects.prompt import prompt_task
 
 MINED = Task(

@@ -5,7 +5,7 @@ import pytest
 from devtools.world import write_files
 from rashomon.cli.main import main
 from rashomon.errors import UserError
-from rashomon.store.task import Triggers
+from rashomon.model.task import Triggers
 from rashomon.suites.fields import MOST_ENTRIES
 from rashomon.suites.reader import find_suite, read_suite
 

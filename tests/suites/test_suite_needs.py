@@ -10,8 +10,8 @@ import yaml
 from devtools.world import ROOT, write_files
 from in_process import run, run_json
 from rashomon.errors import UserError
-from rashomon.scoring.checks import Target
-from rashomon.store.task import Allow, HiddenTests
+from rashomon.model.check import Target
+from rashomon.model.task import Allow, HiddenTests
 from rashomon.suites.reader import read_suite
 from rashomon.suites.schema import SCHEMA_FILE
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from rashomon.suites.js_patterns import Untranslatable, translate
+from rashomon.suites.foreign.js_patterns import Untranslatable, translate
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 
 from devtools.world import write_files
 from rashomon.errors import UserError
-from rashomon.store.task import Triggers
-from rashomon.suites import input_files
+from rashomon.model.task import Triggers
+from rashomon.suites.foreign import input_files
 from rashomon.suites.reader import read_suite
 
 SKILL = "---\nname: tides\n---\nUse the harbour's table."

@@ -1,1 +1,1 @@
-"""Reading, linting, grading, drafting and installing skills, and the knowledge base."""
+"""Lint, review, drafts and the knowledge base."""

@@ -13,11 +13,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rashomon.authoring.skill import SKILL_FILE, is_skill_content, read_folder, skill_file_name
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
+from rashomon.instructions.skill import SKILL_FILE, is_skill_content, read_folder, skill_file_name
+from rashomon.model.task import File
 from rashomon.store.home import HOME, home_lock, rashomon_home
-from rashomon.store.task import File
 
 _FOLDER_NAME = re.compile(r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*")
 Files = Mapping[str, File]

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-from rashomon.authoring.documents import validate
 from rashomon.errors import UserError
+from rashomon.instructions.documents import validate
 
 MOST_ENTRIES = 20
 FIRST_CONFIDENCE = 0.5

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import yaml
 
-from rashomon.authoring.documents import DOCUMENT_LIMIT, read_document
 from rashomon.authoring.knowledge import Knowledge, parse_knowledge, to_document
-from rashomon.authoring.yaml_reader import parse_yaml
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, write_atomic
+from rashomon.instructions.documents import DOCUMENT_LIMIT, read_document
+from rashomon.instructions.yaml_reader import parse_yaml
 from rashomon.store.home import HOME, home_lock
 
 KNOWLEDGE_FILE = Path(".claude", ".rashomon", "prompt-knowledge.yaml")

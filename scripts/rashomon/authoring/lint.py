@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.frontmatter import clean_text, parse_front_matter
 from rashomon.authoring.lint_fields import error, field_findings, warning
 from rashomon.authoring.lint_links import link_findings
-from rashomon.authoring.skill import LITTER, SKILL_FILE, absolute, path_text, skill_file_name
 from rashomon.errors import UserError
-from rashomon.scoring.grade import Finding
+from rashomon.instructions.frontmatter import clean_text, parse_front_matter
+from rashomon.instructions.skill import LITTER, SKILL_FILE, absolute, path_text, skill_file_name
+from rashomon.model.review import Finding
 
 LARGEST_SKILL_FILE = 1_000_000  # bytes; Claude Code skips a larger one
 ADVISED_LINES = 500

@@ -6,10 +6,10 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from rashomon.authoring.frontmatter import FrontMatter
-from rashomon.authoring.skill import SKILL_FILE
-from rashomon.authoring.yaml_reader import space_remedy
-from rashomon.scoring.grade import Finding, Severity
+from rashomon.instructions.frontmatter import FrontMatter
+from rashomon.instructions.skill import SKILL_FILE
+from rashomon.instructions.yaml_reader import space_remedy
+from rashomon.model.review import Finding, Severity
 
 LENGTH_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}  # characters
 SWITCHES = ("disable-model-invocation", "user-invocable")

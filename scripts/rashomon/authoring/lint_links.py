@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from rashomon.authoring.fences import fenced
-from rashomon.authoring.frontmatter import parse_front_matter
-from rashomon.authoring.skill import EVALS, SKILL_FILE, path_text
-from rashomon.scoring.grade import Finding, Severity
+from rashomon.instructions.fences import fenced
+from rashomon.instructions.frontmatter import parse_front_matter
+from rashomon.instructions.skill import EVALS, SKILL_FILE, path_text
+from rashomon.model.review import Finding, Severity
 
 # Code spans, comments and escaped brackets show a link without making one. No span leaves its paragraph.
 _SHOWN = re.compile(

@@ -7,12 +7,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from rashomon.authoring.documents import read_document, validate
-from rashomon.authoring.frontmatter import clean_text
 from rashomon.authoring.lint import lint_skill
-from rashomon.authoring.skill import SKILL_FILE, path_text, read_skill
 from rashomon.errors import UserError
-from rashomon.scoring.grade import PRIORITIES, Finding, Review, grade
+from rashomon.instructions.documents import read_document, validate
+from rashomon.instructions.frontmatter import clean_text
+from rashomon.instructions.skill import SKILL_FILE, path_text, read_skill
+from rashomon.model.review import PRIORITIES, Finding, Review, grade
 from rashomon.terminal_text import one_line
 
 _TEXT = {"type": "string", "pattern": r"\S"}

@@ -6,15 +6,15 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.audit.library import library_subject
+from rashomon.audit.library_paths import LibraryPaths, library_paths
+from rashomon.audit.plan import free_part_json, free_part_text
+from rashomon.audit.search import default_search_pairs
+from rashomon.claude.binary import find_claude
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, new_settings, number
 from rashomon.cli.output import ExitCode, print_json, show
-from rashomon.host.claude import find_claude
-from rashomon.report.studies.audit_plan import free_part_json, free_part_text
-from rashomon.store.task import Suite, Triggers
-from rashomon.studies.audit_search import default_search_pairs
-from rashomon.subjects.library import library_subject
-from rashomon.subjects.library_paths import LibraryPaths, library_paths
+from rashomon.model.task import Suite, Triggers
 from rashomon.suites.joined import joined_suite
 
 _NO_TASKS = "There is no task yet, so only this much can be said. Give --suite FILE, or see `rashomon mine`."

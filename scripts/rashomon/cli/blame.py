@@ -7,19 +7,19 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.skill import SKILL_FILE, skill_folder
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
+from rashomon.cli.registry import summarise
 from rashomon.errors import UserError
-from rashomon.scoring.evidence import Tally
-from rashomon.store.arm import PartKind
+from rashomon.instructions.skill import SKILL_FILE, skill_folder
+from rashomon.model.arm import PartKind
+from rashomon.model.manifest import Settings
+from rashomon.model.task import Suite, Triggers
 from rashomon.store.history import find_run
-from rashomon.store.manifest import Settings
-from rashomon.store.task import Suite, Triggers
-from rashomon.studies.summary import summarise
 from rashomon.subjects.file import file_subject
 from rashomon.subjects.skill import skill_subject
+from rashomon.verdict.evidence import Tally
 
 _PROSE_PARTS = (PartKind.INSTRUCTIONS, PartKind.AGENT, PartKind.COMMAND, PartKind.OUTPUT_STYLE)
 

@@ -6,9 +6,9 @@ import argparse
 from pathlib import Path
 
 from rashomon.cli.output import ExitCode, print_json, show
-from rashomon.host.scratch import remove_dead
 from rashomon.store.history import remove_orphans
 from rashomon.store.home import project_root
+from rashomon.system.scratch import remove_dead
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from rashomon.claude.binary import LOGIN_REMEDY, find_claude
+from rashomon.claude.sandbox import sandbox_problem
 from rashomon.cli.options import add_options
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.errors import UserError
-from rashomon.host.claude import LOGIN_REMEDY, find_claude
-from rashomon.host.git import repository_root
-from rashomon.host.process import capture
-from rashomon.host.sandbox import sandbox_problem
-from rashomon.host.scratch import temp_root
 from rashomon.report.text import table
+from rashomon.system.process import capture
+from rashomon.system.scratch import temp_root
+from rashomon.workspace.git import repository_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ import argparse
 from pathlib import Path
 
 from rashomon.authoring.drafts import make_draft
-from rashomon.authoring.skill import skill_folder
 from rashomon.cli.output import ExitCode, print_json, say, show
+from rashomon.instructions.skill import skill_folder
 from rashomon.store.home import project_root
 
 

@@ -11,29 +11,30 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.binary import LOGIN_REMEDY, Claude, find_claude
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
+from rashomon.cli.registry import STUDIES, study_of, summarise
 from rashomon.errors import UserError
-from rashomon.host.checkout import Checkout, read_checkout
-from rashomon.host.claude import LOGIN_REMEDY, Claude, find_claude
-from rashomon.host.git import find_repository, repository_root
-from rashomon.host.process import detach
-from rashomon.host.scratch import remove_tree
+from rashomon.model.manifest import Settings
+from rashomon.model.task import Suite
 from rashomon.report.plan import plan_json, render_plan
 from rashomon.report.publish import publish
 from rashomon.report.result import as_json
-from rashomon.report.sections import section_of
+from rashomon.report.section import section_of
 from rashomon.report.text import render_text
+from rashomon.runner.before.preflight import CannotWork
+from rashomon.runner.before.start import create_run
 from rashomon.runner.engine import advance
-from rashomon.runner.preflight import CannotWork
 from rashomon.runner.session import open_session
-from rashomon.runner.start import create_run
-from rashomon.store.manifest import Settings
 from rashomon.store.run import RunFolder
-from rashomon.store.task import Suite
 from rashomon.studies.plan import make_plan
-from rashomon.studies.summary import Summary, study_of
+from rashomon.studies.summary import Summary
 from rashomon.subjects.subject import Subject
+from rashomon.system.process import detach
+from rashomon.system.scratch import remove_tree
+from rashomon.workspace.checkout import Checkout, read_checkout
+from rashomon.workspace.git import find_repository, repository_root
 
 _EXIT_CODES = {True: ExitCode.OK, False: ExitCode.NEGATIVE, None: ExitCode.INCONCLUSIVE}
 
@@ -56,16 +57,21 @@ def evaluate(
     claude = find_claude(settings.claude, root)
     settings = replace(settings, model=settings.model or claude.chosen_model)
     subject = subject.with_baseline_model(getattr(args, "baseline_model", None))
-    plan = make_plan(checkout, args.command, study, subject, suite, settings)
+    plan = make_plan(checkout, args.command, study, subject, suite, settings, study_of)
+    section = STUDIES[study]
     logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}" if claude.logged_out(root) else ""
     if args.dry_run:
         if logged_out:
             say(f"Warning: {logged_out}")
-        show(claude.secrets.redact(json.dumps(plan_json(plan), indent=2) if args.json else render_plan(plan)))
+        show(
+            claude.secrets.redact(
+                json.dumps(plan_json(plan, section), indent=2) if args.json else render_plan(plan, section)
+            )
+        )
         return ExitCode.OK
     if logged_out:
         raise UserError(logged_out)
-    say(claude.secrets.redact(render_plan(plan)) + "\n")
+    say(claude.secrets.redact(render_plan(plan, section)) + "\n")
     run = create_run(plan.manifest, plan.checkout, claude)
     if args.detach:
         return in_background(args, run)
@@ -86,11 +92,11 @@ def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials:
         raise
     except BaseException:
         with suppress(OSError):  # the disk may be what failed
-            publish(run)
+            publish(summarise(run))
         say(f"Finished work is saved. Continue with `rashomon resume {run.path}`.")
         raise
     say("")
-    return conclude(args, publish(run))
+    return conclude(args, publish(summarise(run)))
 
 
 def in_background(args: argparse.Namespace, run: RunFolder) -> ExitCode:

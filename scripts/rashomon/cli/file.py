@@ -9,7 +9,7 @@ from pathlib import Path
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
-from rashomon.store.task import Triggers
+from rashomon.model.task import Triggers
 from rashomon.subjects.file import file_subject, require_start_beside
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from rashomon.authoring.drafts import Installed, drafts_folder, install
 from rashomon.authoring.lint import lint_skill
-from rashomon.authoring.skill import SKILL_FILE, absolute, skill_folder
 from rashomon.cli.lint import finding_text
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.errors import UserError
-from rashomon.scoring.grade import Severity
+from rashomon.instructions.skill import SKILL_FILE, absolute, skill_folder
+from rashomon.model.review import Severity
 from rashomon.store.home import project_root
 from rashomon.terminal_text import counted
 

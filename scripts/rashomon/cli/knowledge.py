@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rashomon.authoring.documents import read_document
 from rashomon.authoring.knowledge import (
     Feedback,
     KnowledgeEntry,
@@ -21,8 +20,9 @@ from rashomon.authoring.knowledge import (
 )
 from rashomon.authoring.knowledge_file import KNOWLEDGE_FILE, editing, initialize, load, save
 from rashomon.cli.output import ExitCode, print_json, show
-from rashomon.host.git import repository_root
+from rashomon.instructions.documents import read_document
 from rashomon.terminal_text import one_line
+from rashomon.workspace.git import repository_root
 
 
 @dataclass(frozen=True)

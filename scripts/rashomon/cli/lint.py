@@ -10,10 +10,10 @@ from pathlib import Path
 
 from rashomon.authoring.lint import find_skills
 from rashomon.authoring.review import review_skill
-from rashomon.authoring.skill import path_text
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.errors import UserError
-from rashomon.scoring.grade import GRADE_MEANINGS, Finding, Review, Severity
+from rashomon.instructions.skill import path_text
+from rashomon.model.review import GRADE_MEANINGS, Finding, Review, Severity
 from rashomon.terminal_text import counted, one_line
 
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from rashomon.authoring.skill import SKILL_FILE, absolute
 from rashomon.cli.options import add_options
 from rashomon.cli.output import ExitCode, print_json, say, show
+from rashomon.cli.registry import summarise
 from rashomon.errors import UserError
+from rashomon.instructions.skill import SKILL_FILE, absolute
+from rashomon.model.manifest import Manifest
 from rashomon.report.listing import listing_json, render_listing
 from rashomon.runner.budget import spend
 from rashomon.store.home import HOME, project_root
-from rashomon.store.manifest import Manifest
 from rashomon.store.run import MANIFEST, RunFolder
-from rashomon.studies.summary import summarise
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

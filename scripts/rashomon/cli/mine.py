@@ -8,29 +8,29 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.binary import LOGIN_REMEDY, Claude, configured_claude, find_claude
 from rashomon.cli.options import add_options, number
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
 from rashomon.errors import UserError
-from rashomon.host.checkout import read_checkout
-from rashomon.host.claude import LOGIN_REMEDY, Claude, configured_claude, find_claude
-from rashomon.host.git import repository_root, user_git
-from rashomon.report.mining import MiningReport, found_line, mining_json, render_mining
+from rashomon.mining.cache import MiningCache
+from rashomon.mining.command_template import CommandTemplate
+from rashomon.mining.commits import PastChange, find_changes, is_shallow
+from rashomon.mining.miner import Miner
+from rashomon.mining.options import MiningOptions
+from rashomon.mining.rejections import Rejection
+from rashomon.mining.report import MiningReport, found_line, mining_json, render_mining
+from rashomon.mining.suite_file import check_destination, write_suite
+from rashomon.model.arm import Arm
+from rashomon.model.manifest import Manifest, Settings
+from rashomon.model.task import Suite
 from rashomon.runner.budget import spend
-from rashomon.runner.rehearsal import open_rehearsal
 from rashomon.runner.session import open_session
-from rashomon.store.arm import Arm
+from rashomon.runner.trial.rehearsal import open_rehearsal
 from rashomon.store.home import HOME, home_lock
-from rashomon.store.manifest import Manifest, Settings
 from rashomon.store.run import RunFolder
-from rashomon.store.task import Suite
-from rashomon.suites.mining.cache import MiningCache
-from rashomon.suites.mining.command_template import CommandTemplate
-from rashomon.suites.mining.commits import PastChange, find_changes, is_shallow
-from rashomon.suites.mining.miner import Miner
-from rashomon.suites.mining.options import MiningOptions
-from rashomon.suites.mining.rejections import Rejection
-from rashomon.suites.mining.suite_file import check_destination, write_suite
+from rashomon.workspace.checkout import read_checkout
+from rashomon.workspace.git import repository_root, user_git
 
 _DEFAULT_SUITE = f"{HOME}/mined.yaml"
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, Callable
 
 from rashomon.errors import UserError
-from rashomon.scoring.evidence import MOST_PAIRS
-from rashomon.store.manifest import Settings
-from rashomon.store.task import Suite, Triggers
+from rashomon.model.manifest import Settings
+from rashomon.model.task import Suite, Triggers
 from rashomon.suites.reader import find_suite, read_suite
+from rashomon.verdict.evidence import MOST_PAIRS
 
 
 def number(kind: Callable[[str], float], least: float, most: float = math.inf) -> Callable[[str], float]:

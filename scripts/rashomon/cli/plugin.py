@@ -6,11 +6,11 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.skill import absolute
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
-from rashomon.store.task import Triggers
+from rashomon.instructions.skill import absolute
+from rashomon.model.task import Triggers
 from rashomon.subjects.plugin import plugin_subject
 
 

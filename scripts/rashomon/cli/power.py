@@ -10,10 +10,9 @@ from rashomon.cli.options import add_options, number
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.errors import UserError
 from rashomon.files import read_json
-from rashomon.scoring.evidence import DEFAULT_MARGIN
-from rashomon.scoring.goal import DEFAULT_MAX_PAIRS
-from rashomon.scoring.power import Rates, power
+from rashomon.model.goal import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from rashomon.terminal_text import counted
+from rashomon.verdict.power import Rates, power
 
 _ENTRY = '{"baseline": P, "candidate": P}'
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, new_settings
 from rashomon.cli.output import ExitCode
-from rashomon.store.task import Triggers
+from rashomon.model.task import Triggers
 from rashomon.subjects.prompt import file_or_text, prompt_subject, prompt_task
 
 _DEFAULT_SECONDS = 300.0

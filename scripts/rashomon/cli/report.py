@@ -9,12 +9,13 @@ from typing import Callable
 
 from rashomon.cli.options import add_run_argument
 from rashomon.cli.output import ExitCode, say, write
+from rashomon.cli.registry import summarise
 from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
 from rashomon.report.result import as_json
 from rashomon.report.text import render_text
 from rashomon.store.history import find_run
-from rashomon.studies.summary import Summary, summarise
+from rashomon.studies.summary import Summary
 from rashomon.terminal_text import plain
 
 _FORMS: dict[str, Callable[[Summary], str]] = {

@@ -6,17 +6,17 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.binary import configured_claude, find_claude
 from rashomon.cli.evaluation import conclude, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
+from rashomon.cli.registry import study_of, summarise
 from rashomon.errors import UserError
-from rashomon.host.claude import configured_claude, find_claude
 from rashomon.report.publish import publish
-from rashomon.runner.rescore import rescore, rescored_manifest
+from rashomon.runner.before.start import without_secrets
 from rashomon.runner.session import Progress, open_session
-from rashomon.runner.start import without_secrets
+from rashomon.runner.trial.rescore import rescore, rescored_manifest
 from rashomon.store.history import find_run
-from rashomon.studies.summary import study_of
 from rashomon.suites.reader import read_suite
 
 
@@ -47,5 +47,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         with open_session(folder, quiet, claude, Progress()) as session:
             rescore(session, study)
         return (
-            work_on(args, folder, claude, trials=False) if args.rejudge else conclude(args, publish(folder))
+            work_on(args, folder, claude, trials=False)
+            if args.rejudge
+            else conclude(args, publish(summarise(folder)))
         )

@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from rashomon.claude.binary import find_claude
 from rashomon.cli.evaluation import in_background, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
-from rashomon.host.claude import find_claude
-from rashomon.runner.start import require_snapshots
+from rashomon.cli.registry import study_of, summarise
+from rashomon.runner.before.start import require_snapshots
 from rashomon.store.history import find_run
 from rashomon.studies.plan import resumed_manifest
-from rashomon.studies.summary import study_of, summarise
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

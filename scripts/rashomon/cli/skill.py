@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.authoring.review import review_skill
-from rashomon.authoring.skill import read_skill, skill_folder
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
-from rashomon.store.task import Triggers
+from rashomon.instructions.skill import read_skill, skill_folder
+from rashomon.model.task import Triggers
 from rashomon.subjects.skill import skill_subject
 from rashomon.subjects.subject import excluding
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.cli.output import ExitCode, print_json, show
-from rashomon.scoring.checks import Check, CheckType, Target
-from rashomon.store.task import Suite, Task
+from rashomon.model.check import Check, CheckType, Target
+from rashomon.model.task import Suite, Task
 from rashomon.suites.fields import child
 from rashomon.suites.reader import read_suite
 from rashomon.terminal_text import counted, one_line

@@ -6,11 +6,11 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.skill import read_skill, skill_folder
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
+from rashomon.instructions.skill import read_skill, skill_folder
 from rashomon.subjects.skill import skill_subject
 
 

@@ -9,11 +9,11 @@ import time
 from rashomon.cli.evaluation import conclude
 from rashomon.cli.options import add_options, add_run_argument, number
 from rashomon.cli.output import ExitCode, print_json, show
+from rashomon.cli.registry import summarise
 from rashomon.errors import UserError
-from rashomon.report.wording import record
+from rashomon.report.sentences.wording import record
 from rashomon.store.history import find_run
 from rashomon.store.run import RunFolder
-from rashomon.studies.summary import summarise
 from rashomon.terminal_text import counted
 
 

@@ -12,8 +12,9 @@ from rashomon.errors import UserError
 from rashomon.files import MEGABYTE, parse_json, read_json
 from rashomon.lab.properties import Property, read_property
 from rashomon.lab.workspace import parse_name
-from rashomon.scoring.checks import Check, pattern_problem
-from rashomon.scoring.criteria import RUBRIC_TYPES, fold_keys, parse_checks, refuse_duplicates
+from rashomon.model.check import Check
+from rashomon.verdict.criteria import RUBRIC_TYPES, fold_keys, parse_checks, refuse_duplicates
+from rashomon.verdict.text_checks import pattern_problem
 
 FIXTURES_LIMIT = 100 * MEGABYTE
 _FIXTURE_KEYS = ("id", "input", "expected_properties")

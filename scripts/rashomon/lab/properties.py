@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from rashomon.errors import UserError
-from rashomon.scoring.checks import Check, CheckType
+from rashomon.model.check import Check, CheckType
 
 JUDGING_VERBS = ("is", "explains", "describes", "mentions", "avoids", "follows", "handles", "asks")
 

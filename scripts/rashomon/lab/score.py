@@ -21,7 +21,8 @@ from rashomon.lab.sheet import (
     label,
 )
 from rashomon.lab.workspace import Workspace
-from rashomon.scoring.checks import Check, CheckStatus, Matcher, score_text
+from rashomon.model.check import Check, CheckStatus
+from rashomon.verdict.text_checks import Matcher, score_text
 
 _UNJUDGED = SheetAnswer(None, "")
 

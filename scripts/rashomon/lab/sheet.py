@@ -9,7 +9,7 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from rashomon.scoring.checks import Check
+from rashomon.model.check import Check
 
 
 def label(name: str, is_property: bool) -> str:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
-from rashomon.host.patterns import TimedMatcher
 from rashomon.lab.notices import about_scoring
 from rashomon.lab.render import page
 from rashomon.lab.score import ScoringPlan, score_variant
 from rashomon.lab.scores_file import Stored, read_scores, write_scores
 from rashomon.lab.sheet import Sheet
 from rashomon.lab.workspace import Workspace
-from rashomon.scoring.checks import Check
+from rashomon.model.check import Check
+from rashomon.system.patterns import TimedMatcher
 
 
 @dataclass(frozen=True)

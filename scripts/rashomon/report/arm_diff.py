@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rashomon.authoring.skill import SKILL_FILE
-from rashomon.report.sections import section_of
+from rashomon.instructions.skill import SKILL_FILE
+from rashomon.model.task import File
+from rashomon.report.section import section_of
 from rashomon.store.run import MANIFEST
-from rashomon.store.task import File
-from rashomon.studies.patch import unified_diff
+from rashomon.studies.patches import unified_diff
 from rashomon.studies.summary import Summary
 
 _MOST_COMPARED_LINES = 3000  # difflib's time grows with the square of this

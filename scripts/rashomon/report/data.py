@@ -6,19 +6,19 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from rashomon.report import facts
-from rashomon.report.caveats import stale_judge
-from rashomon.report.key_difference import classification, judge_reason, key_difference
-from rashomon.report.qualifiers import harmed_tasks, untried_tasks
-from rashomon.report.sizes import outlook, sizes
-from rashomon.scoring.check_health import always_failing, deleted_tests, flaky_checks, judge_agreement
-from rashomon.scoring.costs import MEASURES, compare, stops
-from rashomon.scoring.obstacles import open_obstacles
-from rashomon.scoring.pair import Outcome, Pair
-from rashomon.scoring.recommendation import load_count
-from rashomon.scoring.trial import Side
-from rashomon.scoring.triggers import Rate, TriggerCheck
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.trial import Side
+from rashomon.model.triggers import Rate, TriggerCheck
+from rashomon.report.sentences import facts
+from rashomon.report.sentences.caveats import stale_judge
+from rashomon.report.sentences.key_difference import classification, judge_reason, key_difference
+from rashomon.report.sentences.qualifiers import harmed_tasks, untried_tasks
+from rashomon.report.sentences.sizes import outlook, sizes
 from rashomon.studies.summary import Summary
+from rashomon.verdict.check_health import always_failing, deleted_tests, flaky_checks, judge_agreement
+from rashomon.verdict.costs import MEASURES, compare, stops
+from rashomon.verdict.obstacles import open_obstacles
+from rashomon.verdict.recommendation import load_count
 
 JSON_FORMAT = 1  # of what commands print, which only gains fields
 

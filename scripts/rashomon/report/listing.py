@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from rashomon.report.data import JSON_FORMAT
-from rashomon.report.facts import models, money
-from rashomon.report.rows import strength
-from rashomon.report.sections import section_of
+from rashomon.report.section import section_of
+from rashomon.report.sentences.facts import models, money
+from rashomon.report.sentences.rows import strength
 from rashomon.report.text import table
 from rashomon.runner.budget import Spend
 from rashomon.studies.summary import Summary

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any, Callable
 
 from rashomon.markdown import fenced, inline, table
-from rashomon.report import rows
+from rashomon.model.trial import Side
 from rashomon.report.arm_diff import changes
-from rashomon.report.commands import split_commands
-from rashomon.report.facts import cost_rows
-from rashomon.report.newcomer import how_it_was_tested, how_sure
-from rashomon.report.sections import section_of
-from rashomon.scoring.trial import Side
+from rashomon.report.section import section_of
+from rashomon.report.sentences import rows
+from rashomon.report.sentences.commands import split_commands
+from rashomon.report.sentences.facts import cost_rows
+from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from rashomon.model.arm import Arm
+from rashomon.model.manifest import Manifest
+from rashomon.model.task import Task
 from rashomon.report.data import JSON_FORMAT
-from rashomon.report.studies.audit_plan import free_part_json, free_part_text, reach
+from rashomon.report.section import Section
 from rashomon.report.text import table
-from rashomon.runner.triggers import requests
-from rashomon.store.arm import Arm
-from rashomon.store.manifest import Manifest
-from rashomon.store.task import Task
+from rashomon.runner.trial.triggers import requests
 from rashomon.studies.plan import Plan
-from rashomon.studies.summary import study_of
+from rashomon.studies.study import Study
 from rashomon.terminal_text import counted, listed, one_line
 
 _LISTED_TASKS = 12
@@ -26,9 +26,9 @@ def warnings(plan: Plan) -> list[str]:
     return [*plan.manifest.notices, *rights]
 
 
-def render_plan(plan: Plan) -> str:
+def render_plan(plan: Plan, section: type[Section]) -> str:
     manifest, settings = plan.manifest, plan.manifest.settings
-    tasks = manifest.suite.tasks
+    tasks, study = manifest.suite.tasks, section.study_type(manifest)
     rows = []
     if manifest.study == "compare":
         rows += [("Baseline", _arm(manifest.baseline)), ("Candidate", _arm(manifest.candidate))]
@@ -39,7 +39,7 @@ def render_plan(plan: Plan) -> str:
         rows.append(("", f"and {len(tasks) - _LISTED_TASKS} more"))
     if tasks:
         judge = f"{settings.judge_model or 'the same model'}, twice for each pair that differs"
-        rows += [("Trials", _trials(manifest)), ("Judge", judge if settings.judge else "off")]
+        rows += [("Trials", _trials(study)), ("Judge", judge if settings.judge else "off")]
         rows.append(("Set-up", manifest.suite.setup or "none"))
         rows += _provisions(manifest)
     if runs := len(requests(manifest.suite.triggers)):
@@ -50,17 +50,19 @@ def render_plan(plan: Plan) -> str:
         ("Sandbox", f"off ({plan.no_sandbox_because})" if plan.no_sandbox_because else "on"),
         ("Isolation", f"trials have no MCP servers{network} but those that this plan names"),
         *(("" if index else "Outside the sandbox", line) for index, line in enumerate(plan.outside_sandbox)),
-        ("Cost", _cost(plan)),
+        ("Cost", _cost(plan, study)),
     ]
-    lines = [f"Plan: {manifest.kind} {one_line(manifest.subject)}", table(rows)]
-    if manifest.items:
-        lines += ["", free_part_text(manifest.items), "", *(f"- {line}" for line in reach(manifest)), ""]
+    lines = [
+        f"Plan: {manifest.kind} {one_line(manifest.subject)}",
+        table(rows),
+        *section.plan_lines(manifest),
+    ]
     return "\n".join([*lines, *(f"Warning: {one_line(warning, 1000)}" for warning in warnings(plan))])
 
 
-def plan_json(plan: Plan) -> dict[str, Any]:
+def plan_json(plan: Plan, section: type[Section]) -> dict[str, Any]:
     manifest = plan.manifest
-    least, most = study_of(manifest).trial_range()
+    least, most = section.study_type(manifest).trial_range()
     return {
         "format": JSON_FORMAT,
         "kind": manifest.kind,
@@ -76,7 +78,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "provisions": [f"{label}: {text}" for label, text in _provisions(manifest)],
         "outside_sandbox": plan.outside_sandbox,
         "warnings": warnings(plan),
-        **({**free_part_json(manifest.items), "reach": list(reach(manifest))} if manifest.items else {}),
+        **section.plan_json(manifest),
     }
 
 
@@ -106,16 +108,16 @@ def _arm(arm: Arm) -> str:
     return f"{arm.label} ({', '.join(details)})" if details else arm.label
 
 
-def _trials(manifest: Manifest) -> str:
-    study, settings = study_of(manifest), manifest.settings
+def _trials(study: Study) -> str:
+    settings = study.manifest.settings
     least, most = study.trial_range()
     longer = f", or {3 * settings.timeout:g} s while still working" if settings.run_on else " at most"
     return f"{least} to {most}, {study.aim()}; {settings.jobs} at a time, {settings.timeout:g} s each{longer}"
 
 
-def _cost(plan: Plan) -> str:
+def _cost(plan: Plan, study: Study) -> str:
     cap, each = plan.manifest.settings.max_cost, plan.history.cost_per_trial
-    least, most = study_of(plan.manifest).trial_range()
+    least, most = study.trial_range()
     estimate = "no estimate, since no earlier run here has a cost"
     if each is not None and most:
         runs = counted(plan.history.costed_runs, "earlier run")

@@ -5,14 +5,14 @@ from __future__ import annotations
 from rashomon.files import write_atomic
 from rashomon.report.html import render_html
 from rashomon.report.result import as_json
-from rashomon.report.sections import section_of
+from rashomon.report.section import section_of
 from rashomon.store.records import encode
-from rashomon.store.run import REPORT, RESULT, RunFolder
-from rashomon.studies.summary import Summary, summarise
+from rashomon.store.run import REPORT, RESULT
+from rashomon.studies.summary import Summary
 
 
-def publish(run: RunFolder) -> Summary:
-    summary = summarise(run)
+def publish(summary: Summary) -> Summary:
+    run = summary.run
     for name, content in section_of(summary).files().items():
         write_atomic(run.path / name, content)
     write_atomic(run.path / RESULT, encode(as_json(summary)))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from rashomon.report.data import JSON_FORMAT
-from rashomon.report.newcomer import how_sure
-from rashomon.report.rows import notes
-from rashomon.report.sections import section_of
+from rashomon.report.section import section_of
+from rashomon.report.sentences.newcomer import how_sure
+from rashomon.report.sentences.rows import notes
 from rashomon.store.run import REPORT
 from rashomon.studies.summary import Summary
 

@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rashomon.model.arm import Arm
+from rashomon.model.manifest import Manifest
+from rashomon.model.steps import PairPlan
 from rashomon.report.data import pairs_json
-from rashomon.report.facts import pair_facts
-from rashomon.report.wording import claim, place, run_command
-from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.recommendation import Recommendation
-from rashomon.store.arm import Arm
+from rashomon.report.sentences.facts import pair_facts
+from rashomon.report.sentences.wording import claim, place, run_command
 from rashomon.store.run import PauseCause
+from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted
+from rashomon.verdict.recommendation import Recommendation
 
 _SUCCESS = {
     Recommendation.SHIP: True,
@@ -55,6 +57,7 @@ class Table:
 
 
 class Section(ABC):
+    study_type: type[Study]  # the study that this reports on
     headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
     expects_a_load = True  # so a trial in which nothing loaded is worth a remark
     uses_the_plain_test = True  # the one that the evidence chart draws
@@ -62,6 +65,15 @@ class Section(ABC):
 
     def __init__(self, summary: Summary) -> None:
         self.summary = summary
+
+    @staticmethod
+    def plan_lines(manifest: Manifest) -> list[str]:
+        """What the study adds below the plan's table."""
+        return []
+
+    @staticmethod
+    def plan_json(manifest: Manifest) -> dict[str, Any]:
+        return {}
 
     @abstractmethod
     def title(self) -> str:
@@ -125,6 +137,11 @@ class Section(ABC):
     def files(self) -> dict[str, bytes]:
         """What to write into the run folder, by name."""
         return {}
+
+
+def section_of(summary: Summary) -> Section:
+    section: Section = summary.section(summary)
+    return section
 
 
 def _unfinished(summary: Summary) -> tuple[str, str]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 
-from rashomon.report.facts import cost_rows
-from rashomon.report.newcomer import how_sure
-from rashomon.report.rows import (
+from rashomon.report.section import section_of
+from rashomon.report.sentences.facts import cost_rows
+from rashomon.report.sentences.newcomer import how_sure
+from rashomon.report.sentences.rows import (
     COST_HEADER,
     PAIR_HEADER,
     TRIGGER_HEADER,
@@ -17,8 +18,7 @@ from rashomon.report.rows import (
     strength,
     trigger_rows,
 )
-from rashomon.report.sections import section_of
-from rashomon.report.wording import record
+from rashomon.report.sentences.wording import record
 from rashomon.store.run import REPORT
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line

@@ -6,17 +6,18 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import Ending, Side
+from rashomon.runner.before.preflight import preflight
 from rashomon.runner.budget import Paused
-from rashomon.runner.judge import judge
 from rashomon.runner.loop import PairSource, run_pairs
 from rashomon.runner.parallel import side_by_side
-from rashomon.runner.preflight import preflight
-from rashomon.runner.rescore import rescore_trial
+from rashomon.runner.readers.judge import judge
 from rashomon.runner.session import Session
-from rashomon.runner.trial import run_trial
-from rashomon.runner.triggers import run_triggers
-from rashomon.scoring.pair import Outcome, Pair, PairPlan
-from rashomon.scoring.trial import Ending, Side
+from rashomon.runner.trial.rescore import rescore_trial
+from rashomon.runner.trial.run import run_trial
+from rashomon.runner.trial.triggers import run_triggers
 from rashomon.store.pairs import load_pair, load_pairs, unscored_checks
 from rashomon.store.run import PauseCause
 from rashomon.terminal_text import one_line

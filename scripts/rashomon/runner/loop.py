@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Callable, Protocol
 
-from rashomon.scoring.pair import Outcome, Pair, PairPlan
-from rashomon.scoring.trial import Side
-from rashomon.store.arm import Arm
+from rashomon.model.arm import Arm
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import Side
 
 
 class PairSource(Protocol):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Callable, TypeVar
 
-from rashomon.host.process import Cancelled
 from rashomon.runner.session import Session
+from rashomon.system.process import Cancelled
 
 T = TypeVar("T")
 

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Callable
 
-from rashomon.host.claude import Claude
-from rashomon.host.patterns import TimedMatcher
-from rashomon.host.reaper import MARKER
-from rashomon.host.scratch import Scratch, remove_dead, remove_tree, scratch_space
+from rashomon.claude.binary import Claude
+from rashomon.model.manifest import Manifest
 from rashomon.runner.budget import Budget
-from rashomon.scoring.checks import Matcher
-from rashomon.store.manifest import Manifest
 from rashomon.store.run import RunFolder
+from rashomon.system.patterns import TimedMatcher
+from rashomon.system.reaper import MARKER
+from rashomon.system.scratch import Scratch, remove_dead, remove_tree, scratch_space
+from rashomon.verdict.text_checks import Matcher
 
 
 class Progress:

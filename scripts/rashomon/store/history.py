@@ -11,9 +11,9 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from rashomon.errors import UserError
-from rashomon.host.scratch import remove_tree
 from rashomon.store.home import HOME, project_root, rashomon_home
 from rashomon.store.run import MANIFEST, RESULT, RunFolder
+from rashomon.system.scratch import remove_tree
 
 _WORK = (MANIFEST, RESULT, "calls", "pairs", "triggers")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
-from rashomon.host.git import find_repository
-from rashomon.host.lock import Busy, locked
+from rashomon.system.lock import Busy, locked
+from rashomon.workspace.git import find_repository
 
 HOME = ".rashomon"
 LOCK_WAIT_SECONDS = 30

@@ -6,13 +6,14 @@ import hashlib
 from collections.abc import Sequence
 from functools import partial
 
-from rashomon.scoring.checks import Check, scoring_key
-from rashomon.scoring.pair import Pair, PairPlan
-from rashomon.scoring.pair_table import decide_pair
-from rashomon.scoring.trial import ScoredTrial, Side
-from rashomon.store.manifest import Manifest
+from rashomon.model.check import Check, scoring_key
+from rashomon.model.manifest import Manifest
+from rashomon.model.pair import Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import ScoredTrial, Side
 from rashomon.store.run import RunFolder
 from rashomon.store.trial_folder import TrialFolder
+from rashomon.verdict.pair_table import decide_pair
 
 
 def load_pairs(run: RunFolder, manifest: Manifest) -> list[Pair]:

@@ -13,14 +13,14 @@ from typing import Optional
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
-from rashomon.host.lock import Busy, locked
-from rashomon.scoring.pair import PairPlan
-from rashomon.scoring.trial import Judgment, Side
-from rashomon.scoring.triggers import Observation
+from rashomon.model.manifest import FORMAT, Manifest
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import Judgment, Side
+from rashomon.model.triggers import Observation
 from rashomon.store import format_1
-from rashomon.store.manifest import FORMAT, Manifest
 from rashomon.store.records import Records, decode
 from rashomon.store.trial_folder import TrialFolder
+from rashomon.system.lock import Busy, locked
 
 MANIFEST, RESULT, REPORT = "run.json", "result.json", "report.html"
 

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Optional
 
 from rashomon.files import write_atomic
-from rashomon.scoring.checks import Check, CheckResult
-from rashomon.scoring.diffs import files_in
-from rashomon.scoring.outputs import Outputs
-from rashomon.scoring.trial import Trial
-from rashomon.scoring.work import Step
+from rashomon.model.check import Check, CheckResult
+from rashomon.model.outputs import Outputs
+from rashomon.model.trial import Step, Trial
 from rashomon.store.records import Records
+from rashomon.verdict.diffs import files_in
 
 
 @dataclass(frozen=True)

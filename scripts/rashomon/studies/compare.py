@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rashomon.errors import UserError
-from rashomon.scoring.effect import EffectFound, find_effect
-from rashomon.scoring.evidence import Effect
-from rashomon.scoring.pair import Outcome, Pair, PairPlan
-from rashomon.scoring.recommendation import Cause, Gates, Recommendation, Verdict, blocking_pairs, recommend
-from rashomon.scoring.schedule import next_pairs
-from rashomon.scoring.triggers import TriggerCheck
-from rashomon.store.arm import Arm
+from rashomon.model.arm import Arm
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.triggers import TriggerCheck
 from rashomon.studies.study import Conclusion, Study
 from rashomon.terminal_text import counted
+from rashomon.verdict.effect import EffectFound, find_effect
+from rashomon.verdict.evidence import Effect
+from rashomon.verdict.recommendation import Cause, Gates, Recommendation, Verdict, blocking_pairs, recommend
+from rashomon.verdict.schedule import next_pairs
 
 
 class Compare(Study):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rashomon.authoring.passages import Paragraph, lines_of, split
-from rashomon.scoring.pair import Span
-from rashomon.store.arm import Arm, PartKind
-from rashomon.store.task import File
+from rashomon.instructions.passages import Paragraph, lines_of, split
+from rashomon.model.arm import Arm, PartKind
+from rashomon.model.steps import Span
+from rashomon.model.task import File
 
 MOST_PARAGRAPHS = 400  # the search keeps odds for every two of them
 _PROSE = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst")

@@ -5,24 +5,26 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Callable
 
-from rashomon.host.checkout import Checkout
-from rashomon.host.claude import config_folder
-from rashomon.host.sandbox import sandbox_problem
-from rashomon.host.scratch import temp_root
-from rashomon.runner.exclusions import exclude, excluded_places
-from rashomon.runner.grants import refuse_open_paths
-from rashomon.runner.plan_warnings import dependency_folders, plan_warnings
-from rashomon.runner.project_places import project_places
-from rashomon.runner.task_plan import resolve_tasks
-from rashomon.scoring.pair import Basis
+from rashomon.claude.binary import config_folder
+from rashomon.claude.sandbox import sandbox_problem
+from rashomon.model.manifest import Manifest, Settings
+from rashomon.model.pair import Basis
+from rashomon.model.task import Suite
+from rashomon.runner.before.exclusions import exclude, excluded_places
+from rashomon.runner.before.plan_warnings import dependency_folders, plan_warnings
+from rashomon.runner.before.project_places import project_places
+from rashomon.runner.before.task_plan import resolve_tasks
+from rashomon.runner.trial.grants import refuse_open_paths
 from rashomon.store.history import History, read_history
-from rashomon.store.manifest import Manifest, Settings
-from rashomon.store.task import Suite
-from rashomon.studies.summary import Summary, study_of
+from rashomon.studies.study import Study
+from rashomon.studies.summary import Summary
 from rashomon.subjects.outside_sandbox import outside_sandbox
 from rashomon.subjects.subject import Subject
 from rashomon.subjects.unmet_needs import unmet_needs
+from rashomon.system.scratch import temp_root
+from rashomon.workspace.checkout import Checkout
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,13 @@ class Plan:
 
 
 def make_plan(
-    checkout: Checkout, kind: str, study: str, subject: Subject, suite: Suite, settings: Settings
+    checkout: Checkout,
+    kind: str,
+    study: str,
+    subject: Subject,
+    suite: Suite,
+    settings: Settings,
+    study_of: Callable[[Manifest], Study],
 ) -> Plan:
     root = checkout.root
     problem = sandbox_problem() if settings.sandbox else "--no-sandbox"

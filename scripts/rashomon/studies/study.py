@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rashomon.errors import UserError
-from rashomon.scoring.effect import EffectFound
-from rashomon.scoring.goal import Goal
-from rashomon.scoring.pair import Pair, PairPlan
-from rashomon.scoring.recommendation import Verdict
-from rashomon.scoring.trial import Side
-from rashomon.scoring.triggers import TriggerCheck
-from rashomon.store.arm import Arm
-from rashomon.store.manifest import Manifest
+from rashomon.model.arm import Arm
+from rashomon.model.goal import Goal
+from rashomon.model.manifest import Manifest
+from rashomon.model.pair import Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import Side
+from rashomon.model.triggers import TriggerCheck
+from rashomon.verdict.effect import EffectFound
+from rashomon.verdict.recommendation import Verdict
 
 
 @dataclass(frozen=True)

@@ -3,30 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, Callable
 
-from rashomon.errors import UserError
+from rashomon.model.manifest import Manifest
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.triggers import TriggerCheck
 from rashomon.runner.budget import Spend, spend
-from rashomon.runner.triggers import load_triggers
-from rashomon.scoring.effect import EffectFound, tally, task_records
-from rashomon.scoring.evidence import Tally
-from rashomon.scoring.pair import Outcome, Pair
-from rashomon.scoring.recommendation import Verdict
-from rashomon.scoring.triggers import TriggerCheck
-from rashomon.store.manifest import Manifest
+from rashomon.runner.trial.triggers import load_triggers
 from rashomon.store.pairs import load_pairs
 from rashomon.store.run import Pause, RunFolder
-from rashomon.studies.audit import Audit
-from rashomon.studies.blame import Blame
-from rashomon.studies.compare import Compare
 from rashomon.studies.study import Conclusion, Study
-from rashomon.studies.triggers import TriggerStudy
-
-STUDIES: dict[str, type[Study]] = {
-    "compare": Compare,
-    "triggers": TriggerStudy,
-    "blame": Blame,
-    "audit": Audit,
-}
+from rashomon.verdict.effect import EffectFound, tally, task_records
+from rashomon.verdict.evidence import Tally
+from rashomon.verdict.recommendation import Verdict
 
 
 @dataclass(frozen=True)
@@ -40,6 +29,7 @@ class Summary:
     triggers: TriggerCheck | None
     spend: Spend
     pause: Pause | None
+    section: Callable[[Summary], Any]  # makes the study's section of the report, which is a layer above
 
     @property
     def finished(self) -> bool:
@@ -76,18 +66,12 @@ class Summary:
         return sum(pair.outcome is outcome for pair in self.pairs)
 
 
-def study_of(manifest: Manifest) -> Study:
-    if manifest.study not in STUDIES:
-        raise UserError(f"This Rashomon has no study named {manifest.study!r}. Upgrade to open the run.")
-    return STUDIES[manifest.study](manifest)
-
-
-def summarise(run: RunFolder) -> Summary:
-    manifest = run.manifest()
-    study, pairs = study_of(manifest), load_pairs(run, manifest)
+def read_summary(run: RunFolder, study: Study, section: Callable[[Summary], Any]) -> Summary:
+    manifest = study.manifest
+    pairs = load_pairs(run, manifest)
     triggers = load_triggers(run, manifest.suite.triggers)
     evidence = study.evidence(pairs)
     conclusion = study.conclude(pairs, triggers)
     return Summary(
-        run, manifest, study, pairs, evidence, conclusion, triggers, spend(run.calls()), run.pause()
+        run, manifest, study, pairs, evidence, conclusion, triggers, spend(run.calls()), run.pause(), section
     )

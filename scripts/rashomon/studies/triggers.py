@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rashomon.errors import UserError
-from rashomon.scoring.effect import EffectFound
-from rashomon.scoring.evidence import Effect
-from rashomon.scoring.pair import Pair, PairPlan
-from rashomon.scoring.recommendation import Cause, Recommendation, Verdict
-from rashomon.scoring.triggers import TriggerCheck
+from rashomon.model.pair import Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.triggers import TriggerCheck
 from rashomon.studies.study import Conclusion, Study
+from rashomon.verdict.effect import EffectFound
+from rashomon.verdict.evidence import Effect
+from rashomon.verdict.recommendation import Cause, Recommendation, Verdict
 
 _VERDICTS = {
     True: Verdict(Recommendation.SHIP, Cause.TRIGGERS),

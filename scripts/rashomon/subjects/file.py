@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.imports import imported_pages
-from rashomon.authoring.skill import absolute
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
-from rashomon.host.checkout import Checkout, files_at
-from rashomon.store.arm import Arm
+from rashomon.instructions.imports import imported_pages
+from rashomon.instructions.skill import absolute
+from rashomon.model.arm import Arm
+from rashomon.model.task import File, Task
 from rashomon.store.home import HOME
-from rashomon.store.task import File, Task
 from rashomon.subjects.file_roles import HOOKS, INSTRUCTIONS, only_hooks_differ, role_of
 from rashomon.subjects.subject import Subject, excluding, in_project, is_none, label_of
+from rashomon.workspace.checkout import Checkout, files_at
 
 _FOUND_BY_NAME = ("CLAUDE.md", "AGENTS.md", ".mcp.json")
 

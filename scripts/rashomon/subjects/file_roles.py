@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Callable
 
-from rashomon.authoring.hooks import json_object, read_hooks, read_servers
-from rashomon.authoring.plugin import front_matter
 from rashomon.errors import UserError
 from rashomon.files import MEGABYTE
-from rashomon.host.checkout import Checkout
-from rashomon.store.arm import Arm, Part, PartKind
-from rashomon.store.task import File
+from rashomon.instructions.hooks import json_object, read_hooks, read_servers
+from rashomon.instructions.plugin import front_matter
+from rashomon.model.arm import Arm, Part, PartKind
+from rashomon.model.task import File
 from rashomon.subjects.subject import Subject
+from rashomon.workspace.checkout import Checkout
 
 _PROSE = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst")
 

@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rashomon.authoring.hooks import action, json_object, read_hooks, read_servers
-from rashomon.authoring.plugin import PluginFiles, front_matter, read_plugin
+from rashomon.claude.installed_plugins import enabled_plugins, installed_at
 from rashomon.files import read_bytes
-from rashomon.host.checkout import Checkout
-from rashomon.host.installed_plugins import enabled_plugins, installed_at
-from rashomon.runner.past import SETTINGS
-from rashomon.store.arm import PLUGINS, TRIAL_FOLDER, Arm
-from rashomon.store.manifest import Manifest
-from rashomon.store.task import File
+from rashomon.instructions.hooks import action, json_object, read_hooks, read_servers
+from rashomon.instructions.plugin import PluginFiles, front_matter, read_plugin
+from rashomon.model.arm import PLUGINS, TRIAL_FOLDER, Arm
+from rashomon.model.manifest import Manifest
+from rashomon.model.task import File
+from rashomon.runner.trial.past import SETTINGS
+from rashomon.workspace.checkout import Checkout
 
 _SETTINGS = re.compile(r"(.*/)?\.claude/settings\.json")
 _WITH_FRONT_MATTER = re.compile(r"(.*/)?\.claude/(skills/.+/SKILL|(agents|commands)/.+)\.md")

@@ -9,7 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rashomon.authoring.plugin import (
+from rashomon.claude.binary import config_folder
+from rashomon.claude.installed_plugins import enabled_plugins
+from rashomon.errors import UserError
+from rashomon.files import read_bytes
+from rashomon.instructions.plugin import (
     DEPENDENCIES,
     MANIFEST,
     PluginFiles,
@@ -18,15 +22,9 @@ from rashomon.authoring.plugin import (
     manifest_only,
     read_plugin,
 )
-from rashomon.authoring.skill import EVALS, SKILL_FILE, absolute
-from rashomon.errors import UserError
-from rashomon.files import read_bytes
-from rashomon.host.checkout import Checkout, files_at
-from rashomon.host.claude import config_folder
-from rashomon.host.git import repository_root
-from rashomon.host.installed_plugins import enabled_plugins
-from rashomon.store.arm import SKILLS, TRIAL_FOLDER, Arm, Part, PartKind, Plugin
-from rashomon.store.task import File
+from rashomon.instructions.skill import EVALS, SKILL_FILE, absolute
+from rashomon.model.arm import SKILLS, TRIAL_FOLDER, Arm, Part, PartKind, Plugin
+from rashomon.model.task import File
 from rashomon.subjects.subject import (
     Notices,
     Subject,
@@ -37,6 +35,8 @@ from rashomon.subjects.subject import (
     without_answers,
 )
 from rashomon.terminal_text import listed
+from rashomon.workspace.checkout import Checkout, files_at
+from rashomon.workspace.git import repository_root
 
 
 def plugin_subject(checkout: Checkout, folder: Path, against: str, answers: Sequence[str]) -> Subject:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
-from rashomon.host.checkout import Checkout
-from rashomon.store.arm import Arm
-from rashomon.store.task import File, Suite, Task
+from rashomon.model.arm import Arm
+from rashomon.model.task import File, Suite, Task
 from rashomon.subjects.subject import Subject, excluding, in_project
+from rashomon.workspace.checkout import Checkout
 
 _MENTIONED_TEXT_FILE = re.compile(r"[\w./-]+\.(?:md|markdown|txt|prompt)\b", re.IGNORECASE)
 

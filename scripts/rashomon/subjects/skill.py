@@ -8,13 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.authoring.frontmatter import parse_front_matter
-from rashomon.authoring.plugin import plugin_of
-from rashomon.authoring.skill import EVALS, SKILL_FILE, Skill, is_skill_content, read_skill, skill_folder
 from rashomon.errors import UserError
-from rashomon.host.checkout import SYMLINK, Checkout, files_at
-from rashomon.store.arm import SKILLS, Arm, Part, PartKind
-from rashomon.store.task import File
+from rashomon.instructions.frontmatter import parse_front_matter
+from rashomon.instructions.plugin import plugin_of
+from rashomon.instructions.skill import EVALS, SKILL_FILE, Skill, is_skill_content, read_skill, skill_folder
+from rashomon.model.arm import SKILLS, Arm, Part, PartKind
+from rashomon.model.task import File
 from rashomon.subjects.plugin import folder_at, plugin_arm, read_plugin_without
 from rashomon.subjects.subject import (
     Notices,
@@ -26,6 +25,7 @@ from rashomon.subjects.subject import (
     with_ignored,
     without_answers,
 )
+from rashomon.workspace.checkout import SYMLINK, Checkout, files_at
 
 _PACKAGE_SIGNS = ("__init__.py", "pyproject.toml", "go.mod", "Cargo.toml", "index.js", "index.ts")
 

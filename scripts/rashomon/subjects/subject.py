@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rashomon.authoring.skill import absolute
-from rashomon.host.checkout import ignored_paths
-from rashomon.host.commits import below
-from rashomon.scoring.grade import Review
-from rashomon.store.arm import Arm
-from rashomon.store.item import Item
-from rashomon.store.task import File
+from rashomon.instructions.skill import absolute
+from rashomon.model.arm import Arm
+from rashomon.model.item import Item
+from rashomon.model.review import Review
+from rashomon.model.task import File
 from rashomon.terminal_text import listed
+from rashomon.workspace.checkout import ignored_paths
+from rashomon.workspace.commits import below
 
 Notices = tuple[str, ...]
 

@@ -6,10 +6,10 @@ import json
 import shutil
 from collections.abc import Iterator
 
-from rashomon.authoring.needs import Needs, needs_of
-from rashomon.runner.usage import tool_prefix
-from rashomon.store.arm import Part, PartKind
-from rashomon.store.manifest import Manifest
+from rashomon.instructions.needs import Needs, needs_of
+from rashomon.model.arm import Part, PartKind
+from rashomon.model.manifest import Manifest
+from rashomon.runner.trial.usage import tool_prefix
 from rashomon.terminal_text import listed
 
 _SHELL_BUILTINS = ("cd", "if", "for", "command", "type", "source", "export", "set")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rashomon.store.task import Suite
+from rashomon.model.task import Suite
 
 
 def joined_suite(suites: Mapping[str, Suite]) -> Suite:

@@ -7,8 +7,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from rashomon.authoring.documents import read_document, validate
 from rashomon.errors import UserError
+from rashomon.instructions.documents import read_document, validate
 
 _TEXT = {"type": "string", "pattern": r"\S"}
 _SERVER = {

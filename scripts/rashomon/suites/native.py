@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.errors import UserError
-from rashomon.scoring.checks import Check, CheckType, pattern_problem
-from rashomon.scoring.criteria import SUITE_TYPES, parse_checks, parse_id, refuse_duplicates
-from rashomon.store.task import Allow, HiddenTests, Suite, Task, Triggers
+from rashomon.model.check import Check, CheckType
+from rashomon.model.task import Allow, HiddenTests, Suite, Task, Triggers
 from rashomon.suites.fields import Notices, only_keys, relative_path, text
 from rashomon.suites.mcp_file import read_mcp_servers
 from rashomon.suites.schema import known_keys, validated
+from rashomon.verdict.criteria import SUITE_TYPES, parse_checks, parse_id, refuse_duplicates
+from rashomon.verdict.text_checks import pattern_problem
 
 # YAML would make a number of the hash 0123456, and `true` of the reply "yes".
 TEXT_KEYS = ("start", "commit", "replies", "cwd", "paths")

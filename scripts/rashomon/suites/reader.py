@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rashomon.authoring.documents import read_document
 from rashomon.errors import UserError
-from rashomon.store.task import Suite, Triggers
+from rashomon.instructions.documents import read_document
+from rashomon.model.task import Suite, Triggers
 from rashomon.suites.fields import Ids, Notices, child, refuse_too_many
+from rashomon.suites.foreign.plugin_eval import CASE_FILES, find_cases, read_cases
+from rashomon.suites.foreign.skill_creator import LIST_KEYS, entries_of, is_trigger_set, parse_evals
 from rashomon.suites.native import TEXT_KEYS, parse_native
-from rashomon.suites.plugin_eval import CASE_FILES, find_cases, read_cases
 from rashomon.suites.schema import known_keys
-from rashomon.suites.skill_creator import LIST_KEYS, entries_of, is_trigger_set, parse_evals
 
 _NATIVE_FILES = ("suite.yaml", "suite.yml", "suite.json")
 MOST_CHECKS = 50_000  # a shared check counts once for each task, as it does in the run folder

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rashomon.authoring.documents import schema_error
 from rashomon.errors import UserError
+from rashomon.instructions.documents import schema_error
 from rashomon.suites.fields import only_keys, refuse_too_many, text
 
 SCHEMA_FILE = Path(__file__).with_name("suite.schema.json")

@@ -6,7 +6,6 @@ import base64
 import hashlib
 from pathlib import Path
 
-from rashomon.report.facts import judge_models
 from rashomon.report.html.costs import cost_figure
 from rashomon.report.html.evidence import evidence_figure
 from rashomon.report.html.instruction import instruction
@@ -14,8 +13,9 @@ from rashomon.report.html.markup import Html, join, tag, terms
 from rashomon.report.html.overview import overview
 from rashomon.report.html.pairs import evidence_pairs, search_pairs
 from rashomon.report.html.review import findings, triggers
-from rashomon.report.rows import spent
-from rashomon.report.sections import section_of
+from rashomon.report.section import section_of
+from rashomon.report.sentences.facts import judge_models
+from rashomon.report.sentences.rows import spent
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from rashomon.report.html.markup import Content, Html, join, tag
-from rashomon.scoring.diffs import FileDiff, fitted
+from rashomon.verdict.diffs import FileDiff, fitted
 
 _SCROLLS_PAST = 24  # lines
 _CHARACTERS_A_LINE = 40  # a limit on characters alone would let a diff of tiny lines swell the page

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Callable
 
-from rashomon.report.facts import cost_rows
+from rashomon.model.pair import Pair
+from rashomon.model.trial import Side
 from rashomon.report.html.axes import chart, level, pair_axis, percent
 from rashomon.report.html.markup import Html, join, table, tag
-from rashomon.report.rows import COST_HEADER
-from rashomon.scoring.pair import Pair
-from rashomon.scoring.trial import Side
+from rashomon.report.sentences.facts import cost_rows
+from rashomon.report.sentences.rows import COST_HEADER
 from rashomon.studies.summary import Summary
 
 _HEIGHT = 64

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from rashomon.model.pair import Pair
 from rashomon.report.html.axes import chart, level, pair_axis
 from rashomon.report.html.markup import Html, prose, tag
-from rashomon.report.sections import section_of
-from rashomon.report.wording import claim as claim_made
-from rashomon.scoring.effect import evidence_sequence, measured_tally
-from rashomon.scoring.evidence import THRESHOLD, evidence_for_better, evidence_for_no_worse, evidence_for_same
-from rashomon.scoring.pair import Pair
+from rashomon.report.section import section_of
+from rashomon.report.sentences.wording import claim as claim_made
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted
+from rashomon.verdict.effect import evidence_sequence, measured_tally
+from rashomon.verdict.evidence import THRESHOLD, evidence_for_better, evidence_for_no_worse, evidence_for_same
 
 _HEIGHT = 250
 _FLOOR = 0.1  # a claim that has fallen below this leaves the picture

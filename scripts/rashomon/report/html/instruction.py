@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from rashomon.model.check import Check
+from rashomon.model.task import Task
+from rashomon.model.trial import Side
 from rashomon.report.arm_diff import FileChange, changes
 from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.markup import Content, Html, fold, join, tag, terms
-from rashomon.report.sections import section_of
-from rashomon.scoring.checks import Check
-from rashomon.scoring.trial import Side
+from rashomon.report.section import section_of
 from rashomon.store.run import MANIFEST
-from rashomon.store.task import Task
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rashomon.model.pair import Basis, Outcome, Pair
 from rashomon.report.html.markup import Html, tag
-from rashomon.report.rows import outcome
-from rashomon.scoring.pair import Basis, Outcome, Pair
+from rashomon.report.sentences.rows import outcome
 
 _SIGNS = {"good": "✓", "bad": "✕", "warn": "!", "even": "=", "void": "?"}
 PASS_TONES = {True: "good", False: "bad", None: "void"}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Union
 
-from rashomon.report.commands import split_commands
+from rashomon.report.sentences.commands import split_commands
 from rashomon.terminal_text import plain
 
 

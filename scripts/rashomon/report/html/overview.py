@@ -7,15 +7,15 @@ from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
 from rashomon.report.html.sizes import sizes_figure
 from rashomon.report.html.tables import study_tables
-from rashomon.report.newcomer import how_it_was_tested, how_sure
-from rashomon.report.qualifiers import failed_tasks
-from rashomon.report.rows import caveats, strength
-from rashomon.report.sections import section_of
-from rashomon.report.sizes import size_facts
-from rashomon.scoring.recommendation import Recommendation
+from rashomon.report.section import section_of
+from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
+from rashomon.report.sentences.qualifiers import failed_tasks
+from rashomon.report.sentences.rows import caveats, strength
+from rashomon.report.sentences.sizes import size_facts
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
+from rashomon.verdict.recommendation import Recommendation
 
 _TONES = {
     Recommendation.SHIP: "good",

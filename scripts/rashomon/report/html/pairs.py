@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rashomon.model.check import Check, CheckStatus
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.trial import Judgment, Side
 from rashomon.report.html.blocks import log_block, text_block
 from rashomon.report.html.instruction import check_text
 from rashomon.report.html.marks import badge, pair_badge
 from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column
-from rashomon.report.key_difference import judge_reason
-from rashomon.report.rows import remarks
-from rashomon.report.sections import section_of
-from rashomon.report.wording import record
-from rashomon.scoring.checks import Check, CheckStatus
-from rashomon.scoring.pair import Outcome, Pair
-from rashomon.scoring.trial import Judgment, Side
+from rashomon.report.section import section_of
+from rashomon.report.sentences.key_difference import judge_reason
+from rashomon.report.sentences.rows import remarks
+from rashomon.report.sentences.wording import record
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from rashomon.model.review import Finding, Severity
 from rashomon.report.html.marks import PASS_TONES, badge, sign
 from rashomon.report.html.markup import Html, join, table, tag
-from rashomon.report.rows import TRIGGER_HEADER, trigger_rows
-from rashomon.scoring.grade import Finding, Severity
+from rashomon.report.sentences.rows import TRIGGER_HEADER, trigger_rows
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from rashomon.report.html.axes import chart, percent
 from rashomon.report.html.markup import Content, Html, tag
-from rashomon.report.sizes import Size, cost_change, cost_range, net_range, sizes
-from rashomon.report.wording import record
-from rashomon.scoring.costs import compare
-from rashomon.scoring.recommendation import Cause
+from rashomon.report.sentences.sizes import Size, cost_change, cost_range, net_range, sizes
+from rashomon.report.sentences.wording import record
 from rashomon.studies.summary import Summary
+from rashomon.verdict.costs import compare
+from rashomon.verdict.recommendation import Cause
 
 _HEIGHT, _MIDDLE = 44, 13
 _WIDEST_COST_SCALE = 64

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from rashomon.report.html.axes import percent
 from rashomon.report.html.markup import Content, Html, join, table, tag
-from rashomon.report.section import Estimate, Table
-from rashomon.report.sections import section_of
+from rashomon.report.section import Estimate, Table, section_of
 from rashomon.studies.summary import Summary
 
 _HEIGHT = 22

@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 
+from rashomon.model.pair import Pair
+from rashomon.model.trial import Ending, Side, Step, Trial
 from rashomon.report.html.marks import badge
 from rashomon.report.html.markup import Html, fold, tag
 from rashomon.report.html.work import changes, said
-from rashomon.scoring.pair import Pair
-from rashomon.scoring.trial import Ending, Side, Trial
-from rashomon.scoring.work import Step
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 

@@ -6,16 +6,16 @@ import base64
 from collections.abc import Iterator
 
 from rashomon.files import MEGABYTE
-from rashomon.host.changes import LONG_DIFF
+from rashomon.model.outputs import Form, Outputs
+from rashomon.model.trial import Speaker, Trial
 from rashomon.report.html.blocks import changes_block, diff_block, text_block
 from rashomon.report.html.marks import badge
 from rashomon.report.html.markup import Content, Html, fold, join, tag
-from rashomon.scoring.diffs import fair_limit, sections
-from rashomon.scoring.outputs import Form, Outputs
-from rashomon.scoring.trial import Speaker, Trial
 from rashomon.store.trial_folder import TrialFolder
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
+from rashomon.verdict.diffs import fair_limit, sections
+from rashomon.work.changes import LONG_DIFF
 
 _PICTURES_A_PAGE = 12 * MEGABYTE
 _MOST_LISTED = 1_000

@@ -5,24 +5,25 @@ from __future__ import annotations
 import shlex
 from pathlib import Path
 
-from rashomon.report.caveats import evidence_caveats
-from rashomon.report.facts import arm_facts, review_facts
-from rashomon.report.qualifiers import how_to_answer, qualifiers, time_limit
+from rashomon.model.arm import PartKind
+from rashomon.model.pair import Outcome
 from rashomon.report.section import Section, Statement
-from rashomon.report.sizes import outlook, outlook_sentence
+from rashomon.report.sentences.caveats import evidence_caveats
+from rashomon.report.sentences.facts import arm_facts, review_facts
+from rashomon.report.sentences.qualifiers import how_to_answer, qualifiers, time_limit
+from rashomon.report.sentences.sizes import outlook, outlook_sentence
+from rashomon.report.sentences.wording import margin_in_words, record, run_command, unlisted_advice
 from rashomon.report.studies.other_model import has_other_model, shortfall
 from rashomon.report.studies.triggers import trigger_statement
 from rashomon.report.studies.undecided import confirm_command, undecided
-from rashomon.report.wording import margin_in_words, record, run_command, unlisted_advice
-from rashomon.scoring.check_health import both_passed
-from rashomon.scoring.costs import compare
-from rashomon.scoring.effect import traded_tasks
-from rashomon.scoring.evidence import Effect
-from rashomon.scoring.pair import Outcome
-from rashomon.scoring.recommendation import Cause, load_count
-from rashomon.store.arm import PartKind
+from rashomon.studies.compare import Compare
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import listed
+from rashomon.verdict.check_health import both_passed
+from rashomon.verdict.costs import compare
+from rashomon.verdict.effect import traded_tasks
+from rashomon.verdict.evidence import Effect
+from rashomon.verdict.recommendation import Cause, load_count
 
 _MUCH_DEARER = 1.5
 _MODEST_GAIN = 0.2  # one pair in five
@@ -40,6 +41,8 @@ _TO_MAKE_IT_LOAD = {
 
 
 class CompareSection(Section):
+    study_type = Compare
+
     def title(self) -> str:
         noun = self.summary.manifest.noun
         return f"{noun[0].upper()}{noun[1:]} evaluation"

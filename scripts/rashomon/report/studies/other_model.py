@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from rashomon.report.wording import record
-from rashomon.scoring.recommendation import Cause
+from rashomon.report.sentences.wording import record
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
+from rashomon.verdict.recommendation import Cause
 
 _SHORTFALLS = {
     Cause.HARM: "Worse than {}",

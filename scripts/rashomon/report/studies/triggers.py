@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
+from rashomon.model.triggers import TriggerCheck
 from rashomon.report.data import triggers_json
 from rashomon.report.section import Section, Statement
-from rashomon.report.wording import run_command, trigger_rates, unlisted_advice
-from rashomon.scoring.triggers import TriggerCheck
+from rashomon.report.sentences.wording import run_command, trigger_rates, unlisted_advice
 from rashomon.studies.summary import Summary
+from rashomon.studies.triggers import TriggerStudy
 from rashomon.terminal_text import one_line
 
 
 class TriggerSection(Section):
+    study_type = TriggerStudy
+
     def title(self) -> str:
         return "Trigger check"
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 
-from rashomon.report.qualifiers import commonest_detail, time_limit
-from rashomon.report.sizes import outlook, outlook_sentence
-from rashomon.report.wording import failing_check, record, run_command
-from rashomon.scoring.check_health import always_failing
-from rashomon.scoring.effect import left_out_unloaded
-from rashomon.scoring.evidence import MOST_PAIRS
-from rashomon.scoring.pair import Basis, Outcome
-from rashomon.scoring.recommendation import Cause, blocking_pairs
+from rashomon.model.pair import Basis, Outcome
+from rashomon.report.sentences.qualifiers import commonest_detail, time_limit
+from rashomon.report.sentences.sizes import outlook, outlook_sentence
+from rashomon.report.sentences.wording import failing_check, record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
+from rashomon.verdict.check_health import always_failing
+from rashomon.verdict.effect import left_out_unloaded
+from rashomon.verdict.evidence import MOST_PAIRS
+from rashomon.verdict.recommendation import Cause, blocking_pairs
 
 _MOST_OBSTACLES = 3
 

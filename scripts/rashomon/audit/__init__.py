@@ -1,0 +1,1 @@
+"""Which skills and sections can go."""

@@ -1,0 +1,113 @@
+"""What an audit found for each item, as a table and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from rashomon.audit.screening import FEWEST_LOADS, ItemVerdict, Record, rough_interval
+from rashomon.audit.state import AuditState
+from rashomon.model.item import Item, ItemKind, tokens
+from rashomon.report.section import Estimate, Table
+from rashomon.terminal_text import counted
+
+_TONES = {ItemVerdict.HELPS: "good", ItemVerdict.HURTS: "bad"}
+_CAPTION = (
+    "Each mark is how often the side that had the item won, less how often it lost, from −100% to +100%. Its "
+    "line is a rough 95% interval. The search returns to the tasks where an item seems to matter, so this is "
+    "not the suite's average, and an item that decides one task can have a verdict though its line crosses "
+    "zero."
+)
+
+
+def of_each_kind(items: Sequence[Item], chosen: Sequence[Item] | None = None) -> str:
+    """Such as "12 skills and 5 sections", or with a choice among them, "9 of 12 skills"."""
+    phrases = []
+    for kind in ItemKind:
+        total = sum(item.kind is kind for item in items)
+        if some := sum(item.kind is kind for item in (items if chosen is None else chosen)):
+            phrases.append(("" if chosen is None else f"{some} of ") + counted(total, kind.value))
+    return " and ".join(phrases)
+
+
+def item_table(state: AuditState) -> Table:
+    verdicts, order = state.search.verdicts, list(ItemVerdict)
+    items = sorted(state.search.items, key=lambda item: order.index(verdicts[item.name]))
+    records = [_record(state, item) for item in items]
+    rows = [
+        (
+            item.name,
+            verdicts[item.name].value,
+            f"{own.loaded} of {own.offered}" if own.offered else "",
+            f"{tokens(item.size):,}",
+            f"{tokens(item.always_sent):,}",
+            _decision(state, item),
+        )
+        for item, own in zip(items, records)
+    ]
+    estimates = [_estimate(own, verdicts[item.name]) for item, own in zip(items, records)]
+    header = ("Item", "Verdict", "Loaded", "Tokens", "In every request", "Proposal")
+    return Table("The items", header, rows, estimates, _CAPTION)
+
+
+def free_json(item: Item) -> dict[str, Any]:
+    return {
+        "name": item.name,
+        "kind": item.kind.value,
+        "kept": item.kept,
+        "tokens": tokens(item.size),
+        "tokens_in_every_request": tokens(item.always_sent),
+        "no_room": item.no_room,
+        "lint_errors": item.lint_errors,
+    }
+
+
+def item_json(state: AuditState, item: Item) -> dict[str, Any]:
+    own, verdict = _record(state, item), state.search.verdicts[item.name]
+    estimate = _estimate(own, verdict)
+    return {
+        **free_json(item),
+        "verdict": verdict.value,
+        "decision": _decision(state, item),
+        "load_rate": own.loaded / own.offered if own.offered else None,
+        "effect": estimate and {"estimate": estimate.value, "low": estimate.low, "high": estimate.high},
+        "tasks": {task: record._asdict() for task, record in own.tasks.items() if own.loads[task]},
+    }
+
+
+def _record(state: AuditState, item: Item) -> Record:
+    return state.search.records.get(item.name) or Record()
+
+
+def _estimate(own: Record, verdict: ItemVerdict) -> Estimate | None:
+    if verdict is ItemVerdict.UNTESTED:
+        return None
+    return Estimate(own.total.net or 0.0, *rough_interval(own.total), _TONES.get(verdict, "even"))
+
+
+def _decision(state: AuditState, item: Item) -> str:
+    own, verdict = _record(state, item), state.search.verdicts[item.name]
+    if item in state.remove:
+        return f"remove: {_clearest(own, -1)}" if verdict is ItemVerdict.HURTS else "remove"
+    if item.kept:
+        return "keep: --keep-item"
+    if item in state.put_back:
+        return "keep: a task was lost without it"
+    if verdict is ItemVerdict.HELPS:
+        return f"keep: {_clearest(own, 1)}"
+    if verdict is not ItemVerdict.UNTESTED:
+        return (
+            f"keep: it may help; {_clearest(own, 1)}" if state.search.hints_at_help(item) else "keep for now"
+        )
+    if own.loaded:
+        return f"keep: loaded fewer than {FEWEST_LOADS} times"
+    return (
+        "keep: never loaded" + ", and has no room for its description" * item.no_room
+        if own.offered
+        else "keep"
+    )
+
+
+def _clearest(own: Record, sign: int) -> str:
+    task, record = max(own.tasks.items(), key=lambda entry: sign * (entry[1].wins - entry[1].losses))
+    return f"{f'won {record.wins}' if sign > 0 else f'lost {record.losses}'} of {record.pairs} on {task}"

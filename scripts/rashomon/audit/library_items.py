@@ -1,0 +1,130 @@
+"""What can be known of a library's items without a trial."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rashomon.audit.library_paths import LibraryPaths
+from rashomon.authoring.lint import lint_skill
+from rashomon.errors import UserError
+from rashomon.instructions.passages import lines_of
+from rashomon.instructions.plugin import DEPENDENCIES, front_matter
+from rashomon.instructions.skill import LITTER, SKILL_FILE, absolute
+from rashomon.instructions.skill_list import (
+    SMALL_LIST,
+    line_length,
+    list_size,
+    listed_description,
+    without_room,
+)
+from rashomon.model.arm import SKILLS, Arm, Part, PartKind
+from rashomon.model.item import Item, ItemKind
+from rashomon.model.review import Severity
+from rashomon.model.steps import Span
+from rashomon.model.task import File
+from rashomon.terminal_text import counted
+
+
+def patch_home(root: Path, paths: LibraryPaths) -> Path:
+    """The one folder from which a patch reaches every item. Git patches no file through a link, and inside
+    a repository it reads a patch's paths from the top."""
+    places = [*map(absolute, paths.skills), *(Path(os.path.realpath(file)) for file in paths.files)]
+    if all(place.is_relative_to(root) for place in places):
+        return root
+    common = Path(os.path.commonpath([place.parent for place in places]))
+    return next((above for above in (common, *common.parents) if (above / ".git").exists()), common)
+
+
+def skill_item(arm: Arm, part: Part, folder: Path, home: Path) -> Item:
+    page = next(file for file in arm.files if file.path == f"{part.path}/{SKILL_FILE}")
+    folder, held = absolute(folder), {file.path for file in arm.files}
+    entries = [(path, path.relative_to(home).as_posix()) for path in _entries(folder)]
+    errors = (finding for finding in lint_skill(folder) if finding.severity is Severity.ERROR)
+    return Item(
+        part.name,
+        ItemKind.SKILL,
+        Span(page.path, 1, len(lines_of(page.text))),
+        part.label,
+        size=len(page.text.replace("\r", "").lstrip("\ufeff")),
+        lint_errors=tuple(finding.message for finding in errors),
+        source=folder.relative_to(home).as_posix(),
+        links=tuple(File(name, os.readlink(path)) for path, name in entries if path.is_symlink()),
+        evals=tuple(
+            File.of(name, path.read_bytes(), os.access(path, os.X_OK))
+            for path, name in entries
+            if not path.is_symlink() and f"{part.path}/{path.relative_to(folder).as_posix()}" not in held
+        ),
+    )
+
+
+def _entries(path: Path) -> Iterator[Path]:
+    """The files and links that the patch deletes with this."""
+    if path.is_symlink() or path.is_file():
+        yield path
+    elif path.is_dir():
+        for child in sorted(path.iterdir()):
+            if child.name not in LITTER and child.name not in DEPENDENCIES:
+                yield from _entries(child)
+
+
+def keeping(items: Sequence[Item], wanted: Sequence[str]) -> list[Item]:
+    """An item answers to its name, and to either half of one such as CLAUDE.md#Testing or kit:review."""
+    kept: set[str] = set()
+    for name in wanted:
+        named = {item.name for item in items if name.strip().casefold() in _short_names(item)}
+        if not named:
+            near = difflib.get_close_matches(name, [item.name for item in items], 1)
+            hint = f"Did you mean {near[0]!r}?" if near else "--dry-run lists the names."
+            raise UserError(f"--keep-item: no item is named {name!r}. {hint}")
+        kept |= named
+    return [replace(item, kept=item.name in kept) for item in items]
+
+
+def _short_names(item: Item) -> set[str]:
+    first, _, rest = item.name.casefold().partition("#" if item.kind is ItemKind.SECTION else ":")
+    return {item.name.casefold(), first, rest} - {""}
+
+
+def in_skill_list(
+    root: Path, arm: Arm, items: Sequence[Item], model: str | None
+) -> tuple[list[Item], list[str]]:
+    """The items with their share of the list, and a notice if a smaller model would have less room."""
+    described = _descriptions(root, arm)
+    bare = without_room(described, list_size(model))
+    measured = [
+        replace(
+            item,
+            always_sent=line_length(item.name, "" if item.name in bare else described[item.name]),
+            no_room=item.name in bare,
+        )
+        if item.name in described
+        else item
+        for item in items
+    ]
+    tighter = without_room(described, SMALL_LIST).intersection(item.name for item in items) - bare
+    notice = (
+        f"On a model with a context of 200k tokens, the skill list would have no room for "
+        f"{counted(len(tighter), 'more description' if bare else 'description')}. "
+        "--dry-run with that --model names them."
+    )
+    return measured, [notice] * bool(tighter)
+
+
+def _descriptions(root: Path, arm: Arm) -> dict[str, str]:
+    """Of all that shares the list in a trial, with the project's skills and commands that are not audited."""
+    files = {file.path: file for file in arm.files}
+    pages = {
+        part.name: files[f"{part.path}/{SKILL_FILE}" if part.kind is PartKind.SKILL else part.path]
+        for part in arm.parts
+        if part.kind in (PartKind.SKILL, PartKind.COMMAND)
+    }
+    for path in (*root.glob(f"{SKILLS}/*/{SKILL_FILE}"), *root.glob(".claude/commands/*.md")):
+        name = path.parent.name if path.name == SKILL_FILE else path.stem
+        if name not in pages and path.is_file():
+            pages[name] = File.of(name, path.read_bytes())
+    described = {name: listed_description(front_matter(page)) for name, page in pages.items()}
+    return {name: text for name, text in described.items() if text is not None}

@@ -1,0 +1,90 @@
+"""The free part of an audit: what its plan says of the items, and of what the pairs can settle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rashomon.audit.item_table import free_json, of_each_kind
+from rashomon.audit.screening import FEWEST_LOADS, wins_for_a_verdict
+from rashomon.audit.study import Audit
+from rashomon.model.item import Item, ItemKind, tokens
+from rashomon.model.manifest import Manifest
+from rashomon.report.text import table
+from rashomon.terminal_text import counted
+
+_MOST_SKILLS_A_TASK_LOADS = 2
+
+
+def free_part_text(items: Sequence[Item]) -> str:
+    rows = [
+        (item.name, f"{tokens(item.size):,}", f"{tokens(item.always_sent):,}", "; ".join(_remarks(item)))
+        for item in items
+    ]
+    sent = tokens(sum(item.always_sent for item in items))
+    lines = [
+        table([("Item", "Tokens", "In every request", "Notes"), *rows]),
+        f"In all, {of_each_kind(items)}: about {sent:,} tokens in every request, at four characters a token.",
+    ]
+    if bare := sum(item.no_room for item in items):
+        lines.append(
+            f"The skill list has no room for {counted(bare, 'description')}. "
+            "The model sees only the name of such a skill, and may never load it."
+        )
+    return "\n".join(lines)
+
+
+def free_part_json(items: Sequence[Item]) -> dict[str, Any]:
+    return {"items": [free_json(item) for item in items]}
+
+
+def reach(manifest: Manifest) -> Iterator[str]:
+    """What the limits on pairs can and cannot settle."""
+    study, pairs, tasks = Audit(manifest), manifest.settings.pairs, len(manifest.suite.tasks)
+    varied = [item for item in manifest.items if not item.kept]
+    needed = wins_for_a_verdict(len(varied), tasks)
+    search = study.state([]).search
+    spare = pairs - search.fewest_pairs()
+    named = min(len(varied), spare // max(1, needed - FEWEST_LOADS))
+    yield (
+        f"The search has up to {pairs} pairs for {counted(len(varied), 'item')} on {counted(tasks, 'task')}. "
+        f"To be called `helps` or `hurts`, an item must decide about {needed} pairs in a row on one task. "
+        + (
+            f"There is room for that on about {counted(min(named, tasks), 'task')}. "
+            if named
+            else "There is little room for that. "
+        )
+        + "A small or occasional effect cannot be told from none."
+    )
+    if len(search.tasks) < tasks:
+        yield (
+            f"That is enough for only {len(search.tasks)} of the tasks, drawn at random. The rest only "
+            f"check the proposal. To search them all takes --pairs {FEWEST_LOADS * tasks}."
+        )
+    skills = sum(item.kind is ItemKind.SKILL for item in varied)
+    if (reached := _MOST_SKILLS_A_TASK_LOADS * len(search.tasks)) < skills:
+        yield (
+            f"Only a skill that loads {FEWEST_LOADS} times is tested. If a task loads up to "
+            f"{_MOST_SKILLS_A_TASK_LOADS} skills, at least {skills - reached} of the {skills} will be "
+            "`untested`, and stay. Add tasks for them, or audit a part of the library at a time."
+        )
+    margin = f"{100 * manifest.settings.margin:g} pairs in 100"
+    if ties := study.ties_to_confirm():
+        yield (
+            f"A smaller set can be confirmed as no worse, within {margin}. That takes {ties} pairs if "
+            f"all tie, and may take more than the limit of {study.goal.most_pairs} if results vary. "
+            "It is a claim about the set as a whole, and not about each item."
+        )
+    else:
+        yield (
+            f"{counted(study.goal.most_pairs, 'pair')} cannot confirm a smaller set that is only as good, "
+            f"within {margin}. Raise --max-pairs or --margin."
+        )
+
+
+def _remarks(item: Item) -> Iterator[str]:
+    if item.kept:
+        yield "stays (--keep-item)"
+    if item.no_room:
+        yield "no room for its description"
+    yield from (f"lint error: {message}" for message in item.lint_errors)

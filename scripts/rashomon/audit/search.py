@@ -1,0 +1,158 @@
+"""The audit's search: a coin gives each item to one side of each pair, so every pair informs on all."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from rashomon.audit.screening import (
+    FEWEST_LOADS,
+    ItemVerdict,
+    Record,
+    verdicts,
+)
+from rashomon.audit.suspects import Chances, chances
+from rashomon.model.goal import Goal, draw
+from rashomon.model.item import Item
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.steps import PairPlan
+from rashomon.model.trial import Side
+from rashomon.verdict.obstacles import blocked_pairs, deciding_obstacles
+
+SEARCH = "search"
+_WAVE = 4
+_PAIRS_ON_EACH_TASK = 3
+_FEWEST_PAIRS = 8
+_MOST_PAIRS_TO_SEE_A_LOAD = 8  # on one task
+# A task has no more to tell after this many ties in a row, unless an item is still likely to decide it.
+_QUIET, _STILL_LIKELY = 4, 0.2
+# What a task that nothing explains yet is worth, and a verdict, beside doubt about what to keep.
+_UNEXPLAINED, _FOR_A_VERDICT = 0.5, 0.3
+# An item stays at either. Removing a helpful one costs more than keeping an idle one.
+_KEEP_AT_CHANCE, _KEEP_AT_EVIDENCE = 0.15, 5.0
+_SCORES = {Outcome.WIN: 1, Outcome.TIE: 0, Outcome.LOSS: -1}
+
+
+def default_search_pairs(tasks: int) -> int:
+    return min(max(64, 4 * tasks), 200)
+
+
+@dataclass(frozen=True)
+class Search:
+    items: Sequence[Item]
+    goal: Goal  # its `pairs` is the most for the search
+    pairs: Sequence[Pair]
+
+    @cached_property
+    def sound(self) -> list[Pair]:
+        """Where an obstacle may have decided a pair, it says nothing about the items."""
+        return [p for p in self.pairs if p.valid and not deciding_obstacles(p, ties_favour_candidate=True)]
+
+    @property
+    def hindered(self) -> bool:
+        """Whether obstacles stood in so many pairs that the items cannot be judged."""
+        return 2 * len(self.sound) < sum(pair.valid for pair in self.pairs) or self.has_blocked_task
+
+    @cached_property
+    def has_blocked_task(self) -> bool:
+        """An item that is blocked on the task that it is meant for would look idle."""
+        return bool(blocked_pairs(self.pairs, fewest=_PAIRS_ON_EACH_TASK, ties_favour_candidate=True))
+
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        return self._records(self.sound)
+
+    def _records(self, pairs: Sequence[Pair]) -> dict[str, Record]:
+        varied = {item.span: (item, Record()) for item in self.items if not item.kept}
+        for pair in pairs:
+            baseline_lacks, candidate_lacks = (set(pair.plan.removed_from(side)) for side in Side)
+            only_there = (candidate_lacks - baseline_lacks, baseline_lacks - candidate_lacks)
+            for side, sign, spans in zip(pair.sides, (-1, 1), only_there):
+                score = sign * _SCORES[pair.outcome]
+                for item, record in map(varied.__getitem__, spans):
+                    record.add(pair.plan.task, score, item.part in side.trial.used)
+        return {item.name: record for item, record in varied.values()}
+
+    @cached_property
+    def verdicts(self) -> dict[str, ItemVerdict]:
+        # A hindered side's wins are sound and its losses are not, so the sound pairs alone would flatter it.
+        valid = [pair for pair in self.pairs if pair.valid]
+        views = [self.records] if len(valid) == len(self.sound) else [self.records, self._records(valid)]
+        found = verdicts(views, len(self.goal.tasks))
+        return {item.name: found.get(item.name, ItemVerdict.UNTESTED) for item in self.items}
+
+    @cached_property
+    def _chances(self) -> Chances:
+        return chances(self.records, len(self.goal.tasks))
+
+    def hints_at_help(self, item: Item) -> bool:
+        """Far short of proof, and reason enough to keep it. Its own record counts too, since several items
+        may help on one task."""
+        evidence = self.records[item.name].evidence(ItemVerdict.HELPS, len(self.goal.tasks))
+        chance = self._chances.overall.get((item.name, ItemVerdict.HELPS), 0.0)
+        return chance >= _KEEP_AT_CHANCE or evidence >= _KEEP_AT_EVIDENCE
+
+    def proposal(self) -> tuple[Item, ...]:
+        """The items to remove."""
+        return tuple(
+            item
+            for item in self.items
+            if self.verdicts[item.name] is ItemVerdict.HURTS
+            or (self.verdicts[item.name] is ItemVerdict.NO_SIGN and not self.hints_at_help(item))
+        )
+
+    def next_pairs(self) -> list[PairPlan]:
+        first = max((pair.plan.slot for pair in self.pairs), default=-1) + 1
+        left = self.goal.pairs - sum(pair.valid for pair in self.pairs)
+        tasks = self._next_tasks()[: max(left, 0)] if self._open and not self.has_blocked_task else []
+        return [self._plan(slot, task) for slot, task in enumerate(tasks, first)]
+
+    @cached_property
+    def tasks(self) -> tuple[str, ...]:
+        """All, or a random choice of as many as can have their pairs. Spread any thinner, the search would
+        see no skill load often enough."""
+        drawn = sorted(self.goal.tasks, key=lambda task: draw(self.goal.seed, SEARCH, task))
+        chosen = set(drawn[: self.goal.pairs // _PAIRS_ON_EACH_TASK])
+        return tuple(task for task in self.goal.tasks if task in chosen)
+
+    def fewest_pairs(self) -> int:
+        return min(self.goal.pairs, max(_FEWEST_PAIRS, _PAIRS_ON_EACH_TASK * len(self.tasks)))
+
+    @cached_property
+    def _open(self) -> list[Item]:
+        """An item with a verdict is no longer varied, since it would drown out what the others do."""
+        settled = (ItemVerdict.HELPS, ItemVerdict.HURTS)
+        return [item for item in self.items if not item.kept and self.verdicts[item.name] not in settled]
+
+    def _next_tasks(self) -> list[str]:
+        """Rounds of all tasks, and then the tasks that may still tell something."""
+        played, rounds = len(self.pairs), replace(self.goal, tasks=self.tasks, confirm=False)
+        if (missing := self.fewest_pairs() - sum(pair.valid for pair in self.pairs)) > 0:
+            # Few at a time at first, so that a broken set-up is not paid for on every task.
+            return [rounds.task_at(slot) for slot in range(played, played + min(missing, 2 * _WAVE))]
+        worth = {task: self._worth_of_trying(task) for task in self.tasks}
+        return (sorted(filter(worth.get, worth), key=worth.__getitem__, reverse=True) * 2)[:_WAVE]
+
+    def _worth_of_trying(self, task: str) -> float:
+        outcomes = [pair.outcome for pair in self.pairs if pair.valid and pair.plan.task == task]
+        open_records = {item.name: self.records[item.name] for item in self._open}
+        loading = [record for record in open_records.values() if record.loads.get(task)]
+        if len(outcomes) < _MOST_PAIRS_TO_SEE_A_LOAD and any(own.loaded < FEWEST_LOADS for own in loading):
+            return 1.0
+        suspects = self._chances.by_task.get(task, {})
+        likeliest = max((chance for (name, _), chance in suspects.items() if name in open_records), default=0)
+        if not loading or (set(outcomes[-_QUIET:]) <= {Outcome.TIE} and likeliest < _STILL_LIKELY):
+            return 0.0
+        unexplained = 1 - sum(suspects.values())
+        worth = self._chances.doubt(task) + _UNEXPLAINED * unexplained + _FOR_A_VERDICT * likeliest
+        return worth / (1 + len(outcomes)) ** 2
+
+    def _plan(self, slot: int, task: str) -> PairPlan:
+        harmful = [item.span for item in self.items if self.verdicts[item.name] is ItemVerdict.HURTS]
+        lacks = {side: list(harmful) for side in Side}
+        for item in self._open:
+            lacks[list(Side)[draw(self.goal.seed, SEARCH, slot, item.name) % 2]].append(item.span)
+        return PairPlan(
+            slot, 0, task, SEARCH, tuple(lacks[Side.CANDIDATE]), None, tuple(lacks[Side.BASELINE])
+        )

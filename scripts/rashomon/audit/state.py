@@ -1,0 +1,128 @@
+"""Where an audit stands, as a function of its pairs so far: search, propose, confirm."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
+
+from rashomon.audit.confirm import RETEST, Confirmation
+from rashomon.audit.recheck import LAST_CHECK, RECHECK, Recheck
+from rashomon.audit.search import SEARCH, Search
+from rashomon.model.goal import Goal, draw
+from rashomon.model.item import Item
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.steps import EVIDENCE, PairPlan
+from rashomon.verdict.effect import find_effect
+from rashomon.verdict.recommendation import blocking_pairs
+
+MOST_INVALID = 8
+
+
+class AuditStatus(str, Enum):
+    UNFINISHED = "unfinished"
+    CONFIRMED = "confirmed"
+    NOTHING_TO_REMOVE = "nothing-to-remove"
+    NOT_CONFIRMED = "not-confirmed"
+    REFUTED = "refuted"
+    NOT_MEASURED = "not-measured"
+    TOO_MANY_INVALID = "too-many-invalid"
+
+
+@dataclass(frozen=True)
+class AuditState:
+    status: AuditStatus
+    search: Search
+    next: list[PairPlan] = field(default_factory=list)
+    test: Confirmation | None = None  # of the latest proposal
+    put_back: frozenset[Item] = frozenset()  # of the first proposal, after it lost a task
+    also_lost: tuple[str, ...] = ()  # tasks that it lost outside its test
+
+    @property
+    def remove(self) -> tuple[Item, ...]:
+        standing = self.status in (AuditStatus.CONFIRMED, AuditStatus.NOT_CONFIRMED, AuditStatus.UNFINISHED)
+        return self.test.removed if self.test and standing else ()
+
+
+def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Sequence[Pair]) -> AuditState:
+    """`goal` is that of the first confirmation. Once a proposal has pairs, it is read from their plans, so
+    that a rescored search cannot change what was tested."""
+    staged: dict[str, list[Pair]] = {stage: [] for stage in (SEARCH, EVIDENCE, RECHECK, RETEST, LAST_CHECK)}
+    for pair in pairs:
+        staged[pair.plan.stage].append(pair)
+    search = Search(items, replace(goal, pairs=search_pairs), staged[SEARCH])
+
+    def confirmation(stage: str, proposed: tuple[Item, ...] = ()) -> Confirmation:
+        if own := staged[stage]:
+            proposed = tuple(item for item in items if item.span in own[0].plan.removed)
+        return Confirmation(goal_of(goal, stage), stage, proposed, own)
+
+    first = confirmation(EVIDENCE) if staged[EVIDENCE] else None
+    if staged[RETEST] and first:
+        second = confirmation(RETEST)
+        state = _testing(search, second, frozenset(first.removed) - set(second.removed))
+        return (
+            _last_checked(state, second, staged[LAST_CHECK])
+            if state.status is AuditStatus.CONFIRMED
+            else state
+        )
+    if not first:
+        if ended := _stopped(AuditState(AuditStatus.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
+            return ended
+        if search.hindered:
+            return AuditState(AuditStatus.NOT_MEASURED, search)
+        if not (proposed := search.proposal()):
+            return AuditState(AuditStatus.NOTHING_TO_REMOVE, search)
+        first = confirmation(EVIDENCE, proposed)
+    state = _testing(search, first)
+    if state.status not in (AuditStatus.CONFIRMED, AuditStatus.NOT_CONFIRMED, AuditStatus.REFUTED):
+        return state
+    recheck = Recheck(search, first, staged[RECHECK])
+    if ended := _stopped(state, staged[RECHECK], recheck.wave):
+        return ended
+    if not (needed := recheck.put_back):
+        return state
+    if careful := tuple(item for item in first.removed if item not in needed):
+        return _testing(search, confirmation(RETEST, careful), needed)
+    if all(len(found) == 1 for _, found in recheck.found):
+        return AuditState(AuditStatus.NOTHING_TO_REMOVE, search, test=first, put_back=needed)
+    return AuditState(
+        AuditStatus.REFUTED, search, test=first, also_lost=tuple(task for task, _ in recheck.found)
+    )
+
+
+def _last_checked(state: AuditState, test: Confirmation, pairs: Sequence[Pair]) -> AuditState:
+    check = Recheck(state.search, test, pairs)
+    lost = tuple(task for task, _ in check.found)
+    return _stopped(state, pairs, check.wave) or (
+        replace(state, status=AuditStatus.REFUTED, also_lost=lost) if lost else state
+    )
+
+
+def goal_of(goal: Goal, stage: str) -> Goal:
+    """The second test draws its tasks afresh, since the first one's shaped the proposal."""
+    return replace(goal, seed=draw(goal.seed, stage) % 1_000_000) if stage == RETEST else goal
+
+
+def _stopped(state: AuditState, pairs: Sequence[Pair], wave: list[PairPlan]) -> AuditState | None:
+    """None once an exploring stage is complete."""
+    if any(pair.outcome is Outcome.PENDING for pair in pairs):
+        return replace(state, status=AuditStatus.UNFINISHED)
+    invalid = sum(not pair.valid and pair.plan.id not in state.search.goal.forgiven for pair in pairs)
+    if wave and invalid >= max(MOST_INVALID, sum(pair.valid for pair in pairs) // 2):
+        return replace(state, status=AuditStatus.TOO_MANY_INVALID)
+    return replace(state, status=AuditStatus.UNFINISHED, next=wave) if wave else None
+
+
+def _testing(search: Search, test: Confirmation, put_back: frozenset[Item] = frozenset()) -> AuditState:
+    pending = any(pair.outcome is Outcome.PENDING for pair in test.pairs)
+    wave = [] if pending else test.next_pairs()
+    rows = (
+        (pending or wave, AuditStatus.UNFINISHED),
+        (test.passed, AuditStatus.CONFIRMED),
+        (test.refuted, AuditStatus.REFUTED),
+        (blocking_pairs(test.pairs), AuditStatus.TOO_MANY_INVALID),
+        (find_effect(test.goal, test.pairs).obstacles, AuditStatus.NOT_MEASURED),
+    )
+    status = next((status for applies, status in rows if applies), AuditStatus.NOT_CONFIRMED)
+    return AuditState(status, search, wave, test, put_back)

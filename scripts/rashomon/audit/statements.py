@@ -1,0 +1,112 @@
+"""The sentence that an audit's report leads with, its reason and its next step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Callable
+
+from rashomon.audit.item_table import of_each_kind
+from rashomon.audit.patch import PATCH
+from rashomon.audit.screening import ItemVerdict
+from rashomon.audit.state import AuditState, AuditStatus
+from rashomon.report.section import Statement
+from rashomon.report.sentences.sizes import sizes
+from rashomon.report.sentences.wording import apply_command, margin_in_words, record, run_command
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, listed, one_line
+from rashomon.verdict.check_health import mostly_empty
+from rashomon.verdict.evidence import MOST_PAIRS, Effect
+from rashomon.verdict.obstacles import deciding_obstacles
+
+
+def _confirmed(summary: Summary, state: AuditState) -> Statement:
+    better = summary.finding.effect is Effect.BETTER
+    how = "better" if better else "no worse"
+    within = "" if better else f" That rules out a loss of more than {margin_in_words(summary)}."
+    return Statement(
+        f"Remove {of_each_kind(summary.manifest.items, state.remove)}: {how} on these tasks{_cost(summary)}",
+        f"On fresh pairs against the full set, the smaller one had {record(summary.tally)}.{within}",
+        f"Read the patch, and apply it with {apply_command(summary, PATCH, Path(summary.manifest.source))}.",
+    )
+
+
+def _cost(summary: Summary) -> str:
+    """A difference in cost is named only if its interval leaves no doubt about the direction."""
+    _, cost = sizes(summary)
+    if not cost.estimate or abs(cost.estimate - 1) < 0.005:
+        return ""
+    if cost.high is not None and cost.high < 1:
+        return f", and {1 - cost.estimate:.0%} cheaper"
+    return f", but {cost.estimate - 1:.0%} dearer" if cost.low > 1 else ""
+
+
+def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
+    counts = Counter(state.search.verdicts.values())
+    if counts[ItemVerdict.UNTESTED] == len(summary.manifest.items):
+        return Statement(
+            "Nothing to remove: these tasks exercised no item",
+            "No item loaded often enough to be put to the test. That does not show that any is needed.",
+            "Add tasks that the items are meant for, and audit again.",
+        )
+    return Statement(
+        "Nothing to remove",
+        f"Of {counted(len(summary.manifest.items), 'item')}, {counts[ItemVerdict.HELPS]} helped, "
+        f"{counts[ItemVerdict.NO_SIGN] + counts[ItemVerdict.HURTS]} may be needed, and "
+        f"{counts[ItemVerdict.UNTESTED]} went untested.",
+        "Keep the set as it is, and audit it again when the model changes.",
+    )
+
+
+def _not_confirmed(summary: Summary, state: AuditState) -> Statement:
+    more = min(MOST_PAIRS, 2 * max(summary.manifest.settings.max_pairs, 15))
+    reason = f"Against the full set, the smaller one had {record(summary.tally)}, which settles nothing."
+    step = f"Do not apply the patch yet. Go on with {run_command(summary, 'resume', f'--max-pairs {more}')}."
+    if mostly_empty(summary.pairs):
+        reason += " In most of the ties the checks never passed, so they measured nothing."
+        step = "Mend the checks, or use the judge, and audit again."
+    elif summary.manifest.settings.max_pairs >= MOST_PAIRS:
+        step = "Audit again with steadier checks, or a wider --margin."
+    proposal = of_each_kind(summary.manifest.items, state.remove)
+    return Statement(f"Could not tell whether {proposal} can go", reason, step)
+
+
+def _refuted(summary: Summary, state: AuditState) -> Statement:
+    assert state.test
+    lost = list(dict.fromkeys([*state.test.lost_tasks, *state.also_lost])) or ["the suite as a whole"]
+    return Statement(
+        "Remove nothing yet: the smaller set did worse",
+        f"Without {listed([item.name for item in state.test.removed])}, it had {record(summary.tally)}, and "
+        f"lost on {listed(lost)}. Which of the items is needed there did not show.",
+        "Read the lost pairs in the report, and audit again with --keep-item for what they needed.",
+    )
+
+
+def _not_measured(summary: Summary, state: AuditState) -> Statement:
+    pairs = summary.pairs or summary.all_pairs
+    met = Counter(found for pair in pairs for found in deciding_obstacles(pair, ties_favour_candidate=True))
+    commonest = met.most_common(1)[0][0]
+    return Statement(
+        "Not measured: the trials were hindered",
+        f"Too many pairs may owe their outcome to the set-up: {one_line(commonest.name)}.",
+        f"{one_line(commonest.remedy, 300)} Then audit again.",
+    )
+
+
+def _too_many_invalid(summary: Summary, state: AuditState) -> Statement:
+    why = Counter(pair.detail for pair in summary.all_pairs if not pair.valid).most_common(1)[0][0]
+    return Statement(
+        "Could not tell: too many pairs were invalid",
+        f"The commonest cause was this: {one_line(why)}.",
+        f"Mend that, and go on with {run_command(summary, 'resume')}.",
+    )
+
+
+STATEMENTS: dict[AuditStatus, Callable[[Summary, AuditState], Statement]] = {
+    AuditStatus.CONFIRMED: _confirmed,
+    AuditStatus.NOTHING_TO_REMOVE: _nothing_to_remove,
+    AuditStatus.NOT_CONFIRMED: _not_confirmed,
+    AuditStatus.REFUTED: _refuted,
+    AuditStatus.NOT_MEASURED: _not_measured,
+    AuditStatus.TOO_MANY_INVALID: _too_many_invalid,
+}

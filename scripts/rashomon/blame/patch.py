@@ -1,0 +1,38 @@
+"""Blame's finding as a patch that `git apply` takes."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from rashomon.instructions.passages import lines_of
+from rashomon.model.manifest import Manifest
+from rashomon.model.steps import Span
+from rashomon.studies.paragraphs import without
+from rashomon.studies.patches import unified_diff
+
+PATCH = "blame.patch"
+
+
+def span_text(manifest: Manifest, span: Span) -> str:
+    return (
+        "".join(lines_of(manifest.candidate.named_files[span.file].text)[span.start_line - 1 : span.end_line])
+        .lstrip("\ufeff")
+        .rstrip()
+    )
+
+
+def patch_place(manifest: Manifest, span: Span) -> tuple[Path, str]:
+    """Where to apply the patch, and the file's path from there. Git patches no file through a link."""
+    folder = Path(manifest.source)
+    # An arm with no folder is one file, which a draft holds under another name than its place in the project.
+    real = Path(os.path.realpath(folder / span.file if manifest.candidate.folder else folder))
+    homes = (Path(manifest.repository), Path(os.path.realpath(folder)), real.parent)
+    home = next(home for home in homes if home in real.parents)
+    return home, real.relative_to(home).as_posix()
+
+
+def removal_patch(manifest: Manifest, span: Span) -> bytes:
+    text, (_, name) = manifest.candidate.named_files[span.file].text, patch_place(manifest, span)
+    patch = unified_diff(text, without(span.file, text, [span]), f"a/{name}", f"b/{name}")
+    return patch.encode("utf-8", "surrogateescape")

@@ -1,0 +1,1 @@
+"""The Claude Code binary: starting it, confining it and reading its events."""

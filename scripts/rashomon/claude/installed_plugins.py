@@ -1,0 +1,29 @@
+"""The plugins that a project enables, and where the user has them installed."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rashomon.claude.binary import config_folder, read_settings
+
+
+def enabled_plugins(root: Path) -> list[str]:
+    """Each as `name@marketplace`. These load in trials, as they would for the project's team."""
+    enabled = read_settings(root / ".claude" / "settings.json").get("enabledPlugins")
+    return [key for key, on in enabled.items() if on] if isinstance(enabled, dict) else []
+
+
+def installed_at(key: str) -> Path | None:
+    installs = read_settings(config_folder() / "plugins" / "installed_plugins.json").get("plugins", {})
+    places = (Path(install.get("installPath", "")) for install in installs.get(key, ()))
+    return next((place for place in places if place.is_absolute() and place.is_dir()), None)
+
+
+def own_plugin_data(folder: Path) -> dict[str, str]:
+    """Variables under which plugins keep their data in `folder`, so that none passes between trials
+    or reaches the user's own. What is installed stays within reach."""
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    for entry in (config_folder() / "plugins").glob("*"):
+        if not (folder / entry.name).exists():
+            (folder / entry.name).symlink_to(entry)
+    return {"CLAUDE_CODE_PLUGIN_CACHE_DIR": str(folder)}

@@ -1,0 +1,31 @@
+"""Claude Code's sandbox: whether this machine has it, and the files that it leaves about."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+
+from rashomon.system.process import capture
+
+# The sandbox mounts placeholders over these while a command runs, and `git add -A` chokes on them.
+PLACEHOLDERS = (
+    *(".bash_profile", ".bashrc", ".gitconfig", ".gitmodules", ".idea", ".mcp.json", ".profile"),
+    *(".ripgreprc", ".vscode", ".zprofile", ".zshrc"),
+    *(f".claude/{name}" for name in ("agents", "commands", "hooks", "launch.json", "loop.md", "routines")),
+    *(f".claude/{name}" for name in ("output-styles", "scheduled_tasks.json", "skills", "workflows")),
+    *(".claude/settings.json", ".claude/settings.local.json"),
+)
+
+
+def sandbox_problem() -> str | None:
+    """Why trials cannot be sandboxed here, if they cannot."""
+    if sys.platform == "darwin":
+        return None if shutil.which("sandbox-exec") else "sandbox-exec is missing"
+    if sys.platform != "linux":
+        return "Claude Code has no sandbox on this system"
+    if not (shutil.which("bwrap") and shutil.which("socat")):
+        return "install bubblewrap and socat to get one"
+    isolated = ["--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--proc", "/proc"]
+    if capture(["bwrap", *isolated, "echo", "ok"]) != "ok":
+        return "bubblewrap cannot create namespaces here"
+    return None

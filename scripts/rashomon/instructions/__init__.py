@@ -1,0 +1,1 @@
+"""Reading skills, plugins and Markdown as Claude Code reads them."""

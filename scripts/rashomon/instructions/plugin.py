@@ -1,0 +1,130 @@
+"""A plugin: its files, and the parts that Claude Code finds in them."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rashomon.errors import UserError
+from rashomon.files import read_bytes
+from rashomon.instructions.frontmatter import FrontMatter, parse_front_matter
+from rashomon.instructions.hooks import Hook, json_object, read_hooks, read_servers
+from rashomon.instructions.skill import EVALS, LITTER, SKILL_FILE, read_files
+from rashomon.model.arm import Part, PartKind
+from rashomon.model.task import File
+
+MANIFEST = ".claude-plugin/plugin.json"
+DEPENDENCIES = ("node_modules", ".venv")
+# The manifest's keys that name places, each with the place that is used without it.
+_PLACES = {
+    "skills": "skills",
+    "commands": "commands",
+    "agents": "agents",
+    "outputStyles": "output-styles",
+    "hooks": "hooks/hooks.json",
+    "mcpServers": ".mcp.json",
+    "lspServers": ".lsp.json",
+}
+
+
+@dataclass(frozen=True)
+class PluginFiles:
+    folder_name: str
+    files: tuple[File, ...]  # paths relative to the plugin's folder
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return next((json_object(file) for file in self.files if file.path == MANIFEST), {})
+
+    @property
+    def name(self) -> str:
+        name = str(self.manifest.get("name") or self.folder_name)
+        if name.startswith(".") or any(sign in name for sign in "/\\ "):
+            raise UserError(f"Claude Code does not load a plugin named {name!r}. Use letters and hyphens.")
+        return name
+
+    def places(self, *keys: str) -> list[str]:
+        """Where these kinds of part are kept; with no key, where any is."""
+        named = (entry for key in keys or _PLACES for entry in (_PLACES[key], *self._entries(key)))
+        return list(dict.fromkeys(posixpath.normpath(entry) for entry in named if isinstance(entry, str)))
+
+    def has_skill_at(self, folder: str) -> bool:
+        return bool({folder, posixpath.dirname(folder) or "."} & set(self.places("skills")))
+
+    def named_parts(self) -> Iterator[Part]:
+        """Its skills, commands and agents."""
+        for file in self.files:
+            folder, name = posixpath.split(file.path)
+            if name == SKILL_FILE and folder and self.has_skill_at(folder):
+                own = {posixpath.basename(folder), front_matter(file).text("name")} - {""}
+                aliases = sorted({*own, *(f"{self.name}:{alias}" for alias in own)})
+                yield Part(
+                    PartKind.SKILL, f"{self.name}:{posixpath.basename(folder)}", folder, tuple(aliases)
+                )
+        for file, steps in self._markdown("commands"):
+            yield Part(PartKind.COMMAND, ":".join([self.name, *steps]), file.path)
+        for file, steps in self._markdown("agents"):
+            own_name = front_matter(file).text("name") or steps[-1]
+            yield Part(PartKind.AGENT, ":".join([self.name, *steps[:-1], own_name]), file.path)
+
+    def hooks(self) -> list[Hook]:
+        return [hook for found in self._documents("hooks") for hook in read_hooks(found.get("hooks", found))]
+
+    def servers(self, key: str = "mcpServers") -> dict[str, dict[str, Any]]:
+        return {name: one for found in self._documents(key) for name, one in read_servers(found).items()}
+
+    def _entries(self, key: str) -> list[object]:
+        value = self.manifest.get(key, [])
+        return list(value) if isinstance(value, list) else [value]
+
+    def _documents(self, key: str) -> list[dict[str, Any]]:
+        inline = [entry for entry in self._entries(key) if isinstance(entry, dict)]
+        places = self.places(key)
+        return [*(json_object(file) for file in self.files if file.path in places), *inline]
+
+    def _markdown(self, key: str) -> Iterator[tuple[File, list[str]]]:
+        """Each file of this kind, with the steps of its name."""
+        places = self.places(key)
+        for file in (file for file in self.files if file.path.endswith(".md")):
+            if place := next((p for p in places if f"{file.path}/".startswith(f"{p}/")), None):
+                inside = file.path.removeprefix(f"{place}/") if place != file.path else Path(place).name
+                yield file, inside.removesuffix(".md").split("/")
+
+
+def front_matter(file: File) -> FrontMatter:
+    return parse_front_matter(file.data.decode("utf-8", "replace"))
+
+
+def is_plugin_content(relative_path: str) -> bool:
+    """Whether a trial gets this file. Suites, and what skill-creator leaves, give the answers away."""
+    parts = relative_path.split("/")
+    earlier_work = len(parts) > 2 and parts[1].endswith("-workspace") and parts[2].startswith("iteration-")
+    in_a_suite = any(part == EVALS and above != "skills" for above, part in zip(["", *parts], parts))
+    return {*LITTER, *DEPENDENCIES}.isdisjoint(parts) and not in_a_suite and not earlier_work
+
+
+def read_plugin(folder: Path) -> PluginFiles:
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Give the folder that holds the plugin's .claude-plugin.")
+    return PluginFiles(folder.name, read_files(folder, is_plugin_content))
+
+
+def manifest_only(folder: Path) -> PluginFiles:
+    return PluginFiles(folder.name, (File.of(MANIFEST, read_bytes(folder / MANIFEST)),))
+
+
+def plugin_of(skill: Path) -> Path | None:
+    """The plugin that offers the skill in this folder."""
+    for folder in skill.parents:
+        if (folder / MANIFEST).is_file():
+            return (
+                folder if manifest_only(folder).has_skill_at(skill.relative_to(folder).as_posix()) else None
+            )
+    # The manifest is optional, but many a project has a skills folder, so it takes a plain sign.
+    folder, text = skill.parent.parent, read_bytes(skill / SKILL_FILE)
+    signs = b"${CLAUDE_PLUGIN_ROOT}" in text or (folder / _PLACES["hooks"]).is_file()
+    return folder if signs and skill.parent.name == "skills" and not folder.name.startswith(".") else None

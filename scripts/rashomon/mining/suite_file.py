@@ -1,0 +1,86 @@
+"""Writing mined tasks as a suite that can be read, edited and committed."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from rashomon.errors import UserError
+from rashomon.files import read_text, write_atomic
+from rashomon.mining.cache import MiningCache
+from rashomon.mining.commits import PastChange
+from rashomon.mining.options import MiningOptions
+from rashomon.model.manifest import Settings
+from rashomon.system.secrets import Secrets
+
+_HEADER = (
+    "# Written by `rashomon mine`. Each task starts at an earlier commit, and its tests arrive afterwards.\n"
+)
+_UNREVIEWED = (
+    "# unreviewed: this is the commit message. It may give the fix away, or omit what the tests need.\n"
+)
+
+
+@dataclass(frozen=True)
+class MinedTask:
+    change: PastChange
+    prompt: str
+    unreviewed: bool = False
+    warning: str = ""  # what the checks found in an unreviewed request
+
+    @property
+    def id(self) -> str:
+        words = re.findall(r"[a-z0-9]+", self.change.subject.lower())
+        return "-".join([self.change.commit[:8], *(word[:16] for word in words[:4])])
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        if not value.replace("\n", "").isprintable():
+            return super().represent_scalar(tag, value, '"')  # the only style that keeps every character
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def check_destination(path: Path, cache: MiningCache) -> None:
+    if path.is_dir() or path.suffix.lower() not in (".yaml", ".yml"):
+        raise UserError(
+            f"The suite is one YAML file, so --out cannot be {path}. Give a name ending in .yaml."
+        )
+    if path.exists() and (text := read_text(path)).strip() and not cache.wrote_suite(text):
+        raise UserError(
+            f"{path} has been edited, or was not mined here, and would be overwritten. "
+            "Name another file with --out, or delete this one."
+        )
+
+
+def write_suite(
+    path: Path, tasks: Sequence[MinedTask], options: MiningOptions, cache: MiningCache, secrets: Secrets
+) -> None:
+    setup = _yaml({"setup": secrets.redact_known(options.setup)}) if options.setup else ""
+    entries = (_UNREVIEWED * task.unreviewed + _yaml([_entry(task, options, secrets)]) for task in tasks)
+    text = f"{_HEADER}{setup}tasks:\n" + textwrap.indent("\n".join(entries), "  ", lambda line: line != "\n")
+    check_destination(path, cache)  # again, since mining takes minutes
+    cache.remember_suite(text)
+    write_atomic(path, text)
+
+
+def _entry(task: MinedTask, options: MiningOptions, secrets: Secrets) -> dict[str, object]:
+    change = task.change
+    check = {"id": "tests", "type": "command", "run": secrets.redact_known(options.test.filled(change.tests))}
+    longer = {"timeout": options.seconds} if options.seconds > Settings().timeout else {}
+    return {
+        "id": task.id,
+        "prompt": task.prompt,
+        "start": change.parent,
+        "hidden_tests": {"commit": change.commit, "paths": list(change.hidden)},
+        "checks": [{**check, **longer}],
+    }
+
+
+def _yaml(document: object) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)

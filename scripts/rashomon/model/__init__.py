@@ -1,0 +1,1 @@
+"""The nouns: arm, task, check, trial, pair and manifest. Nothing here reads or writes."""

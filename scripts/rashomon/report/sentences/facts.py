@@ -1,0 +1,189 @@
+"""The supporting facts of a run, as plain text that every form of report shares."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rashomon.model.check import CheckStatus
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.review import GRADE_MEANINGS
+from rashomon.model.trial import Classification, Side, Trial
+from rashomon.report.sentences.key_difference import (
+    classification,
+    judge_reason,
+    key_difference,
+    what_decided,
+)
+from rashomon.report.sentences.sizes import size_facts
+from rashomon.report.sentences.wording import claim, record, trigger_rates
+from rashomon.runner.budget import Spend
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
+from rashomon.verdict.check_health import judge_agreement
+from rashomon.verdict.costs import MEASURES, compare, stops
+from rashomon.verdict.evidence import Effect
+
+_WINNERS = {
+    Effect.BETTER: "candidate",
+    Effect.WORSE: "baseline",
+    Effect.SAME: "none: no difference seen",
+    Effect.TRADE_OFF: "depends on the task",
+    Effect.UNKNOWN: "could not tell",
+}
+_KINDS_OF_DIFFERENCE: dict[str | None, str] = {
+    Classification.STRUCTURAL.value: "structural (in the substance of the work)",
+    Classification.CONTEXT_ADDITION.value: "context-addition (one side knew more about the project)",
+    Classification.EXPRESSIVE.value: "expressive (only in the wording)",
+    Classification.VARIANCE.value: "variance (what any two runs would show)",
+}
+
+
+def review_facts(summary: Summary) -> list[tuple[str, str]]:
+    return [("Skill quality", _quality(summary)), ("Trigger check", _trigger_check(summary))]
+
+
+def arm_facts(summary: Summary) -> list[tuple[str, str]]:
+    """The models, where an arm has its own, and which of several parts were used."""
+    manifest, rows = summary.manifest, []
+    if any(arm.model or arm.declared_model for arm in manifest.arms):
+        rows.append(("Models", "; ".join(_models_of(summary, side) for side in Side)))
+    if len(uses := parts_used(summary)) > 1 and (trials := len(_sound_trials(summary, Side.CANDIDATE))):
+        used = [f"{label} ({count} of {trials})" for label, count in uses.items() if count]
+        unused = [label for label, count in uses.items() if not count]
+        rows += [("Parts used", ", ".join(used) or "none"), ("Never used", ", ".join(unused) or "none")]
+    return rows
+
+
+def parts_used(summary: Summary) -> dict[str, int]:
+    """In how many of its trials each of the candidate's parts was used."""
+    trials = _sound_trials(summary, Side.CANDIDATE)
+    return {p.label: sum(p.label in trial.used for trial in trials) for p in summary.manifest.candidate.parts}
+
+
+def _sound_trials(summary: Summary, side: Side) -> list[Trial]:
+    sides = (pair.side(side) for pair in summary.pairs)
+    return [scored.trial for scored in sides if scored and not scored.trial.ending.is_fault]
+
+
+def _models_of(summary: Summary, side: Side) -> str:
+    arm = summary.manifest.arm(side)
+    ran = ", ".join(sorted({trial.model for trial in _sound_trials(summary, side)})) or "no model yet"
+    declared = (
+        f" (its `model: {arm.declared_model}` is part of what was tested)" if arm.declared_model else ""
+    )
+    return f"the {side.value} ran on {ran}{declared}"
+
+
+def pair_facts(summary: Summary) -> list[tuple[str, str]]:
+    if not summary.tally.pairs:
+        return []
+    tried = sum(bool(own.pairs) for own in summary.records.values())
+    tasks = f"on {tried} of {counted(len(summary.records), 'task')}"
+    winner = "none: the candidate is no worse" if claim(summary.finding).startswith("no worse") else None
+    rows = [
+        ("Winner", f"{winner or _WINNERS[summary.finding.effect]} ({record(summary.tally)}, {tasks})"),
+        *size_facts(summary),
+        ("Difference", _KINDS_OF_DIFFERENCE.get(classification(summary), "not classified by the judge")),
+        ("Key difference", one_line(key_difference(summary) or what_decided(summary), 400)),
+    ]
+    if sum(seen := judge_agreement(summary.pairs)):
+        said = [
+            f"agreed with the checks in {seen.agreed} of the {counted(sum(seen), 'pair')} they told apart",
+            *[f"disagreed in {seen.disagreed}"] * bool(seen.disagreed),
+            *[f"named no winner in {seen.undecided}"] * bool(seen.undecided),
+        ]
+        rows.append(("Judge", "; ".join(said)))
+    return rows
+
+
+def pair_remarks(pair: Pair, expects_a_load: bool = True) -> list[str]:
+    """Conditions that were not equal, to be shown beside the pair."""
+    sides = [(side.value, scored.trial) for side in Side if (scored := pair.side(side))]
+    denied = [
+        f"{name} was denied {', '.join(trial.denied_tools)}" for name, trial in sides if trial.denied_tools
+    ]
+    unloaded = [name for name, trial in sides if expects_a_load and pair.valid and trial.loaded is False]
+    unchecked = pair.valid and pair.awaits_judge
+    unscored = {
+        name
+        for scored in filter(None, (pair.baseline, pair.candidate))
+        for name, result in scored.results.items()
+        if result.status is CheckStatus.UNSCORED
+    }
+    return [
+        *denied,
+        *(
+            f"{name} also used {', '.join(own)}"
+            for name, trial in sides
+            if (own := _own_models(trial, sides))
+        ),
+        *(["the judge failed, so nothing checked this result"] if unchecked else []),
+        *(f"the {name}'s version did not load" for name in unloaded),
+        *([f"flaky: {', '.join(pair.flaky)}"] if pair.flaky else []),
+        *([f"not scored: {', '.join(sorted(unscored))}"] if unscored else []),
+    ]
+
+
+def _own_models(trial: Trial, sides: Sequence[tuple[str, Trial]]) -> list[str]:
+    """Beside the run's model, those that only this side used, as when a skill names its own."""
+    others = {name for _, other in sides if other is not trial for name in other.models_used}
+    return sorted(set(trial.models_used) - others - {trial.model}) if others else []
+
+
+def cost_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
+    """Measure, baseline, candidate and ratio: the means of a trial, over the valid pairs."""
+    rows = []
+    for measure, label in MEASURES.items():
+        both = compare(summary.pairs, measure)
+        shape = {"cost_usd": "${:.3f}", "tokens": "{:,.0f}", "seconds": "{:,.0f} s"}.get(measure, "{:.1f}")
+        baseline, candidate = (
+            "unknown" if v is None else shape.format(v) for v in (both.baseline, both.candidate)
+        )
+        rows.append((label, baseline, candidate, "" if both.ratio is None else f"×{both.ratio:.2f}"))
+    baseline, candidate = (f"{stops(summary.pairs, side)} of {summary.tally.pairs}" for side in Side)
+    return [*rows, ("Stopped or asked", baseline, candidate, "")]
+
+
+def money(spend: Spend) -> str:
+    if not spend.unknown_calls:
+        return f"${spend.known:.2f}"
+    return f"unknown (${spend.known:.2f}, and {counted(spend.unknown_calls, 'call')} that reported no cost)"
+
+
+def models(summary: Summary) -> list[str]:
+    sides = (side for pair in summary.all_pairs for side in (pair.baseline, pair.candidate) if side)
+    return sorted({side.trial.model for side in sides} - {""})
+
+
+def judge_models(summary: Summary) -> list[str]:
+    """Those that answered, which the settings of a resumed run may no longer name."""
+    return sorted({judgment.model for pair in summary.all_pairs for judgment in pair.judgments} - {""})
+
+
+def facts_to_verify(summary: Summary) -> list[str]:
+    """A win by added context is worth only as much as that context is accurate."""
+    added = [
+        judgment
+        for pair in summary.pairs
+        for judgment in pair.judgments
+        if pair.outcome is Outcome.WIN and judgment.classification is Classification.CONTEXT_ADDITION
+    ]
+    claims = (fact for judgment in added for fact in judgment.facts_to_verify or [judge_reason(judgment)])
+    return list(dict.fromkeys(claims))
+
+
+def _quality(summary: Summary) -> str:
+    review = summary.manifest.review
+    counts = Counter(finding.severity.value for finding in review.findings)
+    found = ", ".join(f"{count} {severity}" for severity, count in counts.items())
+    if review.grade is None:
+        return f"review not run; lint: {found or 'clean'}"
+    return f"{review.grade}, {GRADE_MEANINGS[review.grade]}" + (f" ({found})" if found else "")
+
+
+def _trigger_check(summary: Summary) -> str:
+    if not (check := summary.triggers):
+        return "not run"
+    state = {True: "passed", False: "failed", None: "too few runs observed"}[check.passed]
+    return f"{state}: {trigger_rates(check)}"

@@ -1,0 +1,99 @@
+"""What a reader must not miss, and so belongs in the verdict's own words, whatever the verdict is."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rashomon.model.pair import Outcome, Pair
+from rashomon.model.trial import Trial
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, listed, one_line
+from rashomon.verdict.check_health import deleted_tests, empty_ties
+from rashomon.verdict.recommendation import Cause, timed_out
+
+# These causes are about the failures, and have named them already.
+ABOUT_FAILURES = (Cause.API_FAILED, Cause.JUDGE_FAILED, Cause.TOO_FEW_VALID)
+_QUESTION_NEAR_THE_END = 500
+
+
+def harmed_tasks(summary: Summary) -> list[str]:
+    """Those lost more often than won, the worst first."""
+    deficits = {task: own.losses - own.wins for task, own in summary.records.items() if own.losses > own.wins}
+    return sorted(deficits, key=lambda task: -deficits[task])
+
+
+def untried_tasks(summary: Summary) -> list[str]:
+    attempted = {pair.plan.task for pair in summary.pairs}
+    return [task for task in summary.records if task not in attempted]
+
+
+def failed_tasks(summary: Summary) -> list[str]:
+    """Those that were tried, and have no valid pair."""
+    untried = untried_tasks(summary)
+    return [task for task, own in summary.records.items() if not own.pairs and task not in untried]
+
+
+def qualifiers(summary: Summary) -> Iterator[str]:
+    records, cause = summary.records, summary.verdict.cause
+    harmed = harmed_tasks(summary) if cause not in (Cause.TRADE_OFF, Cause.NOT_MEASURED) else []
+    if harmed and len(records) > 1:
+        scores = [f"{task} (lost {records[task].losses} of {records[task].pairs})" for task in harmed]
+        yield f"It did worse on {'every task' if len(harmed) == len(records) else listed(scores)}."
+    if deleted := deleted_tests(summary.pairs):
+        yield f"The candidate deleted {listed(deleted)}, so its passing checks may mean nothing."
+    unchecked = list(dict.fromkeys(pair.plan.task for pair in empty_ties(summary.pairs) if pair.checks))
+    if unchecked and cause is not Cause.FAILING_CHECKS:
+        yield f"This says nothing of {listed(unchecked)}, where checks never passed and there was no judge."
+    failed = [pair for pair in summary.pairs if not pair.valid]
+    if failed and summary.tally.pairs and cause not in ABOUT_FAILURES:
+        yield f"{len(failed)} of {len(summary.pairs)} attempts gave no valid pair{commonest_detail(failed)}."
+    if summary.tally.pairs and (lacking := failed_tasks(summary)):
+        yield f"There is no valid pair for {listed(lacking)}."
+    if untried := untried_tasks(summary):
+        verb = "was" if len(untried) == 1 else "were"
+        yield f"{len(untried)} of {counted(len(records), 'task')} {verb} not tried."
+
+
+def commonest_detail(pairs: list[Pair]) -> str:
+    details = Counter(pair.detail for pair in pairs)
+    return f" ({one_line(details.most_common(1)[0][0], 300)})" if details else ""
+
+
+def time_limit(summary: Summary, outcome: Outcome) -> tuple[str, str]:
+    """The sentence and the next step when the clock decided the pairs with this outcome."""
+    decided = [pair for pair in summary.pairs if pair.outcome is outcome]
+    late = [pair for pair in decided if timed_out(pair)]
+    who = {Outcome.WIN: "the baseline", Outcome.LOSS: "the candidate"}.get(outcome, "both sides")
+    own_limit = any(summary.manifest.suite.task(pair.plan.task).timeout for pair in late)
+    settings = summary.manifest.settings
+    longest = max([settings.timeout, *(side.trial.seconds for pair in late for side in pair.sides)])
+    longer = max(round(2 * longest, -1), 10)
+    return (
+        f"This rests on the time limit: {who} ran out of time in {len(late)} of those {len(decided)}.",
+        f"To see what {who} can do with longer, evaluate again with --timeout {longer:.0f}"
+        + (", and raise the tasks' own `timeout`." if own_limit else "."),
+    )
+
+
+def how_to_answer(summary: Summary) -> str:
+    """The step for a candidate that lost by asking a question, on a task that has nobody to answer it."""
+    lost = (pair for pair in summary.pairs if pair.outcome is Outcome.LOSS)
+    asked = {pair.plan.task for pair in lost if pair.candidate and _ends_on_question(pair.candidate.trial)}
+    tasks = [
+        task.id
+        for task in summary.manifest.suite.tasks
+        if task.id in asked and not (task.replies or task.user)
+    ]
+    if not tasks:
+        return ""
+    return (
+        f"On {listed(tasks)} it ended on a question that nobody could answer. If that question is needed, "
+        "give the task `replies:` or `user:` in the suite and evaluate again."
+    )
+
+
+def _ends_on_question(trial: Trial) -> bool:
+    """One that stopped to ask often goes on to list the choices, or to say that it will wait."""
+    answer = trial.answer.rstrip("*_ \n")
+    return answer.endswith("?") or (not trial.changed_files and "?" in answer[-_QUESTION_NEAR_THE_END:])

@@ -1,0 +1,81 @@
+"""Phrases that several studies and forms of report share."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rashomon.model.steps import Span
+from rashomon.model.trial import Unlisted
+from rashomon.model.triggers import TriggerCheck
+from rashomon.store.home import HOME
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, listed, one_line
+from rashomon.verdict.check_health import FailingCheck
+from rashomon.verdict.effect import EffectFound
+from rashomon.verdict.evidence import Effect, Tally
+
+_TO_GET_IT_LISTED: dict[Unlisted | None, str] = {
+    Unlisted.PATHS: "Its `paths:` keep it off the skill list until the agent touches such a file. "
+    "Widen them, or choose tasks that do.",
+    Unlisted.NO_ROOM: "The skill list had no room for its description, so the agent saw only its name, as "
+    "your users would. Remove or shorten other skills, or raise `skillListingBudgetFraction`.",
+}
+
+
+def record(total: Tally) -> str:
+    return ", ".join(map(counted, total, ("win", "tie", "loss"), ("wins", "ties", "losses")))
+
+
+def run_command(summary: Summary, command: str, options: str = "") -> str:
+    """It names this run, because a saved report outlives `latest`. In its repository the name is enough."""
+    path, repository = summary.run.path, Path(summary.manifest.repository)
+    at_home = path.parent == repository / HOME / "runs" and (repository / ".git").exists()
+    return f"`rashomon {command} {shlex.quote(path.name if at_home else str(path))} {options}".strip() + "`"
+
+
+def apply_command(summary: Summary, patch: str, folder: Path) -> str:
+    """It runs as printed from any folder."""
+    return f"`git -C {shlex.quote(str(folder))} apply {shlex.quote(str(summary.run.path / patch))}`"
+
+
+def claim(finding: EffectFound) -> str:
+    """What the pairs show, in a word or three."""
+    if finding.cheaper and finding.effect is not Effect.BETTER:
+        return "no worse and cheaper"
+    return "no worse" if finding.no_worse and finding.effect is Effect.UNKNOWN else finding.effect.value
+
+
+def margin_in_words(summary: Summary) -> str:
+    return f"{100 * summary.manifest.settings.margin:g} pairs in 100"
+
+
+def failing_check(failing: Sequence[FailingCheck]) -> str:
+    """About the first one, with the end of its output, which is where an error stands."""
+    first = failing[0]
+    tasks = listed([own.task for own in failing if own.check == first.check])
+    output = one_line(first.output[-300:], 300)
+    return f"The check '{first.check}' failed in every trial of both arms on {tasks}: {output}"
+
+
+def trigger_rates(check: TriggerCheck) -> str:
+    rates = (("should", check.should), ("should not", check.should_not))
+    return "; ".join(
+        f"loaded in {rate.fired} of {rate.valid} runs where it {name} "
+        f"(95% interval {rate.interval[0]:.0%} to {rate.interval[1]:.0%})"
+        for name, rate in rates
+        if rate.sent
+    )
+
+
+def place(span: Span) -> str:
+    one = span.start_line == span.end_line
+    return f"{span.file}, " + (
+        f"line {span.start_line}" if one else f"lines {span.start_line}-{span.end_line}"
+    )
+
+
+def unlisted_advice(reasons: Iterable[Unlisted | None]) -> str:
+    """Where the agent never saw the description, rewording it would not help."""
+    return _TO_GET_IT_LISTED.get(next(filter(None, reasons), None), "")

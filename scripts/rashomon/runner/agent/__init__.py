@@ -1,0 +1,1 @@
+"""Driving Claude Code: one paid call at a time."""

@@ -1,0 +1,26 @@
+"""The places on this disk where the user's project can be read, and which trials must therefore not read."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+from rashomon.claude.binary import config_folder
+from rashomon.model.task import Suite
+from rashomon.store.home import HOME
+from rashomon.workspace.checkout import Checkout
+from rashomon.workspace.repository import history_places
+
+
+def project_places(checkout: Checkout, suite: Suite) -> list[Path]:
+    root = checkout.root
+    others = history_places(root) if (root / ".git").exists() else []
+    places = [root, *others] if checkout.is_empty_project else others
+    # Closing one of these, or a folder above it, would take a trial's own tools away.
+    needed = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
+    places = [place for place in places if not any(path.is_relative_to(place) for path in needed)]
+    places.append(root / HOME if checkout.is_empty_project else root)
+    if any(task.start or task.hidden_tests for task in suite.tasks):
+        # The fix may have been written with Claude Code, which keeps copies of the files that it edits.
+        places += config_folder().glob("file-history")
+    return places

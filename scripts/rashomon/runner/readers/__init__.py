@@ -1,0 +1,1 @@
+"""The models that read trials or play their user."""

@@ -1,0 +1,1 @@
+"""One trial, from its worktree to its record."""

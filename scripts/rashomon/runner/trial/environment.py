@@ -1,0 +1,143 @@
+"""A trial's surroundings: its worktree and plugins after set-up, and the commands that run in it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rashomon.errors import UserError
+from rashomon.files import MEGABYTE
+from rashomon.model.arm import Arm
+from rashomon.model.task import Task
+from rashomon.runner.session import Session
+from rashomon.runner.trial.past import is_agent_config
+from rashomon.system.commands import CommandResult, run_command, shell
+from rashomon.system.git_variables import LOCATION_VARIABLES
+from rashomon.system.reaper import MARKER, end_marked
+from rashomon.system.scratch import remove_tree
+from rashomon.terminal_text import one_line
+from rashomon.workspace.placement import place_from_commit
+from rashomon.workspace.python_layer import layer_variables, make_layer
+from rashomon.workspace.worktree import Worktree, stage_all
+
+SETUP_SECONDS = 900.0
+
+
+class SetupFailed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class TrialEnvironment:
+    session: Session
+    worktree: Worktree
+    tmp: Path
+    arm: Arm
+    task: Task
+
+    @property
+    def start_folder(self) -> Path:
+        return self.worktree.path / self.task.cwd
+
+    @property
+    def plugin_folders(self) -> list[Path]:
+        return [Path(os.path.normpath(self.worktree.path / plugin.folder)) for plugin in self.arm.plugins]
+
+    @property
+    def python_folder(self) -> Path:
+        return self.worktree.folder / "python"
+
+    @property
+    def git_config(self) -> Path:
+        """The agent's global one."""
+        return self.tmp / "gitconfig"
+
+    def prepare(self, with_setup: bool = True) -> str:
+        """Check out and set up. Returns the tree that the trial's diff starts from."""
+        manifest = self.session.manifest
+        secrets = self.session.claude.secrets
+        shared = (file for file in manifest.shared_files if not self.task.start or is_agent_config(file.path))
+        laid = (*shared, *self.task.files, *self.arm.project_files)
+        files = [(file.path, secrets.reveal_bytes(file.data), file.executable) for file in laid]
+        tree = self.worktree.check_out(self.session.run.objects, files)
+        self.git_config.touch()  # the sandbox would cover a missing one with a file that git cannot read
+        self._place_plugins()
+        if (with_setup and manifest.suite.setup) or self.task.scaffold:
+            make_layer(self.python_folder)
+        if with_setup and manifest.suite.setup:
+            self._set_up("set-up", shell(manifest.suite.setup))
+            tree = self.worktree.absorb_setup(tree)
+        self.worktree.hand_over(manifest.settings.sandbox, self.task.cwd)
+        if self.task.scaffold:
+            # Not committed: a scaffold may be there to leave uncommitted work for the agent.
+            script = self.worktree.folder / "scaffold.sh"
+            script.write_bytes(secrets.reveal(self.task.scaffold).encode("utf-8", "replace"))
+            # It was written for `claude plugin eval`, where it may set global git config in a scratch HOME.
+            self._set_up("the scaffold", ["env", f"HOME={self.tmp}", "bash", str(script)])
+            tree = stage_all(self.worktree.observer)
+        if with_setup and not self.start_folder.is_dir():
+            raise SetupFailed(f"there is no folder {self.task.cwd} to start in")
+        return tree
+
+    def place_hidden_tests(self) -> None:
+        if tests := self.task.hidden_tests:
+            self.place_files(tests.commit, tests.paths)
+
+    def place_files(self, commit: str, paths: Sequence[str]) -> None:
+        """Make these files or folders as one of the user's commits has them. What it lacks is deleted."""
+        place_from_commit(self.worktree, self.session.run.objects, commit, paths)
+
+    def command(self, argv: Sequence[str], seconds: float, leave_children: bool = False) -> CommandResult:
+        inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES and k != "PWD"}
+        env = {**inherited, **self.own_variables(), "RASHOMON_REPO": self.session.manifest.repository}
+        path, cancel = self.worktree.path, self.session.cancel
+        argv = list(map(self.session.claude.secrets.reveal, argv))
+        return run_command(argv, path, env, seconds, cancel, leave_children=leave_children)
+
+    def require_disk_space(self) -> None:
+        """On a full disk an agent's edits and a check's commands fail, and that is not their doing."""
+        if shutil.disk_usage(self.session.scratch.folder).free < MEGABYTE:
+            folder = self.session.scratch.folder.parent
+            raise UserError(f"The disk that holds {folder} is full. Free some space, or set TMPDIR.")
+
+    def own_variables(self) -> dict[str, str]:
+        python = layer_variables(self.python_folder, os.environ)
+        return {"TMPDIR": str(self.tmp), **python, **self.session.marker(self.worktree.folder)}
+
+    def _place_plugins(self) -> None:
+        reveal = self.session.claude.secrets.reveal_bytes
+        for file in self.arm.plugin_files:
+            path = Path(os.path.normpath(self.worktree.path / file.path))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(reveal(file.data))
+            path.chmod(0o755 if file.executable else 0o644)
+        for plugin, folder in zip(self.arm.plugins, self.plugin_folders):
+            for name in plugin.linked:
+                if (folder / name).parent.is_dir():  # an audit may have taken that skill out
+                    (folder / name).symlink_to(Path(plugin.source, name))
+
+    def _set_up(self, name: str, argv: Sequence[str]) -> None:
+        done = self.command(argv, SETUP_SECONDS, leave_children=True)
+        if not done.succeeded:
+            self.require_disk_space()
+            how = "ran out of time" if done.timed_out else f"failed with exit {done.code}"
+            raise SetupFailed(f"{name} {how}: {one_line(self.session.redact(done.output)[-300:], 300)}")
+
+
+@contextmanager
+def trial_environment(session: Session, arm: Arm, task: Task) -> Iterator[TrialEnvironment]:
+    folder = session.scratch.folder / uuid.uuid4().hex[:8]
+    try:
+        with session.temp_folder() as tmp:
+            worktree = Worktree(folder, session.manifest.snapshot_at(task.start))
+            yield TrialEnvironment(session, worktree, tmp, arm, task)
+    finally:
+        if session.manifest.suite.sets_up(task):
+            end_marked(session.marker(folder)[MARKER])
+        if not session.manifest.settings.keep:
+            remove_tree(folder)

@@ -1,1 +1,0 @@
-"""Checks, outcomes, evidence and the recommendation. Pure, standard library only."""

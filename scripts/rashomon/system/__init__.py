@@ -1,0 +1,1 @@
+"""Processes, locks, scratch space and secrets."""

@@ -1,0 +1,110 @@
+"""What the candidate costs beside the baseline, over the valid pairs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from rashomon.model.pair import Pair
+from rashomon.model.trial import Ending, Side, Trial
+from rashomon.verdict.evidence import THRESHOLD, Interval, last_ruled_out
+
+MEASURES = {
+    "cost_usd": "Cost",
+    "tokens": "Tokens",
+    "turns": "Turns",
+    "seconds": "Time",
+    "diff_lines": "Diff lines",
+}
+CHEAPER = 0.9  # a confirmed saving is surely beyond this ratio
+CHEAPER_AT_FIRST_LOOK = 2 / 3  # and without the test, every pair must be
+
+_STAKES = (0.49, 0.7, 0.91)
+# Against each ratio that is tested, a pair counts as at most twice or half of it, so that no one
+# runaway trial decides.
+_CLIP = math.log(2)
+_FARTHEST = math.log(1e6)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Means over the pairs in which both sides are known, so that each arm has the same tasks."""
+
+    baseline: float | None
+    candidate: float | None
+
+    @property
+    def ratio(self) -> float | None:
+        return self.candidate / self.baseline if self.baseline and self.candidate is not None else None
+
+
+def _trials(pairs: Sequence[Pair]) -> list[tuple[Trial, Trial]]:
+    return [(p.baseline.trial, p.candidate.trial) for p in pairs if p.valid and p.baseline and p.candidate]
+
+
+def compare(pairs: Sequence[Pair], measure: str) -> Comparison:
+    values = [(getattr(first, measure), getattr(second, measure)) for first, second in _trials(pairs)]
+    known = [both for both in values if None not in both]
+    if not known:
+        return Comparison(None, None)
+    baseline, candidate = (sum(column) / len(known) for column in zip(*known))
+    return Comparison(baseline, candidate)
+
+
+def cost_ratios(pairs: Sequence[Pair]) -> list[float | None]:
+    """The candidate's cost over the baseline's in each valid pair; None where a side reported none."""
+    return [
+        second.cost_usd / first.cost_usd if first.cost_usd and second.cost_usd else None
+        for first, second in _trials(pairs)
+    ]
+
+
+def evidence_for_cheaper(pairs: Sequence[Pair]) -> float:
+    """Zero if the bill as a whole does not show the saving: a typical pair can be cheaper while one costly
+    task makes the total dearer."""
+    ratio = compare(pairs, "cost_usd").ratio
+    if ratio is None or ratio > CHEAPER:
+        return 0.0
+    return _wealth(_log_ratios(pairs, -1), -math.log(CHEAPER))
+
+
+def evidence_for_dearer(pairs: Sequence[Pair]) -> float:
+    ratio = compare(pairs, "cost_usd").ratio
+    return 0.0 if ratio is None or ratio <= 1 else _wealth(_log_ratios(pairs, 1), 0.0)
+
+
+def cost_interval(pairs: Sequence[Pair]) -> Interval:
+    """For the cost ratio of a typical pair. It runs from 0 to infinity until there are pairs enough."""
+    return Interval(
+        _lowest(_log_ratios(pairs, 1)), 1 / low if (low := _lowest(_log_ratios(pairs, -1))) else math.inf
+    )
+
+
+def _log_ratios(pairs: Sequence[Pair], sign: int) -> list[float]:
+    """An unknown cost counts against either claim. It is the long trials that end without reporting one."""
+    return [sign * math.log(ratio) if ratio else -math.inf for ratio in cost_ratios(pairs)]
+
+
+def _wealth(logs: Sequence[float], typical: float) -> float:
+    """After betting against "the typical value is at most `typical`"."""
+    scores = [max(-1.0, min(1.0, (log - typical) / _CLIP)) for log in logs]
+    return sum(math.prod([1 + stake * score for score in scores]) for stake in _STAKES) / len(_STAKES)
+
+
+def _lowest(logs: Sequence[float]) -> float:
+    if _wealth(logs, -_FARTHEST) < THRESHOLD:
+        return 0.0
+    return math.exp(last_ruled_out(partial(_wealth, logs), -_FARTHEST, _FARTHEST))
+
+
+def stops(pairs: Sequence[Pair], side: Side) -> int:
+    """How often this arm changed nothing, and either asked a question or left work that the other did."""
+    both = [trials if side is Side.BASELINE else trials[::-1] for trials in _trials(pairs)]
+    return sum(
+        own.ending is Ending.COMPLETED
+        and not own.changed_files
+        and (other.changed_files > 0 or own.answer.rstrip().endswith("?"))
+        for own, other in both
+    )

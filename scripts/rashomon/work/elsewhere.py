@@ -1,0 +1,183 @@
+"""Work outside the project's files: in a linked worktree, on another branch, in a commit or in the stash."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rashomon.work.agent_history import (
+    Refs,
+    history_reader,
+    starting_commit,
+    stash_entries,
+    without_random_id,
+)
+from rashomon.work.changes import apply_patch, diff_head, with_own_index
+from rashomon.work.ignored import ignored_tops, list_ignored
+from rashomon.workspace.git import Git, GitError, private_git
+from rashomon.workspace.worktree import Worktree, stage_all
+
+_MOST_PLACES = 10
+
+
+@dataclass(frozen=True)
+class Linked:
+    path: Path
+    head: str
+
+
+@dataclass(frozen=True)
+class OtherTree:
+    place: str
+    start: str
+    tree: str
+    paths: frozenset[str]  # the files whose change from `start` is only here
+    delivered: bool = False  # it may be the work as the agent meant to hand it in
+    linked: Linked | None = None
+
+
+def linked_worktrees(worktree: Worktree, roots: Sequence[Path]) -> list[Linked]:
+    """Those below `roots`. The agent can write the list, so it must not lead us anywhere else."""
+    found = []
+    for pointer in sorted(filter(os.path.isfile, worktree.path.glob(".git/worktrees/*/gitdir"))):
+        path = Path(os.path.realpath(pointer.parent / os.fsdecode(pointer.read_bytes()).strip())).parent
+        inside = any(root in path.parents for root in roots) and path != worktree.path
+        if inside and os.path.isfile(path / ".git"):
+            head = private_git(path, pointer.parent).resolve("HEAD")
+            found += [Linked(path, head)] if head else []
+    return found
+
+
+def exclude_from_project(worktree: Worktree, linked: Sequence[Linked]) -> None:
+    """Otherwise a whole copy of the project, with the instruction in it, would count as new files."""
+    inside = (one.path.relative_to(worktree.path) for one in linked if worktree.path in one.path.parents)
+    lines = ("/" + re.sub(r"([*?\[\\])", r"\\\1", path.as_posix()) + "/\n" for path in inside)
+    with (worktree.folder / "observer" / "info" / "exclude").open("ab") as exclude:
+        exclude.writelines(map(os.fsencode, lines))
+
+
+def linked_git(worktree: Worktree, linked: Linked) -> Git:
+    git = with_own_index(history_reader(worktree))
+    git = replace(git, folder=linked.path, env={**git.env, "GIT_WORK_TREE": str(linked.path)})
+    git("read-tree", linked.head)
+    return git
+
+
+def other_trees(
+    worktree: Worktree, linked: Sequence[Linked], before: Refs, after: Refs, project_tree: str
+) -> list[OtherTree]:
+    """Those that hold a change which the project lacks, and which was never merged."""
+    git, found = history_reader(worktree), []
+    for place, tip, one in list(_places(worktree, linked, before, after))[:_MOST_PLACES]:
+        with suppress(GitError):  # its commits are damaged, or share no history with the project
+            committed = git.line("rev-parse", f"{tip}^{{tree}}")
+            own = linked_git(worktree, one) if one else None
+            tree = stage_all(own) if own else committed
+            start = starting_commit(git, tip, before)
+            merged = git.line("merge-base", tip, after.tips.get(after.current, start)) == tip
+            other = _lacking(git, without_random_id(place), start, tree, project_tree)
+            unmerged = other.paths and not (merged and tree == committed)
+            if unmerged or (own and tip == start and _has_own_output(worktree, own)):
+                found.append(replace(other, delivered=True, linked=one))
+            if tree != committed:
+                found += _changed_since_commit(git, f"the last commit of {other.place}", tip, before, tree)
+    with suppress(GitError):
+        if (tip := after.tips.get(after.current, "")) and tip not in before.tips.values():
+            found += _changed_since_commit(git, "the last commit", tip, before, project_tree)
+    for entry in stash_entries(worktree.path, before, after)[:_MOST_PLACES]:
+        with suppress(GitError):
+            found += _stashed(git, entry, project_tree)
+    return found
+
+
+def bring_home(worktree: Worktree, other: OtherTree, base_tree: str, project_tree: str) -> bool:
+    """Lay a worktree's changes over the project, so that the diff and the checks see them. Not if the
+    agent worked in the project too, beyond telling git to ignore the worktree."""
+    git = history_reader(worktree)
+    own = _differing(git, base_tree, project_tree)
+    if not other.linked or own - {".gitignore"}:
+        return False
+    patch, cut = diff_head(git, "--binary", "-r", "--no-renames", other.start, other.tree)
+    with suppress(GitError):
+        if not cut:
+            source = linked_git(worktree, other.linked)
+            stage_all(source)
+            ignored = ignored_tops(source)
+            apply_patch(worktree, patch, *(f"--exclude={name}" for name in own))
+            for top in ignored:
+                _copy_over(other.linked.path / top, worktree.path / top)
+            return True
+    return False
+
+
+def diff_of(worktree: Worktree, other: OtherTree) -> bytes:
+    return diff_head(history_reader(worktree), "-r", "--no-renames", other.start, other.tree)[0]
+
+
+def _places(
+    worktree: Worktree, linked: Sequence[Linked], before: Refs, after: Refs
+) -> Iterator[tuple[str, str, Linked | None]]:
+    for one in linked:
+        inside = worktree.path in one.path.parents
+        yield f"the worktree {one.path.relative_to(worktree.path) if inside else one.path}", one.head, one
+    seen = {*before.tips.values(), after.tips.get(after.current), *(one.head for one in linked)}
+    for name, tip in sorted(after.tips.items()):
+        if name.startswith("refs/heads/") and tip not in seen:
+            yield f"the branch {name.removeprefix('refs/heads/')}", tip, None
+
+
+def _lacking(git: Git, place: str, start: str, tree: str, files_tree: str) -> OtherTree:
+    """The changes from `start` to `tree` that `files_tree` does not have."""
+    return OtherTree(
+        place, start, tree, frozenset(_differing(git, start, tree) & _differing(git, files_tree, tree))
+    )
+
+
+def _changed_since_commit(git: Git, place: str, tip: str, before: Refs, files_tree: str) -> list[OtherTree]:
+    """A commit can be broken though the files beside it were mended."""
+    other = _lacking(
+        git,
+        f"{place} (these files were changed again, and not committed)",
+        starting_commit(git, tip, before),
+        tip,
+        files_tree,
+    )
+    return [other] if other.paths else []
+
+
+def _stashed(git: Git, entry: str, project_tree: str) -> list[OtherTree]:
+    found = [_lacking(git, "the stash", f"{entry}^", entry, project_tree)]
+    if new_files := git.resolve(f"{entry}^3"):
+        empty = git.line("hash-object", "-w", "-t", "tree", "--stdin")
+        found.append(_lacking(git, "the stash", empty, new_files, project_tree))
+    return [other for other in found if other.paths]
+
+
+def _has_own_output(worktree: Worktree, git: Git) -> bool:
+    return any(not os.path.lexists(worktree.path / name) for name in list_ignored(git, ignored_tops(git)))
+
+
+def _copy_over(source: Path, target: Path) -> None:
+    """Dependencies too, since the checks need them. Nothing is read or written through a link."""
+    if Path(os.path.realpath(target)) != target:
+        return
+    with suppress(OSError):  # a link does not replace a file, nor a file a folder
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_symlink():
+            target.symlink_to(os.readlink(source))
+        elif source.is_dir():
+            target.mkdir(exist_ok=True)
+            for inner in source.iterdir():
+                _copy_over(inner, target / inner.name)
+        elif source.is_file() and not target.is_dir():
+            target.unlink(missing_ok=True)
+            shutil.copy2(source, target)
+
+
+def _differing(git: Git, first: str, second: str) -> set[str]:
+    return set(git.records("diff-tree", "--name-only", "-z", "-r", "--no-renames", first, second))

@@ -1,0 +1,115 @@
+"""Office files as text, and whether a picture or PDF is whole."""
+
+import random
+import tracemalloc
+import zipfile
+from contextlib import suppress
+
+import pytest
+
+from made_files import PDF, document, links, office, paragraph, png, workbook
+from rashomon.work.formats import Broken, Unshowable
+from rashomon.work.formats.media import identify
+from rashomon.work.formats.office import TEXT_LIMIT, office_text
+
+
+@pytest.fixture
+def read(tmp_path):
+    def text_and_fingerprint(name, data):
+        (tmp_path / name).write_bytes(data)
+        return office_text(tmp_path / name)
+
+    return text_and_fingerprint
+
+
+def test_a_workbook_shows_values_formulas_and_formats(read):
+    assert read("a.XLSX", workbook())[0] == [
+        *("== Sheet Tides", "A1: Brest", "B2: =SUM(B1:B1) -> 4.5 [format 0.00]"),
+        *("== Sheet Sum", "A1: Total"),
+    ]
+
+
+def test_a_document_shows_styles_tables_and_tracked_changes(read):
+    heading = '<w:p><w:pStyle w:val="Heading1"/><w:r><w:t>Tides &amp; 潮</w:t></w:r></w:p>'
+    row = f"<w:tr><w:tc>{paragraph('Brest')}</w:tc><w:tc>{paragraph('4 m')}</w:tc></w:tr>"
+    tracked = "<w:p><w:del><w:delText>feet</w:delText></w:del><w:ins><w:t>metres</w:t></w:ins></w:p>"
+    assert read("a.docx", document(heading + row + tracked))[0] == [
+        *("== Body", "[Heading1] Tides & 潮", "| Brest | 4 m", "[deleted: feet][inserted: metres]")
+    ]
+
+
+def test_slides_come_in_the_order_of_the_show_with_their_notes(read):
+    parts = {
+        "ppt/p.xml": '<p><p:sldId id="7" r:id="r1"/><p:sldId id="8" r:id="r0"/></p>',
+        "ppt/_rels/p.xml.rels": links(("slide", "1.xml"), ("slide", "2.xml")),
+        "ppt/_rels/1.xml.rels": links(("notesSlide", "../ppt/n.xml")),
+        **{f"ppt/{name}.xml": paragraph(text) for name, text in (("1", "End"), ("2", "Start"), ("n", "Bow"))},
+    }
+    assert read("a.pptx", office("ppt/p.xml", parts))[0] == [
+        *("== Slide 1", "Start", "== Slide 2", "End", "== Notes on slide 2", "Bow")
+    ]
+
+
+def test_a_long_sheet_leaves_room_for_the_next(read):
+    lines, _ = read("a.xlsx", workbook('<c r="C3"><v>123456789</v></c>' * 20_000))
+    assert "[cut: " in lines[-3] and lines[-1] == "A1: Total" and len("\n".join(lines)) < TEXT_LIMIT
+
+
+def test_dates_leave_a_fingerprint_alone_and_content_does_not(read):
+    first = read("a.xlsx", workbook())[1]
+    assert first == read("a.xlsx", workbook(year=2031))[1] != read("a.xlsx", workbook(style="0"))[1]
+    assert identify(png((1, 2, 3), b"May")) == identify(png((1, 2, 3), b"June")) != identify(png((3, 2, 1)))
+    dated = (PDF.replace(b"/Root", b"/CreationDate (D:%d)/Root" % year) for year in (2020, 2031))
+    assert set(map(identify, dated)) == {identify(PDF)}
+
+
+BROKEN = {
+    "junk": b"\0\1 not a zip",
+    "empty": b"",
+    "truncated": document(paragraph("x"))[:-30],
+    "bad XML": document("<w:p>"),
+    "missing part": office("word/document.xml", {}),
+    "entities": office("d.xml", {"d.xml": '<!DOCTYPE d [<!ENTITY a "aaaa">]><d>&a;</d>'}),
+    "bzip2": document("", method=zipfile.ZIP_BZIP2),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_document_that_office_would_refuse_is_broken(read, name):
+    with pytest.raises(Broken):
+        read("a.docx", BROKEN[name])
+
+
+@pytest.mark.parametrize("data", [b"", b"<svg/>", png((0, 0, 0))[:-9], PDF[:-20], b"\xff\xd8\xff\xe0 cut"])
+def test_a_picture_or_pdf_that_is_not_whole_is_broken(data):
+    with pytest.raises(Broken):
+        identify(data)
+
+
+BOMBS = {
+    "long text": lambda: document(paragraph("a" * 60_000_000)),
+    "deep": lambda: document("<a>" * 3_000_000),
+    "many parts": lambda: office("d.xml", {f"{n:0200}": "" for n in range(12_000)}),
+}
+
+
+@pytest.mark.parametrize("name", BOMBS)
+def test_a_bomb_is_refused_in_little_memory(read, name):
+    data = BOMBS[name]()
+    tracemalloc.start()
+    with pytest.raises(Unshowable):
+        read("a.docx", data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000_000
+
+
+def test_damage_anywhere_in_a_workbook_is_reported_or_harmless(read):
+    chance, whole, refused = random.Random(0), workbook(), 400
+    for _ in range(refused):
+        damaged = bytearray(whole)
+        damaged[chance.randrange(len(whole))] = chance.randrange(256)
+        with suppress(Broken, Unshowable):
+            assert read("a.xlsx", bytes(damaged))[0][0].startswith("== Sheet Tides")
+            refused -= 1
+    assert 100 < refused < 400
