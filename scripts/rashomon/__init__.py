@@ -1,3 +1,3 @@
 """Rashomon: does this instruction make the agent better?"""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
