@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rashomon.claude.api_health import ApiHealth
+from rashomon.claude.conversation import Conversation
 from rashomon.claude.hook_runs import HookRuns
-from rashomon.claude.speech import Speech
 from rashomon.files import MEGABYTE
 from rashomon.model.trial import Message, Step
 
@@ -44,7 +44,7 @@ class Stream:
     steps: list[Step] = field(default_factory=list)
     loads: list[Load] = field(default_factory=list)
     subagents: list[tuple[str, int | None]] = field(default_factory=list)  # each one's type and step
-    speech: Speech = field(default_factory=Speech)
+    conversation: Conversation = field(default_factory=Conversation)
     complaints: dict[int, str] = field(default_factory=dict)  # by step: what a failed or refused one said
     denials: list[Denial] = field(default_factory=list)  # of every turn
     api: ApiHealth = field(default_factory=ApiHealth)
@@ -74,8 +74,8 @@ class Stream:
         """`question` is what the agent asked through a tool, if this answers one."""
         with self._lock:
             if question:
-                self.speech.agent_said(question, closes=False)
-            self.speech.user_said(text)
+                self.conversation.agent_said(question, closes=False)
+            self.conversation.user_said(text)
             self._has_result = False
             self.api.heard()
 
@@ -107,11 +107,11 @@ class Stream:
     @property
     def answer(self) -> str:
         """The closing words of every turn. Error text is never an answer."""
-        return self.speech.answer
+        return self.conversation.answer
 
     @property
     def messages(self) -> list[Message]:
-        return self.speech.messages
+        return self.conversation.messages
 
     @property
     def turns(self) -> int:
@@ -133,7 +133,7 @@ class Stream:
     def _result(self, event: dict[str, Any]) -> None:
         self.result = event
         self._has_result = self._has_result or not event.get("is_error")
-        self.speech.end_turn("" if event.get("is_error") else str(event.get("result") or ""))
+        self.conversation.end_turn("" if event.get("is_error") else str(event.get("result") or ""))
         for denial in event.get("permission_denials") or ():
             call = str(denial.get("tool_use_id"))
             if call not in self._denied_calls:
@@ -160,13 +160,13 @@ class Stream:
         self._replies.add((event.get("message") or {}).get("id"))
         for block in _blocks(event):
             if block.get("type") == "text" and not event.get("parent_tool_use_id"):
-                self.speech.agent_said(block["text"])
+                self.conversation.agent_said(block["text"])
             elif block.get("type") == "tool_use":
                 arguments = json.dumps(block.get("input"), ensure_ascii=False, separators=(",", ":"))
                 self._input_size += len(arguments)
                 kept = arguments if self._input_size <= _STEP_INPUTS_LIMIT else arguments[:300]
                 if not event.get("parent_tool_use_id"):
-                    self.speech.agent_acted()
+                    self.conversation.agent_acted()
                 self._open_calls[block["id"]] = self._step_of_call[block["id"]] = len(self.steps)
                 self.steps.append(Step(block["name"], kept))
 

@@ -11,7 +11,7 @@ from rashomon.cli.registry import summarise
 from rashomon.errors import UserError
 from rashomon.instructions.skill import SKILL_FILE, absolute
 from rashomon.model.manifest import Manifest
-from rashomon.report.listing import listing_json, render_listing
+from rashomon.report.run_list import render_run_list, run_list_json
 from rashomon.runner.budget import spend
 from rashomon.store.home import HOME, project_root
 from rashomon.store.run import MANIFEST, RunFolder
@@ -40,9 +40,9 @@ def run(args: argparse.Namespace) -> ExitCode:
     summaries.sort(key=lambda summary: (summary.manifest.created, summary.run.path.name), reverse=True)
     spent = spend([call for summary in summaries for call in summary.run.calls()])
     if args.json:
-        print_json({**listing_json(summaries, spent), "unreadable": unreadable})
+        print_json({**run_list_json(summaries, spent), "unreadable": unreadable})
     elif summaries:
-        show(render_listing(summaries, spent))
+        show(render_run_list(summaries, spent))
     elif args.subject:
         show(f"No run of {args.subject} in {folder}. `rashomon list` shows every subject.")
     else:

@@ -15,7 +15,7 @@ from rashomon.instructions.plugin import PluginFiles, front_matter, read_plugin
 from rashomon.model.arm import PLUGINS, TRIAL_FOLDER, Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
-from rashomon.runner.trial.past import SETTINGS
+from rashomon.runner.trial.earlier_commit import SETTINGS
 from rashomon.workspace.checkout import Checkout
 
 _SETTINGS = re.compile(r"(.*/)?\.claude/settings\.json")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rashomon.files import MEGABYTE
 from rashomon.model.task import Suite
-from rashomon.runner.trial.past import configured_folder
+from rashomon.runner.trial.earlier_commit import configured_folder
 from rashomon.workspace.checkout import SYMLINK, Checkout
 from rashomon.workspace.repository import is_partial
 

@@ -12,7 +12,7 @@ from rashomon.claude.confinement import is_socket
 from rashomon.model.manifest import Manifest
 from rashomon.model.pair import scored_checks
 from rashomon.runner.before.checkout_warnings import checkout_warnings
-from rashomon.runner.trial.past import SETTINGS
+from rashomon.runner.trial.earlier_commit import SETTINGS
 from rashomon.terminal_text import listed
 from rashomon.verdict.effect import FEWEST_VALID
 from rashomon.verdict.evidence import Tally, can_settle

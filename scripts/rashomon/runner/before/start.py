@@ -10,7 +10,7 @@ from rashomon.claude.binary import Claude
 from rashomon.files import MEGABYTE
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
-from rashomon.runner.trial.past import past_checkout
+from rashomon.runner.trial.earlier_commit import earlier_checkout
 from rashomon.store.history import new_run, now
 from rashomon.store.records import decode, encode
 from rashomon.store.run import RunFolder
@@ -47,7 +47,7 @@ def without_secrets(record: T, secrets: Secrets) -> T:
 def _with_snapshots(run: RunFolder, manifest: Manifest, checkout: Checkout) -> Manifest:
     history = manifest.suite.history
     past = tuple(
-        take_snapshot(past_checkout(checkout, manifest, start)[0], run.objects, history, start)
+        take_snapshot(earlier_checkout(checkout, manifest, start)[0], run.objects, history, start)
         for start in sorted({task.start for task in manifest.suite.tasks} - {""})
     )
     return replace(manifest, snapshot=take_snapshot(checkout, run.objects, history), past_snapshots=past)

@@ -12,7 +12,7 @@ from rashomon.errors import UserError
 from rashomon.model.arm import PartKind
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import HiddenTests, Task
-from rashomon.runner.trial.past import SETTINGS, past_checkout
+from rashomon.runner.trial.earlier_commit import SETTINGS, earlier_checkout
 from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.commits import below, links_leading_out, list_files
 from rashomon.workspace.git import user_git
@@ -38,7 +38,7 @@ def resolve_task(today: Checkout, manifest: Manifest, task: Task) -> tuple[Task,
     checkout, notices = today, []
     if task.start:
         task = replace(task, start=_commit(today, task.start, f"Task {task.id}: start"))
-        checkout, dropped = past_checkout(today, manifest, task.start)
+        checkout, dropped = earlier_checkout(today, manifest, task.start)
         notices = list(_gaps(today, checkout, dropped))
     if task.hidden_tests:
         task = replace(task, hidden_tests=_hidden_tests(checkout, task, task.hidden_tests))

@@ -15,7 +15,7 @@ from rashomon.files import MEGABYTE
 from rashomon.model.arm import Arm
 from rashomon.model.task import Task
 from rashomon.runner.session import Session
-from rashomon.runner.trial.past import is_agent_config
+from rashomon.runner.trial.earlier_commit import is_agent_config
 from rashomon.system.commands import CommandResult, run_command, shell
 from rashomon.system.git_variables import LOCATION_VARIABLES
 from rashomon.system.reaper import MARKER, end_marked

@@ -15,9 +15,9 @@ from rashomon.model.arm import PLUGINS
 from rashomon.model.task import File
 from rashomon.model.trial import Obstacle, ObstacleKind
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.neutral import neutral
 from rashomon.runner.trial.overcome import only_looks, overcome
 from rashomon.runner.trial.refusals import failed_load, missing_server, read_refusal
+from rashomon.runner.trial.scrubbing import scrubbed
 from rashomon.runner.trial.usage import find_usage, tested_events
 from rashomon.terminal_text import one_line
 
@@ -64,7 +64,7 @@ def _failed_hooks(env: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
     remedy = "Install what it runs. A trial has no ignored files, so it may need `setup:`."
     for event, said in stream.hooks.could_not_start.items():
         if event in tested_events(env):
-            what = f"a {event} hook could not start: {neutral(env, said)}"
+            what = f"a {event} hook could not start: {scrubbed(env, said)}"
             yield Obstacle(ObstacleKind.MISSING_TOOL, what, remedy)
 
 

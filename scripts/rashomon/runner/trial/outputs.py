@@ -12,11 +12,11 @@ from rashomon.model.outputs import ChangedFile, Commit, Elsewhere, Form, Outputs
 from rashomon.model.trial import Message
 from rashomon.runner.readers.instruction_changes import withheld
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.neutral import neutral, neutral_bytes
 from rashomon.runner.trial.outside_work import outside_work
+from rashomon.runner.trial.scrubbing import scrubbed, scrubbed_bytes
 from rashomon.store.trial_folder import SavedWork
 from rashomon.verdict.diffs import files_in, fitted, sections
-from rashomon.work import elsewhere
+from rashomon.work import other_trees
 from rashomon.work.agent_history import Refs, read_histories, read_refs
 from rashomon.work.changes import MOST_NAMES, read_changes
 from rashomon.work.ignored import Listing, ignored_changes, ignored_tops, list_ignored
@@ -69,13 +69,13 @@ def collect(env: TrialEnvironment, start: Start, answer: str = "") -> Collected:
     worktree, git = env.worktree, env.worktree.observer
     worktree.path.mkdir(exist_ok=True)  # the agent may have deleted everything
     refs = read_refs(worktree.path)
-    linked = elsewhere.linked_worktrees(worktree, (worktree.folder, env.tmp))
-    elsewhere.exclude_from_project(worktree, linked)
+    linked = other_trees.linked_worktrees(worktree, (worktree.folder, env.tmp))
+    other_trees.exclude_from_project(worktree, linked)
     tree = stage_all(git)
-    others = elsewhere.other_trees(worktree, linked, start.refs, refs, tree)
+    others = other_trees.other_trees(worktree, linked, start.refs, refs, tree)
     made_in = ""
     delivered = [other for other in others if other.delivered]
-    if len(delivered) == 1 and elsewhere.bring_home(worktree, delivered[0], start.tree, tree):
+    if len(delivered) == 1 and other_trees.bring_home(worktree, delivered[0], start.tree, tree):
         made_in, tree = delivered[0].place, stage_all(git)
         others.remove(delivered[0])
     changes = read_changes(git, start.tree, tree)
@@ -90,16 +90,16 @@ def collect(env: TrialEnvironment, start: Start, answer: str = "") -> Collected:
     outputs = Outputs(
         tuple(_neutral_file(env, previews.of(file)) for file in files[:MOST_NAMES]),
         max(len(files) - MOST_NAMES, 0),
-        tuple(neutral(env, line) for line in ref_lines),
-        tuple(Commit(neutral(env, c.message), tuple(neutral(env, f) for f in c.files)) for c in commits),
+        tuple(scrubbed(env, line) for line in ref_lines),
+        tuple(Commit(scrubbed(env, c.message), tuple(scrubbed(env, f) for f in c.files)) for c in commits),
         (*(_elsewhere(env, other) for other in others), *in_tmp),
-        neutral(env, made_in),
+        scrubbed(env, made_in),
         withheld(files[:MOST_NAMES], changes.diff, env.session.manifest.arms),
         outside,
-        tuple(neutral(env, top) for top in tops[:MOST_NAMES] if files and top.endswith("/")),
+        tuple(scrubbed(env, top) for top in tops[:MOST_NAMES] if files and top.endswith("/")),
     )
-    binary = changes.binary_patch and neutral_bytes(env, changes.binary_patch)
-    diff, ignored_patch = neutral_bytes(env, changes.diff), neutral_bytes(env, ignored_patch)
+    binary = changes.binary_patch and scrubbed_bytes(env, changes.binary_patch)
+    diff, ignored_patch = scrubbed_bytes(env, changes.diff), scrubbed_bytes(env, ignored_patch)
     saved = SavedWork(diff, binary, ignored_patch, outputs, tuple(previews.attachments.items()))
     return Collected(saved, len(changes.files), changes.lines, changes.cut)
 
@@ -107,35 +107,35 @@ def collect(env: TrialEnvironment, start: Start, answer: str = "") -> Collected:
 def _ignored_now(
     worktree: Worktree,
     tops: Sequence[str],
-    linked: Sequence[elsewhere.Linked],
-    laid_over: elsewhere.Linked | None,
+    linked: Sequence[other_trees.Linked],
+    laid_over: other_trees.Linked | None,
 ) -> Listing:
     """A linked worktree is a copy of the project, and only what is ignored in it too is output."""
     listing = list_ignored(worktree.observer, tops, {one.path for one in linked})
     for one in linked:
         if worktree.path in one.path.parents and one != laid_over:
-            git = elsewhere.linked_git(worktree, one)
+            git = other_trees.linked_git(worktree, one)
             inside = list_ignored(git, ignored_tops(git))
             listing.update({f"{one.path.relative_to(worktree.path)}/{name}": inside[name] for name in inside})
     return listing
 
 
-def _elsewhere(env: TrialEnvironment, other: elsewhere.OtherTree) -> Elsewhere:
-    diff = elsewhere.diff_of(env.worktree, other).decode("utf-8", "replace")
+def _elsewhere(env: TrialEnvironment, other: other_trees.OtherTree) -> Elsewhere:
+    diff = other_trees.diff_of(env.worktree, other).decode("utf-8", "replace")
     paths = {os.fsencode(path).decode("utf-8", "replace") for path in other.paths}
     files = [file for file in files_in(diff) if file.path in paths]
-    parts = [replace(part, text=neutral(env, part.text)) for part in sections(files, diff)]
+    parts = [replace(part, text=scrubbed(env, part.text)) for part in sections(files, diff)]
     shown = fitted(parts, _ROOM_ELSEWHERE)
     partial = len(files) < len(paths) or "\n[cut: " in shown or "\nBinary files " in shown
-    return Elsewhere(neutral(env, other.place), shown, other.delivered, partial)
+    return Elsewhere(scrubbed(env, other.place), shown, other.delivered, partial)
 
 
 def _neutral_file(env: TrialEnvironment, file: ChangedFile) -> ChangedFile:
     # As the saved diff reads, so that a name which is not UTF-8 still finds its part of it.
-    path = neutral(env, os.fsencode(file.path).decode("utf-8", "replace"))
+    path = scrubbed(env, os.fsencode(file.path).decode("utf-8", "replace"))
     # A text's hash can differ with the trial's folder, and the diff holds its content anyway.
     fingerprint = "" if file.form is Form.TEXT else file.fingerprint
-    return replace(file, path=path, text=neutral(env, file.text), fingerprint=fingerprint)
+    return replace(file, path=path, text=scrubbed(env, file.text), fingerprint=fingerprint)
 
 
 def _holds_secret(env: TrialEnvironment, data: bytes) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from rashomon.model.outputs import Elsewhere
 from rashomon.runner.trial.environment import TrialEnvironment
 from rashomon.runner.trial.grants import allowed_paths
-from rashomon.runner.trial.neutral import neutral
+from rashomon.runner.trial.scrubbing import scrubbed
 from rashomon.verdict.unseen import is_named
 from rashomon.work.ignored import is_cache, uncached_files
 
@@ -30,8 +30,8 @@ def outside_work(
     """What can be shown, and the paths of what cannot. A file counts if the task or the answer names it,
     or if it is in an allowed path and the trial wrote `nothing_else`."""
     mentions = f"{env.task.prompt}\n{answer}"
-    texts = {neutral(env, str(path)): _text(path) for path in _named_in_tmp(env, since_ns, mentions)}
-    shown = [_as_new_file(name, neutral(env, text)) for name, text in texts.items() if text is not None]
+    texts = {scrubbed(env, str(path)): _text(path) for path in _named_in_tmp(env, since_ns, mentions)}
+    shown = [_as_new_file(name, scrubbed(env, text)) for name, text in texts.items() if text is not None]
     unshown = [name for name, text in texts.items() if text is None]
     # These are shared between trials, so their content may be another's.
     unshown += islice(_in_allowed_paths(env, since_ns, mentions, nothing_else), _MOST_FILES)
@@ -57,7 +57,7 @@ def _in_allowed_paths(
         if not cached and not top.is_relative_to(env.worktree.path):
             all_count = nothing_else or given.rstrip("/") in mentions or str(top) in mentions
             files = _written(top, since_ns)
-            yield from (neutral(env, str(f)) for f in files if all_count or is_named(f.name, mentions))
+            yield from (scrubbed(env, str(f)) for f in files if all_count or is_named(f.name, mentions))
 
 
 def _written(top: Path, since_ns: int) -> Iterator[Path]:

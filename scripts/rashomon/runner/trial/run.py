@@ -14,10 +14,10 @@ from rashomon.runner.agent.request import agent_request
 from rashomon.runner.session import Session
 from rashomon.runner.trial.checks import score_checks
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
-from rashomon.runner.trial.listing import why_unlisted
-from rashomon.runner.trial.neutral import neutral
 from rashomon.runner.trial.obstacles import find_obstacles
 from rashomon.runner.trial.outputs import Collected, collect, note_start
+from rashomon.runner.trial.scrubbing import scrubbed
+from rashomon.runner.trial.unlisted_skill import why_unlisted
 from rashomon.runner.trial.usage import find_usage
 from rashomon.store.trial_folder import SavedWork, TrialFolder
 from rashomon.terminal_text import counted
@@ -37,7 +37,7 @@ def run_trial(session: Session, plan: PairPlan, side: Side, arm: Arm) -> None:
                 trial = _work(prepared, folder, allowance)
             except SetupFailed as error:
                 folder.write_work(SavedWork(), ())
-                trial = Trial(Ending.SETUP, neutral(prepared, str(error)), cost_usd=0.0)
+                trial = Trial(Ending.SETUP, scrubbed(prepared, str(error)), cost_usd=0.0)
             prepared.require_disk_space()
             folder.write_trial(trial)
             kept = f"; kept in {prepared.worktree.path}" if session.manifest.settings.keep else ""
@@ -61,7 +61,7 @@ def _work(env: TrialEnvironment, folder: TrialFolder, allowance: float | None) -
     except GitError as error:
         work, new = Collected(), []
         trial = replace(trial, ending=Ending.CRASH, detail=f"its diff is unreadable: {error}")
-    steps = tuple(replace(step, input=neutral(env, step.input)) for step in response.stream.steps)
+    steps = tuple(replace(step, input=scrubbed(env, step.input)) for step in response.stream.steps)
     folder.write_work(work.saved, steps)
     outputs = work.saved.outputs
     tracked = [file for file in outputs.files if not file.ignored]
@@ -91,8 +91,8 @@ def _record(env: TrialEnvironment, response: Response) -> Trial:
     return Trial(
         ending,
         detail,
-        answer="" if ending.is_fault else neutral(env, stream.answer),
-        messages=tuple(replace(said, text=neutral(env, said.text)) for said in stream.messages),
+        answer="" if ending.is_fault else scrubbed(env, stream.answer),
+        messages=tuple(replace(said, text=scrubbed(env, said.text)) for said in stream.messages),
         loaded=usage.loaded,
         loaded_at=usage.step,
         used=usage.used,

@@ -12,7 +12,7 @@ from rashomon.runner.agent.request import agent_request
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
 from rashomon.runner.trial.environment import trial_environment
-from rashomon.runner.trial.listing import why_unlisted
+from rashomon.runner.trial.unlisted_skill import why_unlisted
 from rashomon.runner.trial.usage import find_usage, other_skills
 from rashomon.store.run import RunFolder
 

@@ -7,8 +7,8 @@ import re
 from rashomon.runner.trial.environment import TrialEnvironment
 
 
-def neutral(env: TrialEnvironment, text: str) -> str:
-    """So that equal work is equal."""
+def scrubbed(env: TrialEnvironment, text: str) -> str:
+    """Each trial has folders of a different name, which would make equal work look different."""
     worktree, scratch = env.worktree, env.session.scratch
     for path, name in ((worktree.path, "/project"), (worktree.folder, "/work"), (env.tmp, "/tmp")):
         # Claude Code also names folders after the project's path, with dashes for the slashes.
@@ -18,5 +18,5 @@ def neutral(env: TrialEnvironment, text: str) -> str:
     )
 
 
-def neutral_bytes(env: TrialEnvironment, data: bytes) -> bytes:
-    return neutral(env, data.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+def scrubbed_bytes(env: TrialEnvironment, data: bytes) -> bytes:
+    return scrubbed(env, data.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")

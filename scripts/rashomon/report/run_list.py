@@ -15,7 +15,7 @@ from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
 
-def render_listing(summaries: Sequence[Summary], spent: Spend) -> str:
+def render_run_list(summaries: Sequence[Summary], spent: Spend) -> str:
     header = ("Run", "Kind", "Subject", "Model", "Verdict", "Pairs", "Cost")
     rows = [
         (
@@ -32,7 +32,7 @@ def render_listing(summaries: Sequence[Summary], spent: Spend) -> str:
     return f"{table([header, *rows])}\n\n{counted(len(rows), 'run')}. Total spent: {money(spent)}"
 
 
-def listing_json(summaries: Sequence[Summary], spent: Spend) -> dict[str, Any]:
+def run_list_json(summaries: Sequence[Summary], spent: Spend) -> dict[str, Any]:
     runs = [
         {
             "run": str(summary.run.path),

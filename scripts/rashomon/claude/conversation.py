@@ -13,7 +13,7 @@ _REMARKS_LIMIT = MEGABYTE
 _SHORT_REMARK = 200
 
 
-class Speech:
+class Conversation:
     def __init__(self) -> None:
         self._said: list[Message] = []
         self._size = 0

@@ -1,4 +1,4 @@
-"""Tasks with a past: they start from an old commit, or get their tests from one."""
+"""Tasks that start from an earlier commit, or get their tests from one."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def is_agent_config(name: str) -> bool:
     return configured_folder(name) is not None
 
 
-def past_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[Checkout, list[str]]:
+def earlier_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[Checkout, list[str]]:
     """The code of `commit` with the agent configuration of `today`, from which the run's exclusions
     have already been taken. Also returns the symlinks that were dropped for leading outside."""
     old, git = checkout_at(today.root, commit), user_git(today.root)
@@ -42,8 +42,8 @@ def past_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[Che
     }
     entries = {**kept, **{name: entry for name, entry in config.items() if entry}}
     _add_imported_pages(today, entries, [name for name in config if name.endswith(".md")])
-    past = replace(old, entries=entries, object_folders=today.object_folders)
-    return past, [name for name in dropped if not is_agent_config(name)]
+    combined = replace(old, entries=entries, object_folders=today.object_folders)
+    return combined, [name for name in dropped if not is_agent_config(name)]
 
 
 def configured_folder(name: str) -> str | None:
@@ -86,14 +86,18 @@ def _skill_copies(git: Git, entries: dict[str, TreeEntry], manifest: Manifest) -
     names = {name.rpartition(":")[2] for _, part in skills for name in part.names}
     if not names:
         return []
-    own = {f.path[len(p.path) + 1 :] for arm, p in skills for f in arm.files if below(f.path, [p.path])}
+    skill_files = {
+        f.path[len(p.path) + 1 :] for arm, p in skills for f in arm.files if below(f.path, [p.path])
+    }
     workspaces = {f"{name}-workspace" for name in names}
-    places = [folder for folder in _folders(entries) if folder.rpartition("/")[2] in workspaces]
+    copies = [folder for folder in _folders(entries) if folder.rpartition("/")[2] in workspaces]
     found = {name: entry for name, entry in entries.items() if f"/{name}".endswith(f"/{SKILL_FILE}")}
     for name, data in read_blobs(git, found).items():
         folder = PurePosixPath(name).parent
         if names & {folder.name, parse_front_matter(data.decode("utf-8", "replace")).text("name")}:
             # Outside a skills folder, a SKILL.md may sit in a package of the project, which the task needs.
-            inside = ["."] if folder.parent.name == "skills" else [*own, SKILL_FILE, EVALS, "references"]
-            places += [str(folder / path) for path in inside]
-    return places
+            inside = (
+                ["."] if folder.parent.name == "skills" else [*skill_files, SKILL_FILE, EVALS, "references"]
+            )
+            copies += [str(folder / path) for path in inside]
+    return copies
