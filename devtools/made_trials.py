@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from rashomon.model.done import Done
 from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
 from rashomon.model.pair import Pair
-from rashomon.model.steps import PairPlan
+from rashomon.model.steps import PairPlan, RunStep
 from rashomon.model.trial import Ending, ScoredTrial, Side, Trial
-from rashomon.runner.loop import run_pairs
+from rashomon.runner.loop import run_steps
 from rashomon.verdict.effect import EffectFound, evidence_sequence, find_effect, intervals
 from rashomon.verdict.power import Rates, made_pair, made_trial
 from rashomon.verdict.recommendation import Gates, Verdict, recommend
@@ -22,6 +23,19 @@ COST_SPREAD = 0.32  # the standard deviation of a trial's log cost in public run
 
 # Makes the baseline's and the candidate's trial of one task.
 Task = Callable[[random.Random], tuple[ScoredTrial, ScoredTrial]]
+
+
+def run_pairs(
+    planner: Callable[[Sequence[Pair]], Sequence[RunStep]],
+    play: Callable[[Sequence[PairPlan]], Iterable[Pair]],
+    earlier: Sequence[Pair] = (),
+) -> list[Pair]:
+    """The engine's loop, for a planner that asks for nothing but pairs."""
+
+    def play_wave(wave: Sequence[RunStep]) -> Iterable[Pair]:
+        return play([step for step in wave if isinstance(step, PairPlan)])
+
+    return list(run_steps(lambda done: planner(done.pairs), play_wave, Done().plus(earlier)).pairs)
 
 
 def task(rates: Rates, *, cost_ratio: float = 1.0, invalid: float = 0.0) -> Task:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import mean
 
+from devtools.made_trials import run_pairs
 from rashomon.audit.screening import ItemVerdict
 from rashomon.audit.search import default_search_pairs
 from rashomon.audit.state import AuditState, AuditStatus
@@ -20,7 +21,6 @@ from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan, Span
 from rashomon.model.task import Suite, Task
 from rashomon.model.trial import ScoredTrial, Side
-from rashomon.runner.loop import run_pairs
 from rashomon.verdict.power import made_pair, made_trial
 
 # Makes a trial of the numbered task, given the numbered skills that its arm has.
@@ -92,7 +92,7 @@ def play(study: Audit, trial: Agent, earlier: Sequence[Pair] = ()) -> Run:
         arms = ((side, {int(part.name) for part in study.arm(plan, side).parts}) for side in Side)
         return made_pair(plan, *(trial(dice, int(plan.task), skills, side) for side, skills in arms))
 
-    pairs = run_pairs(study.next_pairs, lambda wave: map(pair, wave), earlier)
+    pairs = run_pairs(lambda pairs: study.state(pairs).next, lambda wave: map(pair, wave), earlier)
     return Run(study.state(pairs), pairs)
 
 

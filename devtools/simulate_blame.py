@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from devtools.made_trials import run_pairs
 from rashomon.blame.search import blame_state
 from rashomon.instructions.passages import split
 from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
 from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan, Span
 from rashomon.model.trial import ScoredTrial, Side
-from rashomon.runner.loop import run_pairs
 from rashomon.verdict.power import made_pair, made_trial
 
 

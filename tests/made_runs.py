@@ -13,8 +13,9 @@ from rashomon.model.review import Finding, Review, Severity
 from rashomon.model.steps import PairPlan
 from rashomon.model.task import File, Suite, Task, Triggers
 from rashomon.model.trial import Classification, Ending, Judgment, Side, Step, Trial
-from rashomon.runner.trial.triggers import requests
-from rashomon.store.pairs import load_pair, load_pairs, work_digest
+from rashomon.model.triggers import Observation, trigger_runs
+from rashomon.store.done import load_done
+from rashomon.store.pairs import load_pair, work_digest
 from rashomon.store.run import Call, Pause, PauseCause, RunFolder
 from rashomon.store.trial_folder import SavedWork
 
@@ -83,8 +84,8 @@ def make_run(path, outcomes="WWW", *, work=None, words="", **changes):
     for letter in outcomes:
         write_pair(run, made, PairPlan(slot, attempt, made.goal.task_at(slot)), letter, work, words)
         slot, attempt = (slot, attempt + 1) if letter in "IU" else (slot + 1, 0)
-    for name, blank in requests(made.suite.triggers).items():
-        run.write_observation(name, replace(blank, fired=blank.should))
+    for sent in trigger_runs(made.suite.triggers):
+        run.write_observation(sent.id, Observation(sent.request, sent.should, sent.should))
     return run
 
 
@@ -126,7 +127,7 @@ def blame_run(path, line=8, skill=SKILL):
     )
     run = RunFolder(path)
     run.write_manifest(made)
-    while wave := study_of(made).next_pairs(load_pairs(run, made)):
+    while wave := study_of(made).next_steps(load_done(run, made)):
         for plan in wave:
             mended = any(span.start_line <= line <= span.end_line for span in plan.removed)
             write_pair(run, made, plan, "W" if mended else "F")

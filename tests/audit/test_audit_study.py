@@ -12,6 +12,7 @@ from rashomon.audit.screening import ItemVerdict, Record, discoveries
 from rashomon.audit.search import SEARCH
 from rashomon.audit.state import AuditStatus
 from rashomon.audit.study import Audit
+from rashomon.model.done import Done
 from rashomon.model.pair import Outcome
 from rashomon.model.steps import EVIDENCE, PairPlan
 from rashomon.model.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Side, Trial
@@ -121,7 +122,7 @@ def test_faults_confirm_nothing_and_the_run_goes_on_once_they_are_forgiven(only_
 
     run = play(study, failing)
     assert (run.state.status, run.removed) == (AuditStatus.TOO_MANY_INVALID, set())
-    assert study.conclude(run.pairs, None).out_of_attempts
+    assert study.conclude(Done().plus(run.pairs)).out_of_attempts
     forgiven = tuple(pair.plan.id for pair in run.pairs if not pair.valid)
     assert play(Audit(replace(study.manifest, forgiven=forgiven)), sound, run.pairs).confirmed
 
@@ -130,7 +131,9 @@ def test_too_few_pairs_leave_the_proposal_unconfirmed_until_the_limit_is_raised(
     steady = agent(lambda *_: 1)
     short = play(audit_of(0, skills=2, tasks=3, max_pairs=18), steady)
     assert (short.state.status, short.removed) == (AuditStatus.NOT_CONFIRMED, {0, 1})
-    assert not audit_of(0, skills=2, tasks=3, max_pairs=18).conclude(short.pairs, None).finding.confirmed
+    assert (
+        not audit_of(0, skills=2, tasks=3, max_pairs=18).conclude(Done().plus(short.pairs)).finding.confirmed
+    )
     longer = play(audit_of(0, skills=2, tasks=3), steady, short.pairs)
     assert longer.confirmed and len(longer.state.test.pairs) == audit_of(0).ties_to_confirm() == 21
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from devtools.simulate_audit import agent, audit_of, play
+from rashomon.audit.section import AuditSection
 from rashomon.audit.study import Audit
+from rashomon.model.done import Done
 from rashomon.model.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Trial
 from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
@@ -64,16 +66,17 @@ def test_every_form_leads_with_one_sentence_and_only_a_confirmed_patch_is_advise
     trial, settings, success = CASES[headline]
     study = Audit(replace(audit_of(0, skills=8, tasks=3, **settings).manifest, source="/my project"))
     pairs, run = play(study, trial).pairs, RunFolder(tmp_path / "my run")
+    done = Done().plus(pairs)
     summary = Summary(
         run,
         study.manifest,
         study,
-        pairs,
+        done,
         study.evidence(pairs),
-        study.conclude(pairs, None),
-        None,
+        study.conclude(done),
         spend([]),
         None,
+        AuditSection,
     )
     result = as_json(summary)
     assert render_text(summary).startswith(f"{headline}.\n") and result["headline"] == headline

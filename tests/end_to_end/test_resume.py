@@ -124,7 +124,7 @@ def test_a_truncated_file_gives_no_verdict_and_only_its_work_is_redone(world):
     assert (world.json("resume", run)["recommendation"], len(trials(world))) == ("ship", 6)
     (run / "run.json").write_text('{"format": 1, "ki')
     assert "run.json is damaged" in world.json("report", run)["error"]
-    (run / "run.json").write_text('{"format": 3}')
+    (run / "run.json").write_text('{"format": 4}')
     assert "newer Rashomon" in world.json("resume", run)["error"]
 
 

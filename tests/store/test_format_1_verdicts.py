@@ -40,7 +40,7 @@ def old_run(path, letters, tasks, finished=True, **settings):
 def resumed(run, **changes):
     summary = summarise(run)
     manifest = resumed_manifest(summary, replace(summary.manifest.settings, **changes))
-    return manifest.goal, study_of(manifest).next_pairs(summary.pairs)
+    return manifest.goal, study_of(manifest).next_steps(summary.done)
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ from functools import partial
 
 import pytest
 
+from devtools.made_trials import run_pairs
 from made_pairs import conclude, pair, pairs
 from rashomon.model.goal import Goal, Question
 from rashomon.model.trial import Obstacle, ObstacleKind
-from rashomon.runner.loop import run_pairs
 from rashomon.verdict.pair_table import decide_pair
 from rashomon.verdict.recommendation import Gates
 from rashomon.verdict.schedule import next_pairs

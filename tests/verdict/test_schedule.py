@@ -5,9 +5,9 @@ from functools import partial
 
 import pytest
 
+from devtools.made_trials import run_pairs
 from made_pairs import pair
 from rashomon.model.goal import Goal, Question
-from rashomon.runner.loop import run_pairs
 from rashomon.verdict.effect import find_effect, intervals
 from rashomon.verdict.schedule import next_pairs
 

@@ -10,12 +10,12 @@ from rashomon.audit.recheck import MOST_RECHECK_PAIRS
 from rashomon.audit.state import AuditState, AuditStatus, audit_state
 from rashomon.errors import UserError
 from rashomon.model.arm import Arm
+from rashomon.model.done import Done
 from rashomon.model.goal import Goal, Question
 from rashomon.model.item import ItemKind
 from rashomon.model.pair import Pair
-from rashomon.model.steps import EVIDENCE, PairPlan
+from rashomon.model.steps import EVIDENCE, PairPlan, RunStep
 from rashomon.model.trial import Side
-from rashomon.model.triggers import TriggerCheck
 from rashomon.studies.paragraphs import arm_without
 from rashomon.studies.study import Conclusion, Study
 from rashomon.verdict.effect import EffectFound, find_effect
@@ -49,8 +49,8 @@ class Audit(Study):
     def state(self, pairs: Sequence[Pair]) -> AuditState:
         return audit_state(self.manifest.items, self.goal, self.manifest.settings.pairs, pairs)
 
-    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
-        return self.state(pairs).next
+    def next_steps(self, done: Done) -> Sequence[RunStep]:
+        return self.state(done.pairs).next
 
     def arm(self, plan: PairPlan, side: Side) -> Arm:
         removed = set(plan.removed_from(side))
@@ -66,7 +66,8 @@ class Audit(Study):
     def evidence(self, pairs: Sequence[Pair]) -> list[Pair]:
         return [pair for pair in pairs if pair.plan.stage == RETEST] or super().evidence(pairs)
 
-    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> AuditConclusion:
+    def conclude(self, done: Done) -> AuditConclusion:
+        pairs = done.pairs
         state = self.state(pairs)
         finished, verdict = state.status is not AuditStatus.UNFINISHED, _VERDICTS[state.status]
         finding = EffectFound(Effect.UNKNOWN)

@@ -17,10 +17,9 @@ from rashomon.blame.search import (
 from rashomon.errors import UserError
 from rashomon.instructions.passages import Paragraph
 from rashomon.model.arm import Arm
-from rashomon.model.pair import Pair
-from rashomon.model.steps import PairPlan
+from rashomon.model.done import Done
+from rashomon.model.steps import PairPlan, RunStep
 from rashomon.model.trial import Side
-from rashomon.model.triggers import TriggerCheck
 from rashomon.studies.paragraphs import arm_without, paragraphs
 from rashomon.studies.study import Conclusion, Study
 from rashomon.verdict.effect import EffectFound, left_out_unloaded
@@ -38,13 +37,14 @@ class Blame(Study):
     def _paragraphs(self) -> list[Paragraph]:
         return paragraphs(self.manifest.candidate)
 
-    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
-        return blame_state(self._paragraphs, self.manifest.goal, pairs).next
+    def next_steps(self, done: Done) -> Sequence[RunStep]:
+        return blame_state(self._paragraphs, self.manifest.goal, done.pairs).next
 
     def arm(self, plan: PairPlan, side: Side) -> Arm:
         return arm_without(self.manifest.arm(side), plan.removed_from(side))
 
-    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> BlameConclusion:
+    def conclude(self, done: Done) -> BlameConclusion:
+        pairs = done.pairs
         state = blame_state(self._paragraphs, self.manifest.goal, pairs)
         finished = state.status is not BlameStatus.UNFINISHED
         finding = EffectFound(Effect.UNKNOWN)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from enum import Enum
 from typing import Optional
@@ -77,6 +78,13 @@ class Arm:
     blind_paths: tuple[str, ...] = ()
     blind_names: tuple[str, ...] = ()
     withdrawn: tuple[str, ...] = ()  # folders taken out again before commands check the work
+
+    @property
+    def key(self) -> str:
+        """The name under which a run stores it. Equal arms have one name."""
+        given = [(file.path, file.text, file.executable) for file in self.files]
+        content = (self.label, given, self.prompt, self.prefix, self.model, self.mcp_servers, self.settings)
+        return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
 
     @property
     def project_files(self) -> list[File]:

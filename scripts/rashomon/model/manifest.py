@@ -14,7 +14,7 @@ from rashomon.model.snapshot import Snapshot
 from rashomon.model.task import File, Suite
 from rashomon.model.trial import Side
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Optional
+from typing import Any, Optional, Union
 
+from rashomon.model.arm import Arm
+from rashomon.model.task import Task
 from rashomon.model.trial import Side
+from rashomon.model.triggers import TriggerRun
 
 EVIDENCE = "test"  # the stage whose pairs count. A study may explore in earlier stages of its own.
 
@@ -21,7 +25,8 @@ class Span:
 
 @dataclass(frozen=True)
 class PairPlan:
-    """A task and two arms. Each arm is the run's own for that side, less what the plan removes.
+    """A task and two arms. Each arm is the run's own for that side, less what the plan removes,
+    unless the plan names a stored one.
 
     A slot is a place in the schedule. It keeps its task until an attempt at it is valid.
     """
@@ -33,6 +38,8 @@ class PairPlan:
     removed: tuple[Span, ...] = ()  # from the candidate
     baseline_from: Optional[str] = None  # the id of an earlier pair whose baseline trial is shared
     baseline_removed: tuple[Span, ...] = ()
+    baseline_arm: str = ""  # the `Arm.key` of an arm that the study added
+    candidate_arm: str = ""
 
     @property
     def id(self) -> str:
@@ -48,3 +55,36 @@ class PairPlan:
 
     def removed_from(self, side: Side) -> tuple[Span, ...]:
         return self.baseline_removed if side is Side.BASELINE else self.removed
+
+    def arm_key(self, side: Side) -> str:
+        return self.baseline_arm if side is Side.BASELINE else self.candidate_arm
+
+
+@dataclass(frozen=True)
+class TrialPlan:
+    """One trial outside any pair. A study learns from it, and it is never evidence."""
+
+    id: str  # its folder's name
+    task: str
+    arm: str  # the `Arm.key` of an arm that the study added
+
+
+@dataclass(frozen=True)
+class ModelQuestion:
+    """A call with no tools, on the judge's model."""
+
+    id: str  # its answer's file name
+    agent: str  # its system prompt is the body of agents/<agent>.md
+    schema: Mapping[str, Any]
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    id: str
+    reply: Optional[dict[str, Any]] = None  # None if the model gave no usable one
+    problem: str = ""  # and why
+
+
+# An arm or a task in a wave is added to the run, before the rest of the wave starts.
+RunStep = Union[PairPlan, TrialPlan, ModelQuestion, TriggerRun, Arm, Task]

@@ -8,10 +8,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Optional
 
+from rashomon.model.task import Triggers
 from rashomon.model.trial import Unlisted
 
 REPEATS = 3
 _Z = 1.959964  # 95%
+
+
+@dataclass(frozen=True)
+class TriggerRun:
+    """One request, sent once to see whether the skill loads."""
+
+    id: str
+    request: str
+    should: bool
+
+
+def trigger_runs(triggers: Triggers) -> list[TriggerRun]:
+    return [
+        TriggerRun(f"{'should' if should else 'should-not'}-{number:03}-{repeat}", request, should)
+        for should, group in ((True, triggers.should), (False, triggers.should_not))
+        for number, request in enumerate(group, 1)
+        for repeat in range(1, REPEATS + 1)
+    ]
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Task
+from rashomon.model.triggers import trigger_runs
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.section import Section
 from rashomon.report.text import table
-from rashomon.runner.trial.triggers import requests
 from rashomon.studies.plan import Plan
 from rashomon.studies.study import Study
 from rashomon.terminal_text import counted, listed, one_line
@@ -42,7 +42,7 @@ def render_plan(plan: Plan, section: type[Section]) -> str:
         rows += [("Trials", _trials(study)), ("Judge", judge if settings.judge else "off")]
         rows.append(("Set-up", manifest.suite.setup or "none"))
         rows += _provisions(manifest)
-    if runs := len(requests(manifest.suite.triggers)):
+    if runs := len(trigger_runs(manifest.suite.triggers)):
         rows.append(("Triggers", f"{runs} short runs, three for each request"))
     network = "" if plan.no_sandbox_because else " or network hosts"
     rows += [
@@ -71,7 +71,7 @@ def plan_json(plan: Plan, section: type[Section]) -> dict[str, Any]:
         "candidate": manifest.candidate.label,
         "tasks": [task.id for task in manifest.suite.tasks],
         "trials": {"least": least, "most": most},
-        "trigger_runs": len(requests(manifest.suite.triggers)),
+        "trigger_runs": len(trigger_runs(manifest.suite.triggers)),
         "model": manifest.settings.model,
         "sandbox": manifest.settings.sandbox,
         "estimated_cost_per_trial_usd": plan.history.cost_per_trial,

@@ -2,44 +2,94 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Callable
 
+from rashomon.model.arm import Arm
+from rashomon.model.done import Done, Result
 from rashomon.model.pair import Outcome, Pair
-from rashomon.model.steps import PairPlan
-from rashomon.model.trial import Ending, Side
+from rashomon.model.steps import ModelQuestion, PairPlan, RunStep, TrialPlan
+from rashomon.model.task import Task
+from rashomon.model.trial import Ending
 from rashomon.runner.before.preflight import preflight
 from rashomon.runner.budget import Paused
-from rashomon.runner.loop import PairSource, run_pairs
+from rashomon.runner.loop import StepSource, run_steps
+from rashomon.runner.pair import play_pair, play_single
 from rashomon.runner.parallel import side_by_side
-from rashomon.runner.readers.judge import judge
+from rashomon.runner.readers.question import answer_question
 from rashomon.runner.session import Session
-from rashomon.runner.trial.rescore import rescore_trial
-from rashomon.runner.trial.run import run_trial
-from rashomon.runner.trial.triggers import run_triggers
-from rashomon.store.pairs import load_pair, load_pairs, unscored_checks
+from rashomon.runner.trial.triggers import observe_trigger
+from rashomon.store.done import load_done
 from rashomon.store.run import PauseCause
 from rashomon.terminal_text import one_line
 
 
-def advance(session: Session, study: PairSource, *, trials: bool = True) -> None:
+def advance(session: Session, study: StepSource, *, trials: bool = True) -> None:
     """With `trials` off, only the judge is asked, about the pairs that are there."""
-    run, manifest = session.run, session.manifest
-    run.write_pause(None)
+    session.run.write_pause(None)
     try:
-        pairs = load_pairs(run, manifest)
-        played = [pair for pair in pairs if pair.valid]  # earlier faults may have been mended since
-        if trials and not pairs:
+        done = load_done(session.run, session.manifest)
+        played = [pair for pair in done.pairs if pair.valid]  # earlier faults may have been mended since
+        play = partial(_play, session, study, played)
+        if not trials:
+            play([pair.plan for pair in done.pairs if pair.awaits_judge])
+            return
+        if not done.pairs and not done.trials:
             for warning in preflight(session):
                 session.warn(warning)
-        if trials:
-            run_pairs(study.next_pairs, partial(_play, session, study, played), pairs)
-            run_triggers(session)
-        else:
-            _play(session, study, played, [pair.plan for pair in pairs if pair.awaits_judge])
+        run_steps(partial(_next_steps, session, study), play, done)
     except Paused as paused:
-        run.write_pause(paused.pause)
+        session.run.write_pause(paused.pause)
+
+
+def _next_steps(session: Session, study: StepSource, done: Done) -> Sequence[RunStep]:
+    return study.of(session.manifest).next_steps(done)
+
+
+def _play(session: Session, study: StepSource, played: list[Pair], wave: Sequence[RunStep]) -> list[Result]:
+    """The whole wave is stored before any of it starts, so that a later process can finish it."""
+
+    def play(plan: PairPlan) -> Pair:
+        played.append(pair := play_pair(session, study, plan))
+        _stop_if_hopeless(played[:])
+        return pair
+
+    _add_tasks(session, [step for step in wave if isinstance(step, Task)])
+    jobs: list[Callable[[], Result]] = []
+    for step in wave:
+        if isinstance(step, Arm):
+            session.run.write_arm(step)
+        elif isinstance(step, PairPlan):
+            session.run.write_plan(step)
+            jobs.append(partial(play, step))
+        elif isinstance(step, TrialPlan):
+            session.run.write_trial_plan(step)
+            jobs.append(partial(play_single, session, step))
+        elif isinstance(step, ModelQuestion):
+            jobs.append(partial(answer_question, session, step))
+        elif not isinstance(step, Task):
+            jobs.append(partial(observe_trigger, session, step))
+    return side_by_side(session, jobs, _at_once(session, wave))
+
+
+def _add_tasks(session: Session, tasks: Sequence[Task]) -> None:
+    if tasks:
+        suite = replace(session.manifest.suite, tasks=(*session.manifest.suite.tasks, *tasks))
+        session.run.write_manifest(replace(session.run.manifest(), suite=suite))
+        session.manifest = replace(session.manifest, suite=suite)
+
+
+def _at_once(session: Session, wave: Sequence[RunStep]) -> int:
+    settings = session.manifest.settings
+    if not any(isinstance(step, PairPlan) for step in wave):
+        return settings.jobs
+    if settings.sides_together:  # each pair then needs two slots
+        return settings.jobs // 2
+    # Spare pairs keep the slots busy while others wait for the judge. Under a budget they would
+    # only leave more pairs half done.
+    return settings.jobs if settings.max_cost else 2 * settings.jobs
 
 
 def _stop_if_hopeless(played: Sequence[Pair]) -> None:
@@ -51,52 +101,3 @@ def _stop_if_hopeless(played: Sequence[Pair]) -> None:
     if len(played) >= enough and len(ways) == 1 and all(p.outcome is Outcome.INVALID for p in played):
         reason = f"all {len(played)} attempts failed in the same way ({one_line(played[0].detail, 300)})"
         raise Paused(PauseCause.REPEATED_FAULT, reason)
-
-
-def _play(session: Session, study: PairSource, played: list[Pair], wave: Sequence[PairPlan]) -> list[Pair]:
-    for plan in wave:
-        session.run.write_plan(plan)
-    jobs = session.manifest.settings.jobs
-    slots = threading.Semaphore(jobs)
-    # Spare pairs keep the slots busy while others wait for the judge. Under a budget they would
-    # only leave more pairs half done, and a pair whose sides run together needs two slots.
-    at_once = jobs if session.manifest.settings.max_cost else 2 * jobs
-    if session.manifest.settings.sides_together:
-        at_once = jobs // 2
-
-    def play(plan: PairPlan) -> Pair:
-        played.append(pair := _play_pair(session, study, slots, plan))
-        _stop_if_hopeless(played[:])
-        return pair
-
-    return side_by_side(session, [partial(play, plan) for plan in wave], at_once)
-
-
-def _play_pair(session: Session, study: PairSource, slots: threading.Semaphore, plan: PairPlan) -> Pair:
-    run, manifest = session.run, session.manifest
-
-    def finish(side: Side) -> None:
-        folder = run.side(plan, side)
-        trial = folder.trial()
-        with slots:
-            if trial is None:
-                run_trial(session, plan, side, study.arm(plan, side))
-            elif not trial.ending.is_fault and (
-                checks := unscored_checks(folder, manifest.suite.task(plan.task).checks)
-            ):
-                rescore_trial(session, plan, side, study.arm(plan, side), checks)
-
-    # The side that goes second finds the prompt cache warm, so the sides take turns.
-    sides = list(Side)[:: -1 if (plan.slot + plan.attempt) % 2 else 1]
-    side_by_side(
-        session, [partial(finish, side) for side in sides], 2 if manifest.settings.sides_together else 1
-    )
-    pair = load_pair(run, manifest, plan)
-    if pair.awaits_judge:
-        answered = {judgment.shown_first for judgment in pair.judgments if judgment.usable}
-        side_by_side(
-            session, [partial(judge, session, pair, side) for side in Side if side not in answered], 2
-        )
-        pair = load_pair(run, manifest, plan)
-    session.progress.ended(f"{plan.id} {plan.task}", f"{pair.outcome.value.upper()} ({pair.detail})")
-    return pair

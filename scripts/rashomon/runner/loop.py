@@ -1,4 +1,4 @@
-"""The pair loop. Every kind of run goes through it, and so do the simulations."""
+"""The loop of steps. Every kind of run goes through it, and so do the simulations."""
 
 from __future__ import annotations
 
@@ -6,31 +6,32 @@ from collections.abc import Iterable, Sequence
 from typing import Callable, Protocol
 
 from rashomon.model.arm import Arm
-from rashomon.model.pair import Outcome, Pair
-from rashomon.model.steps import PairPlan
+from rashomon.model.done import Done, Result
+from rashomon.model.manifest import Manifest
+from rashomon.model.steps import PairPlan, RunStep
 from rashomon.model.trial import Side
 
 
-class PairSource(Protocol):
+class StepSource(Protocol):
     """All that the runner asks of a study."""
 
-    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
-        """The next wave, going by the pairs so far alone. Empty when there is no more to run."""
+    def next_steps(self, done: Done) -> Sequence[RunStep]:
+        """The next wave, going by what is done alone. Empty when there is no more to do."""
 
     def arm(self, plan: PairPlan, side: Side) -> Arm:
-        """The arm that the plan names for this side."""
+        """The run's arm for this side, less what the plan removes."""
+
+    def of(self, manifest: Manifest) -> StepSource:
+        """The same study of a run that has gained tasks."""
 
 
-Planner = Callable[[Sequence[Pair]], list[PairPlan]]
-Player = Callable[[Sequence[PairPlan]], Iterable[Pair]]
+Planner = Callable[[Done], Sequence[RunStep]]
+Player = Callable[[Sequence[RunStep]], Iterable[Result]]
 
 
-def run_pairs(planner: Planner, play: Player, earlier: Sequence[Pair] = ()) -> list[Pair]:
+def run_steps(planner: Planner, play: Player, done: Done) -> Done:
     """Finish what an earlier process left, then play wave after wave until the planner has none."""
-    pairs = {pair.plan.order: pair for pair in earlier}
-    wave = [pair.plan for pair in earlier if pair.outcome is Outcome.PENDING or pair.awaits_judge]
-    while True:
-        pairs.update((pair.plan.order, pair) for pair in play(wave))
-        in_order = [pairs[order] for order in sorted(pairs)]
-        if not (wave := planner(in_order)):
-            return in_order
+    done = done.plus(play(done.left_over))
+    while wave := planner(done):
+        done = done.plus(play(wave))
+    return done

@@ -38,6 +38,7 @@ class Session:
     matcher: Matcher
     progress: Progress
     claude: Claude
+    trial_slots: threading.Semaphore  # one for each of --jobs
     cancel: threading.Event = field(default_factory=threading.Event)  # ends what is running
     halted: list[BaseException] = field(default_factory=list)  # why nothing new may start
     _warning: threading.Lock = field(default_factory=threading.Lock)
@@ -84,4 +85,5 @@ def open_session(run: RunFolder, manifest: Manifest, claude: Claude, progress: P
     space = scratch_space(Path(manifest.repository), run.path, manifest.settings.keep)
     with space as scratch, TimedMatcher() as matcher:
         budget = Budget(manifest.settings.max_cost, manifest.settings.jobs, run.calls())
-        yield Session(run, manifest, budget, scratch, matcher, progress, claude)
+        slots = threading.Semaphore(manifest.settings.jobs)
+        yield Session(run, manifest, budget, scratch, matcher, progress, claude, slots)

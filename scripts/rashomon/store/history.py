@@ -15,7 +15,7 @@ from rashomon.store.home import HOME, project_root, rashomon_home
 from rashomon.store.run import MANIFEST, RESULT, RunFolder
 from rashomon.system.scratch import remove_tree
 
-_WORK = (MANIFEST, RESULT, "calls", "pairs", "triggers")
+_WORK = (MANIFEST, RESULT, "calls", "pairs", "trials", "answers", "triggers")
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def load_pairs(run: RunFolder, manifest: Manifest) -> list[Pair]:
 
 def load_pair(run: RunFolder, manifest: Manifest, plan: PairPlan) -> Pair:
     checks = manifest.suite.task(plan.task).checks
-    baseline, candidate = (_scored(run.side(plan, side), checks) for side in Side)
+    baseline, candidate = (scored_trial(run.side(plan, side), checks) for side in Side)
     decide = partial(
         decide_pair, plan, checks, baseline, candidate, format_1=plan.id in manifest.format_1_pairs
     )
@@ -44,7 +44,7 @@ def unscored_checks(folder: TrialFolder, checks: Sequence[Check]) -> list[Check]
     return [check for check in checks if check.objective and scoring_key(check) not in saved]
 
 
-def _scored(folder: TrialFolder, checks: Sequence[Check]) -> ScoredTrial | None:
+def scored_trial(folder: TrialFolder, checks: Sequence[Check]) -> ScoredTrial | None:
     trial = folder.trial()
     if trial is None or trial.ending.is_fault:
         return ScoredTrial(trial) if trial else None

@@ -34,6 +34,10 @@ class Records:
             self.damaged.add(self.path / name)
             return None
 
+    def _read_all(self, pattern: str, kind: type[T]) -> list[T]:
+        names = sorted(path.relative_to(self.path).as_posix() for path in self.path.glob(pattern))
+        return [record for name in names if (record := self._read(name, kind))]
+
     def _write(self, name: str, record: object) -> None:
         write_atomic(self.path / name, encode(record))
         self.damaged.discard(self.path / name)
@@ -62,6 +66,8 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     if origin is tuple:
         item = _decoder(arguments[0])
         return lambda value: tuple(map(item, _expect(list, value)))
+    if origin is dict:
+        return partial(_expect, dict)
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         fields = {name: _decoder(hint) for name, hint in typing.get_type_hints(kind).items()}
         return lambda value: kind(**{k: fields[k](v) for k, v in _expect(dict, value).items() if k in fields})

@@ -13,11 +13,12 @@ from typing import Optional
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
+from rashomon.model.arm import Arm
 from rashomon.model.manifest import FORMAT, Manifest
-from rashomon.model.steps import PairPlan
+from rashomon.model.steps import Answer, PairPlan, TrialPlan
 from rashomon.model.trial import Judgment, Side
 from rashomon.model.triggers import Observation
-from rashomon.store import format_1
+from rashomon.store import format_1, format_2
 from rashomon.store.records import Records, decode
 from rashomon.store.trial_folder import TrialFolder
 from rashomon.system.lock import Busy, locked
@@ -66,6 +67,8 @@ class RunFolder(Records):
                 raise UserError(f"{self.path} was written by a newer Rashomon. Upgrade to open it.")
             if document["format"] == 1:
                 document = format_1.upgraded_manifest(document, self.path)
+            if document["format"] == 2:
+                document = format_2.upgraded_manifest(document)
             return decode(Manifest, document)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise UserError(
@@ -77,8 +80,7 @@ class RunFolder(Records):
         self._write(MANIFEST, manifest)
 
     def plans(self) -> list[PairPlan]:
-        names = (f"pairs/{path.parent.name}/pair.json" for path in self.path.glob("pairs/*/pair.json"))
-        return sorted(filter(None, (self._read(name, PairPlan) for name in names)), key=lambda p: p.order)
+        return sorted(self._read_all("pairs/*/pair.json", PairPlan), key=lambda plan: plan.order)
 
     def write_plan(self, plan: PairPlan) -> None:
         self._write(f"pairs/{plan.id}/pair.json", plan)
@@ -86,6 +88,29 @@ class RunFolder(Records):
     def side(self, plan: PairPlan, side: Side) -> TrialFolder:
         owner = plan.baseline_from if side is Side.BASELINE and plan.baseline_from else plan.id
         return TrialFolder(self.path / "pairs" / owner / side.value, self.damaged)
+
+    def trial_plans(self) -> list[TrialPlan]:
+        return self._read_all("trials/*/plan.json", TrialPlan)
+
+    def write_trial_plan(self, plan: TrialPlan) -> None:
+        self._write(f"trials/{plan.id}/plan.json", plan)
+
+    def single(self, plan: TrialPlan) -> TrialFolder:
+        return TrialFolder(self.path / "trials" / plan.id, self.damaged)
+
+    def arm(self, key: str) -> Arm:
+        if arm := self._read(f"arms/{key}.json", Arm):
+            return arm
+        raise UserError(f"{self.path}/arms/{key}.json is missing or damaged. Restore it, or start a new run.")
+
+    def write_arm(self, arm: Arm) -> None:
+        self._write(f"arms/{arm.key}.json", arm)
+
+    def answers(self) -> list[Answer]:
+        return self._read_all("answers/*.json", Answer)
+
+    def write_answer(self, answer: Answer) -> None:
+        self._write(f"answers/{answer.id}.json", answer)
 
     def judgment(self, plan: PairPlan, first: Side, judging: int) -> Judgment | None:
         return self._read(_judgment_name(plan, first, judging), Judgment)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from rashomon.errors import UserError
 from rashomon.model.arm import Arm
+from rashomon.model.done import Done
 from rashomon.model.pair import Outcome, Pair
-from rashomon.model.steps import PairPlan
-from rashomon.model.triggers import TriggerCheck
+from rashomon.model.steps import PairPlan, RunStep
 from rashomon.studies.study import Conclusion, Study
 from rashomon.terminal_text import counted
 from rashomon.verdict.effect import EffectFound, find_effect
@@ -19,13 +19,16 @@ from rashomon.verdict.schedule import next_pairs
 
 
 class Compare(Study):
-    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
+    def next_steps(self, done: Done) -> Sequence[RunStep]:
+        return self._next_pairs(done.pairs) or done.unsent(self.manifest.suite.triggers)
+
+    def _next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
         return [] if self.manifest.ended_in_format_1 else next_pairs(self.manifest.goal, pairs)
 
-    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> Conclusion:
+    def conclude(self, done: Done) -> Conclusion:
+        pairs, triggers = done.pairs, done.trigger_check(self.manifest.suite.triggers)
         manifest, goal = self.manifest, self.manifest.goal
-        pending = any(pair.outcome is Outcome.PENDING for pair in pairs) or self.next_pairs(pairs)
-        finished = not pending and (triggers is not None or not manifest.suite.triggers)
+        finished = not any(pair.outcome is Outcome.PENDING for pair in pairs) and not self.next_steps(done)
         finding = EffectFound(Effect.UNKNOWN)
         if finished and pairs:
             finding = find_effect(goal, pairs)
@@ -36,7 +39,7 @@ class Compare(Study):
 
     def trial_range(self) -> tuple[int, int]:
         goal = self.manifest.goal
-        return 2 * len(self.next_pairs([])), 2 * (goal.most_pairs + goal.spare_attempts)
+        return 2 * len(self._next_pairs([])), 2 * (goal.most_pairs + goal.spare_attempts)
 
     def aim(self) -> str:
         goal = self.manifest.goal

@@ -1,4 +1,4 @@
-"""A study: which pairs to run next and what they show, both as pure functions of the pairs so far."""
+"""A study: which steps to take next and what they show, both as pure functions of what is done."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from rashomon.errors import UserError
 from rashomon.model.arm import Arm
+from rashomon.model.done import Done
 from rashomon.model.goal import Goal
 from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Pair
-from rashomon.model.steps import PairPlan
+from rashomon.model.steps import PairPlan, RunStep
 from rashomon.model.trial import Side
-from rashomon.model.triggers import TriggerCheck
 from rashomon.verdict.effect import EffectFound
 from rashomon.verdict.recommendation import Verdict
 
@@ -33,17 +33,20 @@ class Study(ABC):
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
 
+    def of(self, manifest: Manifest) -> Study:
+        return self if manifest is self.manifest else type(self)(manifest)
+
     @property
     def goal(self) -> Goal:
         """What the evidence pairs are scheduled by."""
         return self.manifest.goal
 
     @abstractmethod
-    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
-        """The next wave. Empty when there is no more to run."""
+    def next_steps(self, done: Done) -> Sequence[RunStep]:
+        """The next wave. Empty when there is no more to do."""
 
     @abstractmethod
-    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> Conclusion: ...
+    def conclude(self, done: Done) -> Conclusion: ...
 
     @abstractmethod
     def trial_range(self) -> tuple[int, int]:

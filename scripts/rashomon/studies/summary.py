@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Callable
 
+from rashomon.model.done import Done
 from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.triggers import TriggerCheck
 from rashomon.runner.budget import Spend, spend
-from rashomon.runner.trial.triggers import load_triggers
-from rashomon.store.pairs import load_pairs
+from rashomon.store.done import load_done
 from rashomon.store.run import Pause, RunFolder
 from rashomon.studies.study import Conclusion, Study
 from rashomon.verdict.effect import EffectFound, tally, task_records
@@ -23,13 +24,21 @@ class Summary:
     run: RunFolder
     manifest: Manifest
     study: Study
-    all_pairs: list[Pair]  # with those that only explore
+    done: Done
     pairs: list[Pair]  # the evidence
     conclusion: Conclusion
-    triggers: TriggerCheck | None
     spend: Spend
     pause: Pause | None
     section: Callable[[Summary], Any]  # makes the study's section of the report, which is a layer above
+
+    @property
+    def all_pairs(self) -> Sequence[Pair]:
+        """With those that only explore."""
+        return self.done.pairs
+
+    @property
+    def triggers(self) -> TriggerCheck | None:
+        return self.done.trigger_check(self.manifest.suite.triggers)
 
     @property
     def finished(self) -> bool:
@@ -57,7 +66,8 @@ class Summary:
 
     @property
     def trials(self) -> int:
-        return sum(
+        singles = sum(trial.scored is not None for trial in self.done.trials.values())
+        return singles + sum(
             (pair.candidate is not None) + (pair.baseline is not None and not pair.plan.baseline_from)
             for pair in self.all_pairs
         )
@@ -68,10 +78,6 @@ class Summary:
 
 def read_summary(run: RunFolder, study: Study, section: Callable[[Summary], Any]) -> Summary:
     manifest = study.manifest
-    pairs = load_pairs(run, manifest)
-    triggers = load_triggers(run, manifest.suite.triggers)
-    evidence = study.evidence(pairs)
-    conclusion = study.conclude(pairs, triggers)
-    return Summary(
-        run, manifest, study, pairs, evidence, conclusion, triggers, spend(run.calls()), run.pause(), section
-    )
+    done = load_done(run, manifest)
+    evidence, conclusion = study.evidence(done.pairs), study.conclude(done)
+    return Summary(run, manifest, study, done, evidence, conclusion, spend(run.calls()), run.pause(), section)

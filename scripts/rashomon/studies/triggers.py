@@ -1,13 +1,12 @@
-"""The trigger check by itself. It has no pairs: the runner sends any suite's trigger requests."""
+"""The trigger check by itself. It has no pairs."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from rashomon.errors import UserError
-from rashomon.model.pair import Pair
-from rashomon.model.steps import PairPlan
-from rashomon.model.triggers import TriggerCheck
+from rashomon.model.done import Done
+from rashomon.model.steps import RunStep
 from rashomon.studies.study import Conclusion, Study
 from rashomon.verdict.effect import EffectFound
 from rashomon.verdict.evidence import Effect
@@ -21,10 +20,11 @@ _VERDICTS = {
 
 
 class TriggerStudy(Study):
-    def next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
-        return []
+    def next_steps(self, done: Done) -> Sequence[RunStep]:
+        return done.unsent(self.manifest.suite.triggers)
 
-    def conclude(self, pairs: Sequence[Pair], triggers: TriggerCheck | None) -> Conclusion:
+    def conclude(self, done: Done) -> Conclusion:
+        triggers = done.trigger_check(self.manifest.suite.triggers)
         unfinished = Verdict(Recommendation.INCONCLUSIVE, Cause.UNFINISHED)
         verdict = _VERDICTS[triggers.passed] if triggers else unfinished
         return Conclusion(triggers is not None, EffectFound(Effect.UNKNOWN), verdict, (), False)

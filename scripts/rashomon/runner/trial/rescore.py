@@ -8,18 +8,17 @@ from dataclasses import replace
 from functools import partial
 
 from rashomon.errors import UserError
-from rashomon.model.arm import Arm
 from rashomon.model.check import Check, CheckResult, CheckStatus, Target, scoring_key
 from rashomon.model.manifest import Manifest
 from rashomon.model.outputs import Change
-from rashomon.model.steps import PairPlan
 from rashomon.model.task import Suite, Task
 from rashomon.model.trial import Obstacle, ObstacleKind, Side, Trial
-from rashomon.runner.loop import PairSource
+from rashomon.runner.loop import StepSource
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
 from rashomon.runner.trial.checks import score_checks
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
+from rashomon.runner.trial.job import TrialJob, side_job, single_job
 from rashomon.store.history import now
 from rashomon.store.pairs import unscored_checks
 from rashomon.store.trial_folder import TrialFolder
@@ -64,38 +63,31 @@ def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) ->
     )
 
 
-def rescore(session: Session, study: PairSource) -> None:
+def rescore(session: Session, study: StepSource) -> None:
     """The session holds the new manifest. It is stored last, so a failure leaves the run as it was."""
     run, manifest = session.run, session.manifest
-    jobs, finished = [], []
+    jobs = [single_job(session, plan) for plan in run.trial_plans()]
     for plan in run.plans():
-        for side in [Side.CANDIDATE] if plan.baseline_from else Side:
-            folder = run.side(plan, side)
-            trial = folder.trial()
-            if trial and not trial.ending.is_fault:
-                task = manifest.suite.task(plan.task)
-                checks = _to_score(folder, task)
-                finished.append((folder, trial, task))
-                jobs += (
-                    [partial(rescore_trial, session, plan, side, study.arm(plan, side), checks)]
-                    if checks
-                    else []
-                )
-    side_by_side(session, jobs, manifest.settings.jobs)
+        sides = [Side.CANDIDATE] if plan.baseline_from else Side
+        jobs += [side_job(session, study, plan, side) for side in sides]
+    finished = [(job, trial) for job in jobs if (trial := job.folder.trial()) and not trial.ending.is_fault]
+    to_score = ((job, _to_score(job.folder, job.task)) for job, _ in finished)
+    work = [partial(rescore_trial, session, job, checks) for job, checks in to_score if checks]
+    side_by_side(session, work, manifest.settings.jobs)
     run.keep_earlier(len(manifest.rescored))
     run.write_manifest(manifest)
-    for folder, trial, task in finished:
-        _note_unscored(folder, trial, task)
+    for job, trial in finished:
+        _note_unscored(job.folder, trial, job.task)
 
 
-def rescore_trial(session: Session, plan: PairPlan, side: Side, arm: Arm, checks: Sequence[Check]) -> None:
+def rescore_trial(session: Session, job: TrialJob, checks: Sequence[Check]) -> None:
     """Score `checks` on a finished trial, rebuilding its worktree if one of them needs it."""
-    folder = session.run.side(plan, side)
+    folder = job.folder
     trial = folder.trial()
     assert trial
     on_history = [check for check in checks if _needs_commits(check, folder)]
     checks = [check for check in checks if check not in on_history]
-    with trial_environment(session, arm, session.manifest.suite.task(plan.task)) as env:
+    with trial_environment(session, job.arm, job.task) as env:
         needed = any(check.needs_worktree for check in checks)
         if needed and not trial.diff_cut and _rebuild(env, folder):
             results = _score_rebuilt(env, checks, trial, folder)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rashomon.model.arm import Arm
 from rashomon.model.check import CheckType, Target
 from rashomon.model.outputs import Change, paths_of
-from rashomon.model.steps import PairPlan
-from rashomon.model.trial import Ending, Side, Trial
+from rashomon.model.trial import Ending, Trial
 from rashomon.runner.agent.call import Response, ask, paid
 from rashomon.runner.agent.request import agent_request
 from rashomon.runner.session import Session
 from rashomon.runner.trial.checks import score_checks
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
+from rashomon.runner.trial.job import TrialJob
 from rashomon.runner.trial.obstacles import find_obstacles
 from rashomon.runner.trial.outputs import Collected, collect, note_start
 from rashomon.runner.trial.scrubbing import scrubbed
@@ -26,13 +25,13 @@ from rashomon.work.changes import MOST_NAMES
 from rashomon.workspace.git import GitError
 
 
-def run_trial(session: Session, plan: PairPlan, side: Side, arm: Arm) -> None:
-    folder, task = session.run.side(plan, side), session.manifest.suite.task(plan.task)
+def run_trial(session: Session, job: TrialJob) -> None:
+    folder = job.folder
     folder.path.mkdir(parents=True, exist_ok=True)
 
     def attempt(allowance: float | None) -> None:
-        env = trial_environment(session, arm, task)
-        with session.showing(f"{plan.id} {task.id}: {side.value}") as say, env as prepared:
+        env = trial_environment(session, job.arm, job.task)
+        with session.showing(job.label) as say, env as prepared:
             try:
                 trial = _work(prepared, folder, allowance)
             except SetupFailed as error:
