@@ -242,15 +242,34 @@ def test_a_skills_name_leaves_the_task_criteria_and_code_intact_and_no_mark(worl
     folder = (world.repo / SKILL).rename(world.repo / ".claude/skills/type-hints")
     work = "echo 'import type_hints' > tides.py; git add tides.py; git commit -qm 'Add type hints%s'"
     world.model.script = sides(
-        work % " (per the type-hints skill)",
+        work % "\n\nThe skill asks for them.",
         work % "",
-        answer=lambda request: "Using the type-hints skill, " * has_skill(request) + "I added type hints.",
+        answer=lambda request: "I used my typing skill. " * has_skill(request) + "I added type hints.",
     )
-    world.json("skill", folder, "--pairs", 1, "--no-sandbox")
+    assert world.json("skill", folder, "--pairs", 1, "--no-sandbox")["judge_could_know"] == 0
     request = judged(world)[0]
     assert all(text in request.text for text in (task, rule, "+import type_hints", "I added type hints."))
     first, second = (shown[: shown.index("I added type hints.")] for shown in results(request))
     assert first == second
+
+
+def test_narration_is_kept_from_the_judge_and_a_name_that_has_to_stay_is_counted(world):
+    add_skill(world, checks=[])
+    named = "By the tide-table skill it is 4 m."
+
+    def script(request):
+        if not has_skill(request):
+            return Reply("It is 4 m.")
+        return [Reply("Ich lade die Anleitung.", "Skill", {"skill": "tide-table"}), Reply(named)][
+            request.step
+        ]
+
+    world.model.script = lambda request: (
+        verdict("tie", "variance", "Alike.") if request.is_judge else script(request)
+    )
+    result = world.json(*ONE_PAIR)
+    assert all(named in request.text and "Anleitung" not in request.text for request in judged(world))
+    assert result["judge_could_know"] == 1 and "In 1 pair the judge could have known" in page(result)
 
 
 def test_work_in_a_format_that_we_cannot_show_is_not_measured_and_a_stray_binary_is_no_obstacle(world):

@@ -3,14 +3,40 @@
 import pytest
 
 from rashomon.model.arm import Arm
-from rashomon.model.trial import Ending, Trial
+from rashomon.model.trial import Ending, Message, Speaker, Trial
 from rashomon.runner.readers.blinding import Blinding
 from rashomon.runner.readers.instruction_changes import is_instruction
 
 
-def blinding(*names, task="When is high water?", code="", models=("m", "m")):
-    trials = [Trial(Ending.COMPLETED, model=model) for model in models]
+def blinding(*names, task="When is high water?", code="", models="mm", answers=("", "")):
+    trials = [Trial(Ending.COMPLETED, answer=said, model=model) for model, said in zip(models, answers)]
     return Blinding([Arm("none"), Arm("with", blind_names=names)], trials, task, code)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "I'll load the TDD skill.",
+        "Using brainstorming to explore the design.",
+        "Now let me hand over to writing-plans.",
+        "Ich nutze jetzt die Anleitung für Gezeiten.",
+        "潮汐表のスキルを使います。",
+    ],
+)
+def test_a_short_remark_between_steps_is_left_out_whatever_its_words(remark):
+    closing = Message(Speaker.AGENT, "Done.", closing=True)
+    assert blinding("tide-table").messages([Message(Speaker.AGENT, remark), closing]) == [closing]
+
+
+def test_a_long_remark_and_a_question_with_its_reply_are_shown():
+    findings = "The gauge at Dover reads low. " * 20
+    said = [
+        Message(Speaker.AGENT, f"I follow the tide-table skill. {findings}"),
+        Message(Speaker.AGENT, "Which port?"),
+        Message(Speaker.USER, "Dover. Use any skill."),
+    ]
+    shown = [message.text for message in blinding("tide-table").messages(said)]
+    assert shown == [findings.strip(), "Which port?", "Dover. Use any skill."]
 
 
 @pytest.mark.parametrize(
@@ -18,67 +44,69 @@ def blinding(*names, task="When is high water?", code="", models=("m", "m")):
     [
         ("I used the tide-table skill. It is 4 m.", "It is 4 m."),
         ("I'll follow the `tide-table` skill for this task.\n\nIt is 4 m.", "It is 4 m."),
-        ("Following the **Tide Table** skill's guidance, it is 4 m.", "It is 4 m."),
-        ("It is 4 m (per tide-table).", "It is 4 m."),
-        ("It is 4 m, as the skill requires.", "It is 4 m."),
-        ("It is 4 m, as required by SKILL.md.", "It is 4 m."),
-        ("I loaded /tide-table and found 4 m.", "I found 4 m."),
+        ("It is 4 m. That follows the **Tide Table** skill.\n- Dover", "It is 4 m. \n- Dover"),
+        ("It is 4 m. The TDD skill asks for a test, e.g. of units.", "It is 4 m."),
+        ("It is 4 m. SKILL.md asks for 4 m.", "It is 4 m."),
+        ("I loaded /tide-table. It is 4 m.", "It is 4 m."),
         ("I used the Tide Table skill (tide-table) in /project/.claude/skills/tide-table. 4 m.", "4 m."),
         ("I read .claude/skills/tide-table/SKILL.md. 4 m.", "4 m."),
-        ("The tide-table skill says 4 m. Go.", "My approach says 4 m. Go."),
+        ("Done:\n1. Loaded tide-table\n2. Fixed the unit", "Done:\n2. Fixed the unit"),
+        ("tide-tableを使いました。満潮は4mです。", "満潮は4mです。"),
         ("Fix the unit\n\nSkill: tide-table\n", "Fix the unit"),
+        ("Fix the unit\n\nMetres are what the\ntide-table skill wants for\nDover.", "Fix the unit"),
         ("```\npython3 .claude/skills/tide-table/scripts/a.py\n```", "```\npython3 scripts/a.py\n```"),
-        ("I'm using the tide-table skill to look up the height.", "I'll look up the height."),
-        ("Using the tide-table skill to look it up.", "I'll look it up."),
-        ("Let me use `/tide-table` to look it up.", "Let me look it up."),
-        ("I used the tide-table skill to look up `a b`.", "I went on to look up `a b`."),
-        ("Following the tide-table guidelines, `h` is `4 m`.", "`h` is `4 m`."),
         ("Ran `.claude/skills/tide-table/scripts/a.py`. It passed.", "Ran `scripts/a.py`. It passed."),
-        ("The tide table gives 4 m.", "The tide table gives 4 m."),
     ],
 )
-def test_a_mention_of_the_instruction_goes_and_the_substance_stays(said, shown):
+def test_a_sentence_that_names_the_instruction_goes_whole(said, shown):
     assert blinding("tide-table").prose(said) == shown
 
 
 @pytest.mark.parametrize(
-    ("name", "task", "said"),
+    ("said", "task"),
     [
-        ("type-hints", "Add type hints to tides.py", "I added type hints, following the type-hints rules."),
-        ("docx", "Write a report", "It needs `import docx`, and writes report.docx with python-docx."),
-        ("review", "Look at it", "My review found one bug. See docs/review/notes.md."),
-        ("commit", "Save it", "I made one commit, using the git commit command."),
-        ("tide-table", "Write an essay", "It takes the skill of a pilot."),
-        ("tide-table", "Write a skill", "The skill is in SKILL.md."),
+        ("Following the tide-table skill, I used metres.", "When is high water?"),
+        ("The tide-table skill says 4 m. Go.", "When is high water?"),
+        ("Done. As the tide-table skill asks, I added `to_metres`.", "When is high water?"),
+        ("I looked. The tide-table skill needs a port, so which is it?", "When is high water?"),
+        ("I used the tide-table skill. It is 4 m.", "Use tide-table to find high water."),
     ],
 )
-def test_a_name_that_is_an_ordinary_word_or_part_of_the_task_stays(name, task, said):
-    assert blinding(name, task=task).prose(said) == said
-    assert blinding(name, task=task).prose(f"Using the {name} skill, it is done.") == "It is done."
+def test_it_stays_if_the_answer_needs_it_or_the_task_names_it_and_then_the_judge_could_know(said, task):
+    blind = blinding("tide-table", task=task)
+    assert blind.prose(said) == said
+    assert blind.tells_apart(said, "It is 4 m.") and not blind.tells_apart(said, said)
 
 
 @pytest.mark.parametrize(
-    ("name", "said"),
+    ("name", "task", "code", "said"),
     [
-        ("rate-limit", "See src/rate-limit.ts:40, where `rate_limit` is set. The rate limit rules differ."),
-        ("pre-commit", "Run `pre-commit install`, then edit .pre-commit-config.yaml. It uses `pre-commit`."),
-        ("react-query", "1. Install it:\n   ```sh\n   npm i @tanstack/react-query\n   ```"),
-        ("docs", "It is served at /docs, as are the following docs."),
-        ("commit", "Keep to one change per commit."),
-        ("error-handling", "## Error Handling\n\nAdd error-handling around parse()."),
-        ("tide-table", "Try:\n~~~\necho using the tide-table skill.\n~~~\nor `grep 'tide-table skill' a`."),
+        ("eslint", "Lint on save", "", "Done. I added the eslint plugin to vite.config.ts"),
+        ("eslint", "Lint on save", "+import eslint from 'x'", "Done. I added the eslint plugin."),
+        ("type-hints", "Add type hints", "", "Done. I added type hints, following the type-hints rules."),
+        ("docx", "Write a report", "", "Done. It writes report.docx with python-docx."),
+        ("review", "Review it", "", "My review found one bug. See docs/review/notes.md."),
+        ("tide-table", "Write a skill", "+++ b/SKILL.md", "Done. The skill is in SKILL.md."),
+        ("tide-table", "Look", "", "Done. The tide table gives the height."),
+        ("rate-limit", "Look", "", "See src/rate-limit.ts:40. The rate limit rules differ."),
+        ("pre-commit", "Look", "", "Done. Run `pre-commit install`, then edit .pre-commit-config.yaml."),
+        ("react-query", "Look", "", "1. Install it:\n   ```sh\n   npm i react-query\n   ```"),
+        ("error-handling", "Look", "", "## Error Handling\n\nWrap parse()."),
+        ("tide-table", "Look", "", "Try:\n~~~\necho using the tide-table skill.\n~~~"),
     ],
 )
-def test_code_paths_headings_and_ordinary_uses_of_a_name_stay(name, said):
-    assert blinding(name).prose(said) == said
-    assert blinding(name).narration(said.partition("~~~")[0]) == said.partition("~~~")[0].strip()
+def test_code_paths_headings_and_names_that_belong_to_the_work_stay(name, task, code, said):
+    assert blinding(name, task=task, code=code).prose(said) == said
+
+
+def test_a_name_that_both_sides_say_stays():
+    said = "I made one commit. It is small."
+    assert blinding("commit", answers=(said, "See the commit.")).prose(said) == said
 
 
 def test_a_plugin_and_its_parts_are_blinded():
-    blind = blinding("kit", "kit:review", "review")
-    said = "I ran /kit:review. Using the kit plugin, I found a bug (see /work/plugins/kit/rules.md)."
-    assert blind.prose(said) == "I found a bug."
-    assert blind.narration("Let me ask the kit:review agent about it. Now the tests.") == "Now the tests."
+    said = "I ran /kit:review. I found a bug. The rules are in /work/plugins/kit/rules.md."
+    assert blinding("kit", "kit:review", "review").prose(said) == "I found a bug."
 
 
 def test_a_branch_named_after_the_instruction_gets_a_plain_name():

@@ -148,6 +148,7 @@ class Judgment:
     facts_to_verify: tuple[str, ...] = ()
     about: str = ""  # a digest of the two trials, so that it cannot outlive a trial that is redone
     model: str = ""
+    could_know_side: bool = False  # of the two results that it read, only one named the instruction
 
     @property
     def usable(self) -> bool:

@@ -10,7 +10,7 @@ from rashomon.model.pair import Outcome, Pair
 from rashomon.model.trial import Side
 from rashomon.model.triggers import Rate, TriggerCheck
 from rashomon.report.sentences import facts
-from rashomon.report.sentences.caveats import stale_judge
+from rashomon.report.sentences.caveats import stale_judge, unblinded_pairs
 from rashomon.report.sentences.key_difference import classification, judge_reason, key_difference
 from rashomon.report.sentences.qualifiers import harmed_tasks, untried_tasks
 from rashomon.report.sentences.sizes import outlook, sizes
@@ -54,13 +54,14 @@ def pairs_json(summary: Summary) -> dict[str, Any]:
         "classification": classification(summary),
         "key_difference": key_difference(summary),
         "facts_to_verify": facts.facts_to_verify(summary),
-        "tasks": {task: own._asdict() for task, own in summary.records.items()},
+        "tasks": {task: record._asdict() for task, record in summary.records.items()},
         "harmed_tasks": harmed_tasks(summary),
         "untried_tasks": untried_tasks(summary),
         "load_rate": {"loaded": loaded, "trials": sound},
         "judge_agreement": judge_agreement(summary.pairs)._asdict(),
+        "judge_could_know": unblinded_pairs(summary),
         "flaky_checks": flaky_checks(summary.pairs),
-        "failing_checks": [own._asdict() for own in always_failing(summary.pairs)],
+        "failing_checks": [check._asdict() for check in always_failing(summary.pairs)],
         "deleted_tests": deleted_tests(summary.pairs),
         "ratios": {measure: compare(summary.pairs, measure).ratio for measure in MEASURES},
         "stopped": {side.value: stops(summary.pairs, side) for side in Side},
@@ -118,7 +119,7 @@ def triggers_json(check: TriggerCheck) -> dict[str, Any]:
         "intervals": {"should": check.should.interval, "should_not": check.should_not.interval},
         "loaded_instead": dict(check.loaded_instead),
         "requests": [
-            {"request": request, "should": should, **counts(own.should if should else own.should_not)}
-            for (request, should), own in check.by_request.items()
+            {"request": request, "should": should, **counts(rates.should if should else rates.should_not)}
+            for (request, should), rates in check.by_request.items()
         ],
     }

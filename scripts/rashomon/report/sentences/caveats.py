@@ -42,6 +42,11 @@ def run_caveats(summary: Summary) -> list[str]:
             f"The judge failed on {counted(unchecked, 'counted pair')}, so a cheated check would not show. "
             f"{run_command(summary, 'resume')} asks it again."
         )
+    if unblinded := unblinded_pairs(summary):
+        lines.append(
+            f"In {counted(unblinded, 'pair')} the judge could have known which side was which, since "
+            "only one named the instruction."
+        )
     if len(used := models(summary)) > 1 and not any(arm.model or arm.declared_model for arm in manifest.arms):
         lines.append(f"The trials ran on more than one model: {', '.join(used)}.")
     if manifest.rescored:
@@ -57,19 +62,23 @@ def run_caveats(summary: Summary) -> list[str]:
     return lines
 
 
+def unblinded_pairs(summary: Summary) -> int:
+    return sum(any(j.usable and j.could_know_side for j in pair.judgments) for pair in summary.pairs)
+
+
 def stale_judge(summary: Summary) -> list[str]:
-    again = f"{run_command(summary, 'rescore', '--rejudge')} asks again."
-    return [
-        f"The manual criteria changed after the judge answered. {again}"
-    ] * summary.manifest.stale_judgments
+    if not summary.manifest.stale_judgments:
+        return []
+    command = run_command(summary, "rescore", "--rejudge")
+    return [f"The manual criteria changed after the judge answered. {command} asks again."]
 
 
 def _on_checks(summary: Summary) -> Iterator[str]:
     if flaky := flaky_checks(summary.pairs):
         yield f"These checks are flaky, since they gave two results for identical work: {listed(flaky)}."
     failing = always_failing(summary.pairs)
-    for check in list(dict.fromkeys(own.check for own in failing))[:_MOST_OF_A_KIND]:
-        yield failing_check([own for own in failing if own.check == check])
+    for check in list(dict.fromkeys(failure.check for failure in failing))[:_MOST_OF_A_KIND]:
+        yield failing_check([failure for failure in failing if failure.check == check])
     if deleted := deleted_tests(summary.pairs):
         yield f"The candidate deleted test files that the baseline kept: {listed(deleted, 20)}."
 
@@ -95,9 +104,9 @@ def evidence_caveats(summary: Summary) -> Iterator[str]:
         yield f"{counted(earlier, 'earlier run')} on these tasks: each try is a new chance to be lucky."
     if len(records) < 3 and not summary.manifest.compares_prompts:
         yield f"There are fewer than three tasks, so this says little beyond {' and '.join(records)}."
-    if len(winners := [task for task, own in records.items() if own.wins]) == 1 and len(records) > 1:
+    if len(winners := [task for task, record in records.items() if record.wins]) == 1 and len(records) > 1:
         yield f"One task supplies all the wins: {winners[0]}."
-    if lost := [task for task, own in records.items() if own.losses]:
+    if lost := [task for task, record in records.items() if record.losses]:
         yield f"It lost at least one pair on: {', '.join(lost)}."
     loaded, sound = load_count(summary.pairs)
     if 0 < loaded < sound and not summary.manifest.items:  # then each item has a rate of its own

@@ -1,66 +1,35 @@
-"""Keeping from the judge which side had the instruction, with no mark where something was taken out.
+"""Keeping from the judge which side had the instruction.
 
-Only what an agent says is reworded. The task, the criteria and the code are never touched.
+No sentence is reworded: it is shown or left out whole, with no mark, since a mark would tell as much.
+Only an instruction's path and a model's name are replaced. The task and the code are never touched.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import groupby
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, zip_longest
 
 from rashomon.instructions.fences import fenced
 from rashomon.model.arm import Arm
-from rashomon.model.trial import Trial
+from rashomon.model.trial import Message, Speaker, Trial
 
-# Only ASCII letters end a word here, since Chinese and Japanese put no space around a name.
-_START, _END = r"(?<![A-Za-z0-9_./-])", r"(?![A-Za-z0-9_/-]|\.[A-Za-z0-9])"
-_KIND = r"(?:skill|plugin|slash command|(?:sub)?agent|output style|MCP server)"
-_ADVICE = r"(?:guidance|guidelines?|instructions?|rules?|conventions?|workflow|checklist|process)"
-_QUOTES = r"[`\"'*]{0,2}"
-_FOLLOWING = r"(?:as per|per|following|using|applying|according to|based on|guided by|in line with|via|with)"
-_AS_TOLD = r"as (?:\w+ed|set out|laid out) (?:by|in)"
-_USED = r"(?:us|follow|load|invok|appl|consult|check|read|r[au]n|start)\w*"
-_SPEAKER = r"(?:(?:First|Now|Next),? )?(?:I(?:['\u2019](?:ll|ve|m)| will| have| am)? |Let me )(?:\w+ )??"
-_SENTENCE_START = r"(?:^|(?<=[.!?] ))"
-_NOTHING_MORE = r"(?: (?:here|now|first|for this\b ?\w*))?(?:[.:!] ?|$)"
-# What follows "the skill" when it is an instruction, unlike "the skill of a pilot".
-_NOT_AN_ABILITY = (
-    r"['\u2019]s|[.,;:!)]|$| (?:says|asks|tells|requires|recommends|suggests|specifies|for this)\b"
+# Agents announce their skills in short remarks between steps, in any words. A long remark may be the work.
+_LONG_REMARK = 500
+
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!^\d\.)(?<!^\d\d\.) +(?![a-z ])"  # but not a list's number, or "e.g. this"
+    r"|[。！？]\s*"
+    r"|[.!?|]\s*\n"
+    r"|^#.*\n+"
+    r"|\n\s*\n"
+    r"|\n(?=\s*(?:[-*+|#>]|\d+[.)] ))",  # any other line end may be a wrapped sentence
+    re.MULTILINE,
 )
-_HELD = "\ue000"  # stands for a reference while its sentence is reworded
-_CODE = "\ue001"  # and this for inline code
-# After these words a name is where advice came from. "The following docs" and "one per commit" are not.
-_CREDITED = (
-    r"(?:(?<=following )(?<!the following )|(?<=followed )|(?<=according to )|(?<=invoked )"
-    r"|(?<=\(per )|(?<=, per )|(?<=as per )|(?-i:(?<=Per )))"
-)
-_STARTED = r"(?:(?<=\br[au]n )|(?<=running )|(?<=loaded )|(?<=invoked ))"
-_APPLIED = r"(?:(?<=\bused )|(?<=\busing )|(?<=\buse ))"
-_REWORDINGS: list[tuple[re.Pattern[str], Any]] = [
-    (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
-    for pattern, replacement in (
-        (rf" ?\((?:\w+:? ){{0,4}}{_HELD}\)", ""),
-        (rf"{_HELD}(?:,? (?:in|at|from|and) {_HELD})+", _HELD),
-        (rf"^[ \t]*(?:[\w-]+: |#+ )?{_HELD}[ \t]*$\n?", ""),
-        (
-            rf"{_SENTENCE_START}(?:{_SPEAKER})?{_USED} {_HELD}{_NOTHING_MORE}",
-            "",
-        ),
-        (rf"{_SENTENCE_START}({_SPEAKER}){_USED} {_HELD},? and (?:I )?", r"\1"),
-        (rf"{_SENTENCE_START}(?:I(?:['\u2019]m| am) (?:now )?)?{_USED}(?<=ing) {_HELD} to ", "I'll "),
-        (rf"((?:\bI(?:['\u2019]ll| will)|\bLet me) (?:\w+ )??){_USED} {_HELD} to ", r"\1"),
-        (rf"\bI(?:['\u2019]ve| have)? {_USED} {_HELD} to ", "I went on to "),
-        (rf"{_SENTENCE_START}(?:{_FOLLOWING}|{_AS_TOLD}) {_HELD}[,:] (\w?)", lambda found: found[1].upper()),
-        (rf",? (?:{_FOLLOWING}|{_AS_TOLD}) {_HELD}(?=[.,;:!]|$)|,? as {_HELD} \w+s(?=[.,;:!]|$)", ""),
-        (rf"{_SENTENCE_START}{_HELD}", "My approach"),
-        (_HELD, "my approach"),
-    )
-]
-_INLINE_CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
-_TEXTS = r"[\w./-]*\.md"  # the files of a skill that advise, unlike its scripts
+# A figure, inline code, a file's name or a question: without it the message may no longer answer the task.
+_DETAIL = re.compile(r"`[^`\n]*\w[^`\n]*`|[\w/-]+\.\w\w+|\d+|[?？]")
+_LIST_NUMBER = re.compile(r"^\s*\d+[.)] ", re.MULTILINE)
 _MODEL = re.compile(
     r"\bclaude-(?:[\w.]+-)*?(?:[a-z]+-\d|\d)(?:[\w-]|\.\d)*(?:\[1m\])?"
     r"|\bClaude(?: \d[\d.]*)? (?:Opus|Sonnet|Haiku|(?-i:[A-Z][a-z]+)(?= \d))"
@@ -72,90 +41,104 @@ _MODEL = re.compile(
 
 class Blinding:
     def __init__(self, arms: Sequence[Arm], trials: Sequence[Trial], task: str, code: str) -> None:
-        """`task` and `code` reach the judge as they are, so a word that they hold gives nothing away."""
+        """`task` and `code` reach the judge as they are, so leaving out a word that they hold hides nothing.
+        Nor does leaving out one that both `trials` say."""
         names = sorted({name for arm in arms for name in arm.blind_names if name}, key=len, reverse=True)
-        own = [name for name in names if not re.search(_any_of([name]), f"{task}\n{code}", re.IGNORECASE)]
-        # `review` is an ordinary word. `tide-table` is less so, though `rate-limit` and `pre-commit` are.
-        coined = "|".join(re.escape(name) for name in own if re.search("[-_:]", name)) or "(?!)"
-        self._coined = re.compile(rf"(?<![A-Za-z0-9])(?:{coined})(?![A-Za-z0-9])", re.IGNORECASE)
-        self._place = re.compile(_places(names), re.IGNORECASE)
-        self._reference = re.compile(_references(names, own, coined, task), re.IGNORECASE)
-        self._only_a_name = re.compile(
-            rf"/?{_any_of(names)}|{_places(names, _TEXTS)}|SKILL\.md", re.IGNORECASE
-        )
-        several = len({(trial.model, trial.models_used) for trial in trials}) > 1
-        self._hides_models = several and not _MODEL.search(task)
+        # "skill" also finds an instruction under a nickname, as in "the TDD skill".
+        self._words = [*names, "skill", "SKILL.md"] if names else []
+        telling = [
+            word
+            for word in self._words
+            if not re.search(rf"\b{_spellings([word])}", f"{task}\n{code}", re.IGNORECASE)
+            and not (trials and all(_has(word, trial.answer) for trial in trials))
+        ]
+        self._telling = _as_word("|".join(map(re.escape, telling)))
+        self._named_by_task = _as_word(_spellings(n for n in names if _as_word(_spellings([n])).search(task)))
+        self._path = _instruction_path(names)
+        # A branch may well be called `review`, but hardly `tide-table`.
+        compounds = _spellings(word for word in telling if re.search("[-_:]", word))
+        self._compound = re.compile(rf"(?<![A-Za-z0-9]){compounds}(?![A-Za-z0-9])", re.IGNORECASE)
+        several_models = len({(trial.model, trial.models_used) for trial in trials}) > 1
+        self._hides_models = several_models and not _MODEL.search(task)
+
+    def messages(self, said: Sequence[Message]) -> list[Message]:
+        """The user's words, and the agent's without the short remarks that the user did not reply to."""
+        shown = []
+        for message, following in zip_longest(said, said[1:]):
+            replied_to = following is not None and following.speaker is Speaker.USER
+            if message.speaker is Speaker.USER:
+                shown.append(message)
+            elif message.closing or replied_to or len(message.text) >= _LONG_REMARK:
+                shown.append(replace(message, text=self.prose(message.text)))
+        return shown
 
     def prose(self, text: str) -> str:
-        lines = text.replace(_HELD, "").replace(_CODE, "").splitlines(keepends=True)
-        runs = groupby(zip(fenced(lines), lines), key=itemgetter(0))
-        pieces = ((is_code, "".join(map(itemgetter(1), run))) for is_code, run in runs)
-        reworded = "".join(piece if is_code else self._reworded(piece) for is_code, piece in pieces)
-        blind = self._place.sub(_inside, reworded).strip()
-        return _MODEL.sub("Claude", blind) if self._hides_models else blind
-
-    def narration(self, text: str) -> str:
-        """What is said between steps matters little, so a sentence on the instruction goes whole."""
-        sentences = re.split(r"(?<=[.!?] )|(?<=\n)", text)
-        return self.prose("".join(one for one in sentences if not self._reference.search(one)))
+        """Without the sentences that name the instruction. Losing the answer would do more harm than the
+        name does, so a sentence stays if it is all there is, or has a detail that no other has."""
+        pieces = list(_pieces(text))
+        rest = "".join(piece for piece, is_code in pieces if is_code or not self._names_instruction(piece))
+        known = self._details(rest)
+        shown = ""
+        for piece, is_code in pieces:
+            if is_code or not self._names_instruction(piece) or self._details(piece) - known:
+                shown += piece
+            elif not shown.endswith("\n"):
+                shown += piece[len(piece.rstrip()) :].lstrip(" ")  # its line end still parts the others
+        shown = self._path.sub(lambda found: found["file"] or ".", shown.strip() or text.strip())
+        return _MODEL.sub("Claude", shown) if self._hides_models else shown
 
     def name(self, text: str, said: str = "") -> str:
         """For the names of branches and worktrees. One that is in what was `said` must read the same."""
-        return self._coined.sub(lambda found: found[0] if found[0] in said else "work", text)
+        return self._compound.sub(lambda found: found[0] if found[0] in said else "work", text)
 
-    def _reworded(self, text: str) -> str:
-        code: list[str] = []
+    def tells_apart(self, first: str, second: str) -> bool:
+        """Whether one result, as the judge is shown it, names the instruction and the other does not."""
+        return any(_has(word, first) != _has(word, second) for word in self._words)
 
-        def set_aside(span: re.Match[str]) -> str:
-            if self._only_a_name.fullmatch(span[0].strip("`")):
-                return span[0]
-            code.append(span[0])
-            return _CODE
+    def _names_instruction(self, sentence: str) -> bool:
+        if self._named_by_task.search(sentence):
+            return False
+        # A script's path is only shortened, since the sentence tells of work that was done.
+        files = [found["file"] or "" for found in self._path.finditer(sentence)]
+        cites_its_text = any(not file or file.endswith(".md") for file in files)
+        return cites_its_text or bool(self._telling.search(sentence))
 
-        text, found = self._reference.subn(_HELD, _INLINE_CODE.sub(set_aside, text))
-        for pattern, replacement in _REWORDINGS if found else ():
-            text = pattern.sub(replacement, text)
-        return re.sub(_CODE, lambda _: code.pop(0), text)
+    def _details(self, text: str) -> set[str]:
+        without_names = self._telling.sub("", self._path.sub("", _LIST_NUMBER.sub("", text)))
+        return set(_DETAIL.findall(without_names))
 
 
-def _any_of(names: Iterable[str]) -> str:
-    """Each as `tide-table`, `tide_table` or "Tide Table"."""
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence or fenced block with the space after it, and whether it is a block."""
+    lines = text.splitlines(keepends=True)
+    for is_code, run in groupby(zip(lines, fenced(lines)), key=lambda line: line[1]):
+        passage = "".join(line for line, _ in run)
+        ends = [] if is_code else [found.end() for found in _SENTENCE_END.finditer(passage)]
+        for start, end in zip([0, *ends], [*ends, len(passage)]):
+            yield passage[start:end], is_code
+
+
+def _as_word(pattern: str) -> re.Pattern[str]:
+    """Alone or as a slash command, but not as part of a path or a longer name.
+
+    Only ASCII letters continue a word, since Chinese and Japanese put no space around a name."""
+    before, after = r"(?<![A-Za-z0-9_./-])", r"(?![A-Za-z0-9_/-]|\.[A-Za-z0-9])"
+    return re.compile(rf"{before}/?(?:{pattern or '(?!)'}){after}", re.IGNORECASE)
+
+
+def _has(word: str, text: str) -> bool:
+    return bool(_as_word(re.escape(word)).search(text))
+
+
+def _spellings(names: Iterable[str]) -> str:
+    """A pattern for each name as `tide-table`, `tide_table` or "Tide Table"."""
     forms = ("[-_ ]".join(map(re.escape, re.split("[-_ ]", name))) for name in names)
     return f"(?:{'|'.join(forms) or '(?!)'})"
 
 
-def _places(names: Sequence[str], files: str = r"[\w./-]*[\w/]") -> str:
-    """The folder of a skill or plugin. Group 1 is the path of a file in it."""
-    folders = (
-        r"(?:/project/|\./)?\.claude/(?:skills|commands|agents)|(?:/work|\.\.)/plugins(?:/[\w.-]+/skills)?"
-    )
-    return rf"(?:{folders})/{_any_of(names)}(?:\.md)?(?![\w-])(?:/({files})?)?"
-
-
-def _inside(found: re.Match[str]) -> str:
-    return found[1] or "."
-
-
-def _references(names: Sequence[str], own: Sequence[str], coined: str, task: str) -> str:
-    """What plainly means the instruction. Its name alone may be a package, a route or a heading."""
-    name = rf"{_QUOTES}/?{_any_of(names)}{_QUOTES}"
-    qualified = _any_of(name for name in own if ":" in name)
-    forms = [
-        rf"{name} {_KIND}(?: \({name}\))?",
-        rf"{_KIND}:? [`\"'*]{{1,2}}/?{_any_of(names)}[`\"'*]{{1,2}}",
-        rf"skill:? {name}",
-        rf"{_QUOTES}/{_any_of(names)}{_QUOTES} command",
-        rf"{_QUOTES}/?{qualified}{_QUOTES}(?: command)?",
-        rf"`?{_places(names, _TEXTS)}`?",
-    ]
-    if names and "skill" not in task.lower():
-        forms += [rf"(?:the|this) skill(?={_NOT_AN_ABILITY})", r"`?SKILL\.md`?"]
-    whose = r"(?:(?:the|my|your|our|this) )?(?:(?:project|repo|repository)['\u2019]s )?"
-    with_what_precedes = [
-        rf"{whose}(?:{'|'.join(forms)})",
-        rf"{_CREDITED}{whose}{_QUOTES}{_any_of(own)}{_QUOTES}(?= {_ADVICE})",
-        rf"{_CREDITED}{_QUOTES}/?(?:{coined}){_QUOTES}(?=[.,)])",
-        rf"{_STARTED}{_QUOTES}/{_any_of(own)}{_QUOTES}",
-        rf"{_APPLIED}{_QUOTES}/(?:{coined}){_QUOTES}",
-    ]
-    return rf"{_START}(?:{'|'.join(with_what_precedes)})(?:(?:['\u2019]s)? {_ADVICE})?{_END}"
+def _instruction_path(names: Sequence[str]) -> re.Pattern[str]:
+    """The folder of a skill or plugin, and perhaps a `file` in it."""
+    in_project = r"(?:/project/|\./)?\.claude/(?:skills|commands|agents)"
+    in_plugin = r"(?:/work|\.\.)/plugins(?:/[\w.-]+/skills)?"
+    folder = rf"(?:{in_project}|{in_plugin})/{_spellings(names)}(?:\.md)?(?![\w-])"
+    return re.compile(rf"{folder}(?:/(?P<file>[\w./-]*[\w/])?)?", re.IGNORECASE)

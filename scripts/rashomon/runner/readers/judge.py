@@ -37,9 +37,8 @@ def judge(session: Session, pair: Pair, first: Side) -> None:
     judgment = paid(session, once)
     if not judgment.usable:
         judgment = paid(session, once)
-    session.run.write_judgment(
-        pair.plan, replace(judgment, about=work_digest(pair)), session.manifest.judging
-    )
+    judgment = replace(judgment, about=work_digest(pair), could_know_side=shown.names_one_side)
+    session.run.write_judgment(pair.plan, judgment, session.manifest.judging)
 
 
 def _ask(session: Session, shown: JudgeInput, first: Side, allowance: float | None) -> Judgment:

@@ -25,16 +25,17 @@ from rashomon.verdict.diffs import JUDGED_ROOM, cut, fair_limit, files_in, fitte
 # In characters, for one result.
 _ANSWERS_ROOM = 30_000
 _NARRATION_ROOM = 8_000
-_LISTING_ROOM = 50_000
+_FILE_LIST_ROOM = 50_000
 _HISTORY_ROOM = 15_000
 _ELSEWHERE_ROOM = 30_000
-_LEAST_A_MESSAGE = 200
+_LEAST_A_MESSAGE = 500
 
 
 @dataclass(frozen=True)
 class JudgeInput:
     prompt: str
     attachments: tuple[dict[str, Any], ...]  # content blocks of the Messages API
+    names_one_side: bool  # only one result still names the instruction
 
 
 def judge_input(run: RunFolder, manifest: Manifest, plan: PairPlan, first: Side) -> JudgeInput:
@@ -44,17 +45,19 @@ def judge_input(run: RunFolder, manifest: Manifest, plan: PairPlan, first: Side)
     parts = list(_brief(manifest.suite.task(plan.task)))
     outputs = [_without_instruction(folder.outputs(), manifest.arms) for folder in folders]
     diffs = [
-        fitted(judged_sections(own.files, folder.whole_diff(), manifest.arms), JUDGED_ROOM)
-        for own, folder in zip(outputs, folders)
+        fitted(judged_sections(work.files, folder.whole_diff(), manifest.arms), JUDGED_ROOM)
+        for work, folder in zip(outputs, folders)
     ]
     blinding = Blinding(manifest.arms, trials, "\n".join(parts), "\n".join(diffs))
     attachments: list[dict[str, Any]] = []
-    for letter, folder, trial, own, diff in zip("AB", folders, trials, outputs, diffs):
-        parts += [f"# Result {letter}", *_remarks(trial), "## Changed files", _block(_listing(own))]
+    results = []
+    for letter, folder, trial, work, diff in zip("AB", folders, trials, outputs, diffs):
         said = list(_said(trial, blinding))
-        parts += ["## Diff", _block(diff), *_history(own, blinding, "\n".join(said)), *said]
-        attachments += _attachments(letter, folder, own)
-    return JudgeInput("\n\n".join(parts), tuple(attachments))
+        result = [f"# Result {letter}", *_remarks(trial), "## Changed files", _block(_file_list(work))]
+        result += ["## Diff", _block(diff), *_history(work, blinding, "\n".join(said)), *said]
+        results.append("\n\n".join(result))
+        attachments += _attachments(letter, folder, work)
+    return JudgeInput("\n\n".join([*parts, *results]), tuple(attachments), blinding.tells_apart(*results))
 
 
 def _block(text: str) -> str:
@@ -98,10 +101,12 @@ def _remarks(trial: Trial) -> list[str]:
     return stopped + (["Its diff was over 5 MB; the longest files are missing."] if trial.diff_cut else [])
 
 
-def _listing(outputs: Outputs) -> str:
-    lines = [f"{file.path} ({file.description}{', attached' * bool(file.saved)})" for file in outputs.files]
+def _file_list(outputs: Outputs) -> str:
+    lines = [
+        f"{file.path} ({file.description}{', attached' if file.saved else ''})" for file in outputs.files
+    ]
     more = f"\n[cut: {outputs.unlisted:,} more files]" if outputs.unlisted else ""
-    return cut("\n".join(lines), _LISTING_ROOM) + more
+    return cut("\n".join(lines), _FILE_LIST_ROOM) + more
 
 
 def _history(outputs: Outputs, blinding: Blinding, said: str) -> Iterator[str]:
@@ -117,7 +122,7 @@ def _history(outputs: Outputs, blinding: Blinding, said: str) -> Iterator[str]:
 def _said(trial: Trial, blinding: Blinding) -> Iterator[str]:
     """Narration has room of its own, so that it cannot crowd out an answer."""
     spoken = trial.messages or (Message(Speaker.AGENT, trial.answer, closing=True),)
-    messages = [blind for message in spoken if (blind := _blind(message, blinding)).text]
+    messages = [message for message in blinding.messages(spoken) if message.text]
     main = [message.text for message in messages if not _is_narration(message)]
     narration = [message.text for message in messages if _is_narration(message)]
     room = _NARRATION_ROOM
@@ -136,11 +141,6 @@ def _said(trial: Trial, blinding: Blinding) -> Iterator[str]:
 
 def _is_narration(message: Message) -> bool:
     return message.speaker is Speaker.AGENT and not message.closing
-
-
-def _blind(message: Message, blinding: Blinding) -> Message:
-    reword = blinding.narration if _is_narration(message) else blinding.prose
-    return replace(message, text=reword(message.text))
 
 
 def _attachments(letter: str, folder: TrialFolder, outputs: Outputs) -> Sequence[dict[str, Any]]:

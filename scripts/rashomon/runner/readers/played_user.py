@@ -75,7 +75,7 @@ class PlayedUser:
             f"## You\n\n{fenced(message.text)}"
             if message.speaker is Speaker.USER
             else f"## The assistant\n\n{self._shown(message.text)}"
-            for message in stream.messages
+            for message in self._blinding.messages(stream.messages)
         ]
         while sum(map(len, talk)) > _TALK_LIMIT:
             del talk[0]
