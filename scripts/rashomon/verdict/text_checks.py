@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Callable, Optional
 
@@ -14,6 +15,13 @@ Query = tuple[str, str, int]
 
 # Counts each query's matches in a text; None where a pattern ran out of time.
 Matcher = Callable[[Sequence[Query], str], list[Optional[int]]]
+
+# Typographic forms of the apostrophe, the quotation mark, the space and the hyphen, and invisible signs.
+_PLAIN_SIGNS = str.maketrans(
+    "\u2018\u2019\u02bc\u201c\u201d\xa0\u2007\u2009\u202f\u2010\u2011",
+    "'''\"\"    --",
+    "\xad\u200b\u2060",
+)
 
 
 def pattern_problem(pattern: str, flags: str = "s") -> str | None:
@@ -34,9 +42,9 @@ def score_text(checks: Sequence[Check], text: str, matcher: Matcher) -> list[Che
         query for check in checks for query in _queries(check) if not pattern_problem(query[0], query[1])
     ]
     counts = dict(zip(queries, matcher(queries, text))) if queries else {}
-    folded = text.casefold()
+    folded = _folded(text) if any(check.needles for check in checks) else ""
     return [
-        _contains(check, folded) if check.type is CheckType.CONTAINS else _regex(check, counts)
+        _contains(check, text, folded) if check.type is CheckType.CONTAINS else _regex(check, counts)
         for check in checks
     ]
 
@@ -52,8 +60,18 @@ def _queries(check: Check) -> list[Query]:
     return [(pattern, check.flags, max(enough, 1)) for pattern in check.patterns]
 
 
-def _contains(check: Check, folded: str) -> CheckResult:
-    wrong = [needle for needle in check.needles if (needle.casefold() in folded) == check.absent]
+def _folded(text: str) -> str:
+    """The same for texts that differ only in letter case, typography or how an accent is encoded."""
+    lower = text.casefold()
+    return lower if lower.isascii() else unicodedata.normalize("NFC", lower.translate(_PLAIN_SIGNS))
+
+
+def _contains(check: Check, text: str, folded: str) -> CheckResult:
+    def occurs(needle: str) -> bool:
+        # A needle of signs alone, such as a curly quote that must be absent, is about those very signs.
+        return _folded(needle) in folded if any(map(str.isalnum, needle)) else needle in text
+
+    wrong = [needle for needle in check.needles if occurs(needle) == check.absent]
     seen = "found" if bool(wrong) == check.absent else "not found"
     return result(not wrong, f"{seen}: {', '.join(map(repr, wrong or check.needles))}")
 
