@@ -12,6 +12,17 @@ PDF = (
 )
 
 
+def packed_pdf(pages, pack=zlib.compress):
+    """As pdfTeX and qpdf write one, with the pages inside a compressed object stream."""
+    stream = pack(b"<</Type /Page/Parent 2 0 R>>" * pages + b"<</Type/Pages/Count %d>>" % pages)
+    return (
+        b"%PDF-1.5\n5 0 obj\n<</Filter/FlateDecode/Type/ObjStm>>\nstream\r\n"
+        + stream
+        + b"\nendstream\nendobj\n"
+        b"6 0 obj<</Type/XRef/Root 1 0 R>>endobj\n%%EOF\n"
+    )
+
+
 def links(*pairs):
     rows = (f'<Relationship Id="r{n}" Type="x/{kind}" Target="{to}"/>' for n, (kind, to) in enumerate(pairs))
     return f"<Relationships>{''.join(rows)}</Relationships>"
@@ -26,7 +37,7 @@ def office(main, parts, year=2020, method=zipfile.ZIP_DEFLATED):
     return packed.getvalue()
 
 
-def workbook(cells='<c r="B2" s="1"><f>SUM(B1:B1)</f><v>4.5</v></c>', style="0.00", **options):
+def workbook(cells='<c r="B2" s="1"><f>SUM(B1:B1)</f><v>4.5</v></c>', style="0.00", looks="", **options):
     related = (
         ("worksheet", "/xl/1.xml"),
         ("worksheet", "2.xml"),
@@ -41,7 +52,7 @@ def workbook(cells='<c r="B2" s="1"><f>SUM(B1:B1)</f><v>4.5</v></c>', style="0.0
         "xl/2.xml": '<worksheet><c r="A1" t="inlineStr"><is><t>Total</t></is></c></worksheet>',
         "xl/s.xml": "<sst><si><r><t>Br</t></r><r><t>est</t></r></si></sst>",
         "xl/y.xml": f'<s><numFmt numFmtId="164" formatCode="{style}"/>'
-        '<cellXfs><xf/><xf numFmtId="164"/></cellXfs></s>',
+        f'{looks}<cellXfs><xf/><xf numFmtId="164" fontId="1" fillId="1"/></cellXfs></s>',
     }
     return office("xl/workbook.xml", parts, **options)
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from devtools.world import write_files
-from made_files import workbook
+from made_files import document, packed_pdf, workbook
 from rashomon.model.arm import Arm
 from rashomon.model.check import Check, CheckType
 from rashomon.model.snapshot import Snapshot
@@ -191,3 +191,23 @@ def test_work_in_an_allowed_path_is_an_obstacle_and_a_cache_is_not(trial, tmp_pa
     made.does(f"{also}\ncd {tmp_path}; echo 1 | tee out/r.md .cache/tool/r.md", answer=answer)
     assert made.outputs.outside == (str(tmp_path.resolve() / "out/r.md"),) * counts
     assert len(made.obstacles()) == counts
+
+
+def test_a_change_of_colour_alone_shows_and_one_of_layout_alone_is_an_obstacle(trial):
+    yellow = '<fills><fill/><fill><fgColor rgb="FFFFFF00"/></fill></fills>'
+    made = trial({"a.docx": document("<w:p><w:t>Ebb</w:t></w:p>"), "t.xlsx": workbook()})
+    (made.project / "a.docx").write_bytes(document('<w:p><w:jc w:val="center"/><w:t>Ebb</w:t></w:p>'))
+    (made.project / "t.xlsx").write_bytes(workbook(looks=yellow))
+    outputs = made.does().outputs
+    assert "+B2: =SUM(B1:B1) -> 4.5 [format 0.00] {fill FFFFFF00}" in outputs.files[1].text
+    (obstacle,) = unseen_work(outputs, "", "Restyle a.docx and t.xlsx", ())
+    assert "a.docx" in obstacle.name and "layout" in obstacle.name
+
+
+def test_a_long_pdf_with_compressed_objects_is_an_obstacle(trial):
+    made = trial()
+    (made.project / "almanac.pdf").write_bytes(packed_pdf(120))
+    (obstacle,) = made.does().obstacles()
+    assert (
+        "almanac.pdf, since the PDFs have more than 50 pages" in obstacle and not made.outputs.files[0].saved
+    )

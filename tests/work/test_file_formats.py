@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import pytest
 
-from made_files import PDF, document, links, office, paragraph, png, workbook
+from made_files import PDF, document, links, office, packed_pdf, paragraph, png, workbook
 from rashomon.work.formats import Broken, Unshowable
-from rashomon.work.formats.media import identify
+from rashomon.work.formats.media import identify, pages
 from rashomon.work.formats.office import TEXT_LIMIT, office_text
 
 
@@ -48,6 +48,66 @@ def test_slides_come_in_the_order_of_the_show_with_their_notes(read):
     assert read("a.pptx", office("ppt/p.xml", parts))[0] == [
         *("== Slide 1", "Start", "== Slide 2", "End", "== Notes on slide 2", "Bow")
     ]
+
+
+def test_a_workbook_shows_fonts_fills_and_conditional_formats(read):
+    looks = (
+        '<fonts><font><sz val="11"/><name val="Calibri"/></font>'
+        '<font><b/><sz val="11"/><color theme="4"/><name val="Arial"/></font></fonts>'
+        '<fills><fill/><fill><fgColor rgb="FFFFFF00"/><bgColor rgb="FF000000"/></fill></fills>'
+        '<dxfs><dxf><fill><bgColor rgb="FFFF0000"/></fill></dxf></dxfs>'
+    )
+    cells = (
+        '<c r="B2" s="1"><v>4.5</v></c><conditionalFormatting sqref="B1:B9">'
+        '<cfRule type="cellIs" operator="lessThan" dxfId="0"><formula>0</formula></cfRule>'
+        "</conditionalFormatting>"
+    )
+    assert read("a.xlsx", workbook(cells, looks=looks))[0][1:4] == [
+        "A1: Brest",
+        "B2: 4.5 [format 0.00] {bold, colour theme 4, font Arial, fill FFFFFF00}",
+        "B1:B9: conditional format, cellIs lessThan 0 {fill FFFF0000}",
+    ]
+
+
+def test_slides_show_their_theme_backgrounds_fonts_and_colours(read):
+    run = '<a:rPr sz="2800" b="1" i="0"><a:srgbClr val="003366"/><a:latin typeface="Georgia"/></a:rPr>'
+    parts = {
+        "p.xml": '<p><p:sldId r:id="r0"/></p>',
+        "_rels/p.xml.rels": links(("slide", "1.xml"), ("theme", "t.xml")),
+        "t.xml": '<t><a:srgbClr val="C00000"/><a:latin typeface="Lato"/><a:latin typeface=""/></t>',
+        "1.xml": f'<s><p:bg><a:schemeClr val="accent1"/></p:bg><p:spPr/><a:p>{run}<a:t>Tides</a:t></a:p></s>',
+    }
+    assert read("a.pptx", office("p.xml", parts))[0] == [
+        *("== Theme", "{colour C00000, font Lato}", "== Slide 1", "[background] {colour accent1}"),
+        "Tides {28 pt, bold, colour 003366, font Georgia}",
+    ]
+
+
+def test_a_document_shows_its_main_styles_and_direct_formatting(read):
+    style = '<w:style w:styleId="{}"><w:name w:val="{}"/><w:sz w:val="33"/></w:style>'.format
+    parts = {
+        "d.xml": '<w:p><w:b w:val="0"/><w:color w:val="FF0000"/><w:shd w:fill="auto"/><w:t>Ebb</w:t></w:p>',
+        "_rels/d.xml.rels": links(("styles", "y.xml")),
+        "y.xml": '<s><w:docDefaults><w:rFonts w:ascii="Arial"/></w:docDefaults>'
+        f"{style('Titre1', 'heading 1')}{style('Grid', 'Light Grid')}</s>",
+    }
+    assert read("a.docx", office("d.xml", parts))[0] == [
+        *("== Styles", "[default] {font Arial}", "[Titre1] {16.5 pt}", "== Body", "Ebb {colour FF0000}")
+    ]
+
+
+def test_a_pdfs_pages_are_counted_inside_compressed_objects_too():
+    assert [pages(data) for data in (PDF, packed_pdf(120), PDF + packed_pdf(2))] == [1, 120, 3]
+
+
+def test_a_pdf_whose_pages_cannot_be_counted_is_not_shown():
+    for data in (
+        packed_pdf(0),
+        PDF + packed_pdf(120, pack=lambda data: data.hex().encode()),
+        packed_pdf(10**6),
+    ):
+        with pytest.raises(Unshowable):
+            pages(data)
 
 
 def test_a_long_sheet_leaves_room_for_the_next(read):

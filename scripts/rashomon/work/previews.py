@@ -71,8 +71,12 @@ class Previews:
             text = cut(changes, TEXT_LIMIT)
         elif file.change is Change.EDITED and is_cut(lines):
             raise Unshowable("it is long, and no change shows in the text that was read")
+        elif earlier and office_text(earlier)[1] != fingerprint:
+            raise Unshowable(
+                "what changed is not in its text, fonts or colours, but in its layout or the like"
+            )
         elif earlier:
-            text = "@@ no change in the text that is shown of this document @@\n"
+            text = "@@ no change in this document @@\n"
         else:
             text = "@@ the document's text @@\n" + "".join(f"+{line}\n" for line in lines)
         return replace(file, form=Form.DOCUMENT, text=text, fingerprint=fingerprint)

@@ -6,12 +6,15 @@ import hashlib
 import re
 import zlib
 
+from rashomon.files import MEGABYTE
 from rashomon.work.formats import Broken, Unshowable
 
 PDF = "application/pdf"
 MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 MOST_PAGES = 50  # the API takes 100 in a request, and a request holds two results
 _PNG = b"\x89PNG\r\n\x1a\n"
+_PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
+_UNPACKED_LIMIT = 16 * MEGABYTE
 _PDF_DATES = re.compile(rb"/(?:CreationDate|ModDate)\s*\([^)]{0,40}\)|/ID\s*\[[^\]]{0,200}\]")
 
 
@@ -37,8 +40,21 @@ def identify(data: bytes) -> tuple[str, str]:
 
 
 def pages(data: bytes) -> int:
-    """Those of a PDF that are not hidden in compressed objects."""
-    return len(re.findall(rb"/Type\s*/Page\b", data))
+    """How many a PDF has. Since PDF 1.5 they may be described inside compressed object streams."""
+    count, room = len(_PDF_PAGE.findall(data)), _UNPACKED_LIMIT
+    for pdf_object in data.split(b"endobj"):
+        header, _, packed = pdf_object.partition(b"stream")
+        if b"/ObjStm" in header and b"/Filter" in header:
+            try:
+                unpacked = zlib.decompressobj().decompress(packed.lstrip(b"\r\n"), room)
+            except zlib.error as error:
+                raise Unshowable("its pages cannot be counted") from error
+            count, room = count + len(_PDF_PAGE.findall(unpacked)), room - len(unpacked)
+            if not room:
+                raise Unshowable(f"it unpacks to more than {_UNPACKED_LIMIT // MEGABYTE} MB")
+    if not count:
+        raise Unshowable("its pages cannot be counted")
+    return count
 
 
 def _png_content(data: bytes) -> bytes:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rashomon.work.formats import Broken, Unshowable
 from rashomon.work.formats.archive import Archive, Tag, open_archive
+from rashomon.work.formats.styles import braced, style_words, word_styles
 from rashomon.work.formats.workbook import sheets
 
 TEXT_LIMIT = 60_000
@@ -21,10 +22,11 @@ _MARKS = {
     "chart": "[chart]",
 }
 _TRACKED = {"ins": "inserted", "del": "deleted"}
+_WORDLESS = {"/bg": "[background]", "/spPr": "[shape]"}  # worth a line where they have a colour
 
 
 def office_text(path: Path, room: int = TEXT_LIMIT) -> tuple[list[str], str]:
-    """The lines, and a fingerprint that also covers what they leave out, such as formatting."""
+    """The lines, and a fingerprint that also covers what they leave out, such as layout."""
     with path.open("rb") as stream:
         if stream.read(4) == _OLDER_CONTAINER:
             raise Unshowable("it is encrypted, or in a format from before 2007")
@@ -64,10 +66,16 @@ def _word(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
     for kind in ("header", "footer", "footnotes", "endnotes", "comments"):
         for part in archive.linked(main, kind):
             yield kind.capitalize(), _paragraphs(archive.tags(part))
+    for part in archive.linked(main, "styles"):
+        yield "Styles", word_styles(archive.tags(part))
     yield "Body", _paragraphs(archive.tags(main))  # last, so that it gets the room that those leave
 
 
 def _slides(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
+    for kind, title in (("theme", "Theme"), ("slideMaster", "Slide master")):
+        for part in archive.linked(main, kind):
+            words = (word for tag in archive.tags(part) for word in style_words(tag))
+            yield title, iter([braced(words).strip()])
     links = archive.links(main)
     ids = [tag.attributes.get(":id", "") for tag in archive.tags(main) if tag.name == "sldId"]
     for number, link in enumerate(ids, 1):
@@ -82,14 +90,19 @@ def _slides(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
 def _paragraphs(tags: Iterable[Tag]) -> Iterator[str]:
     """A line for each paragraph or table row. Word and PowerPoint give these the same names."""
     line: list[str] = []
+    styles: list[str] = []
     rows = 0
     for tag in tags:
         rows += (tag.name == "tr") - (tag.name == "/tr")
         line += filter(None, [_words(tag, rows > 0)])
-        if (tag.name in ("/p", "/pic", "/graphicFrame") and not rows) or tag.name == "/tr":
+        styles += style_words(tag)
+        if tag.name in _WORDLESS and styles and not line:
+            yield _WORDLESS[tag.name] + braced(styles)
+            styles = []
+        elif (tag.name in ("/p", "/pic", "/graphicFrame") and not rows) or tag.name == "/tr":
             if text := "".join(line).strip():
-                yield text
-            line = []
+                yield text + braced(styles)
+            line, styles = [], []
 
 
 def _words(tag: Tag, in_table: bool) -> str:

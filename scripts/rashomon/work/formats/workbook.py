@@ -1,4 +1,4 @@
-"""An Excel workbook's cells, with their formulas and number formats."""
+"""An Excel workbook's cells, with their formulas, number formats, fonts and colours."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from rashomon.work.formats import Broken
 from rashomon.work.formats.archive import Archive, Tag
+from rashomon.work.formats.styles import braced, style_words
 
 # Formats that a workbook uses by number alone. Without them a date would read as 45292.
 _BUILT_IN_FORMATS = {
@@ -19,6 +20,8 @@ _BUILT_IN_FORMATS = {
     **dict.fromkeys(("18", "19", "20", "21"), "time"),
     "22": "date and time",
 }
+# The lists in a workbook's styles, each with the tag at which one of its entries is complete.
+_SECTIONS = {"fonts": "/font", "fills": "/fill", "dxfs": "/dxf", "cellXfs": "xf"}
 
 
 def sheets(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
@@ -26,7 +29,9 @@ def sheets(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
     strings = [
         text for part in archive.linked(main, "sharedStrings") for text in _strings(archive.tags(part))
     ]
-    formats = {n: f for part in archive.linked(main, "styles") for n, f in _formats(archive.tags(part))}
+    formats, conditional = _formats(
+        tag for part in archive.linked(main, "styles") for tag in archive.tags(part)
+    )
     for sheet in [tag.attributes for tag in archive.tags(main) if tag.name == "sheet"]:
         name = sheet.get("name", "")
         if sheet.get(":id") not in links:
@@ -36,7 +41,7 @@ def sheets(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
         notes = filter(None, (sheet.get("state", "").replace("visible", ""), *sorted(drawn)))
         yield (
             f"Sheet {name}" + "".join(f" [{n}]" for n in notes),
-            _cells(archive.tags(part), strings, formats),
+            _cells(archive.tags(part), strings, formats, conditional),
         )
 
 
@@ -50,23 +55,35 @@ def _strings(tags: Iterable[Tag]) -> Iterator[str]:
             pieces = []
 
 
-def _formats(tags: Iterable[Tag]) -> Iterator[tuple[str, str]]:
-    """Each cell style's number, with its number format if it has one."""
-    codes, number, inside = dict(_BUILT_IN_FORMATS), 0, False
-    for name, attributes, _ in tags:
-        inside = name == "cellXfs" or (inside and name != "/cellXfs")
-        if name == "numFmt":
-            codes[attributes.get("numFmtId", "")] = attributes.get("formatCode", "")
-        elif name == "xf" and inside:
-            if code := codes.get(attributes.get("numFmtId", "0")):
-                yield str(number), code
-            number += 1
+def _formats(tags: Iterable[Tag]) -> tuple[dict[str, str], dict[str, str]]:
+    """The notes for each cell style and for each conditional format, by their numbers. Of a cell's font
+    they say only how it differs from the default."""
+    codes, section = dict(_BUILT_IN_FORMATS), ""
+    defined: dict[str, dict[str, list[str]]] = {name: {} for name in _SECTIONS}
+    words: list[str] = []
+    for tag in tags:
+        words += style_words(tag)
+        if tag.name in (*_SECTIONS, "cellStyleXfs"):
+            section, words = tag.name, []
+        elif tag.name == "numFmt":
+            codes[tag.attributes.get("numFmtId", "")] = tag.attributes.get("formatCode", "")
+        elif tag.name == _SECTIONS.get(section):
+            ids = [tag.attributes.get(key, "0") for key in ("numFmtId", "fontId", "fillId")]
+            defined[section][str(len(defined[section]))], words = ids if tag.name == "xf" else words, []
+    fonts, notes = defined["fonts"], {}
+    for number, (code, font, fill) in defined["cellXfs"].items():
+        looks = [word for word in fonts.get(font, ()) if word not in fonts["0"]]
+        looks += defined["fills"].get(fill, [])[:1]  # a solid fill does not show its second colour
+        notes[number] = (f" [format {codes[code]}]" if codes.get(code) else "") + braced(looks)
+    return notes, {number: braced(looks) for number, looks in defined["dxfs"].items()}
 
 
-def _cells(tags: Iterable[Tag], strings: list[str], formats: Mapping[str, str]) -> Iterator[str]:
+def _cells(
+    tags: Iterable[Tag], strings: list[str], formats: Mapping[str, str], conditional: Mapping[str, str]
+) -> Iterator[str]:
     cell: dict[str, str] = {}
     value: list[str] = []
-    formula = ""
+    formula = area = ""
     for name, attributes, text in tags:
         if name == "c":
             cell, value, formula = attributes, [], ""
@@ -76,9 +93,17 @@ def _cells(tags: Iterable[Tag], strings: list[str], formats: Mapping[str, str]) 
             formula = f"={text}" if text else "=(filled from an earlier cell's formula)"
         elif name == "/c" and (any(value) or formula):
             shown = _value("".join(value), cell.get("t", ""), strings)
-            code = formats.get(cell.get("s", ""))
             shown = f"{formula} -> {shown}" if formula and shown else formula or shown
-            yield f"{cell.get('r', 'cell')}: {shown}" + (f" [format {code}]" if code else "")
+            yield f"{cell.get('r', 'cell')}: {shown}" + formats.get(cell.get("s", ""), "")
+        elif name == "conditionalFormatting":
+            area = attributes.get("sqref", "")
+        elif name == "cfRule":
+            cell, value = attributes, []
+        elif name == "/formula":
+            value.append(text)
+        elif name == "/cfRule":
+            rule = " ".join(filter(None, (cell.get("type"), cell.get("operator"), *value)))
+            yield f"{area}: conditional format, {rule}" + conditional.get(cell.get("dxfId", ""), "")
 
 
 def _value(stored: str, kind: str, strings: list[str]) -> str:
