@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -205,3 +206,15 @@ def test_the_locale_changes_nothing(world, locale):
         outputs.append(world.rashomon("lint", "潮汐", "--findings", "f.json").stdout)
     assert outputs[0] == outputs[1]
     assert "The link to ✅.md" in outputs[0] and "Grade B" in outputs[0]
+
+
+def test_skills_that_are_the_inputs_of_tests_are_linted_only_when_named(tmp_path):
+    inputs = ("tests/fixtures/bad", "pkg/testdata/skills/bad", "src/__tests__/bad")
+    real = ("skills/test", "skills/tests/unit")
+    write_files(tmp_path, {f"{name}/SKILL.md": "" for name in (*inputs, *real)})
+
+    def found(path):
+        return [Path(skill["path"]) for skill in run_json("lint", tmp_path / path)["skills"]]
+
+    assert found(".") == [tmp_path / name for name in real]
+    assert found("pkg/testdata") == [tmp_path / inputs[1]] and found("tests") == [tmp_path / inputs[0]]
