@@ -72,7 +72,12 @@ def test_a_manifest_that_lists_the_skill_under_test_does_not_block_the_baseline(
     listing = json.dumps({"name": "kit", "skills": ["./skills/tide-table"]})
     world.commit({**KIT, f"kit/{MANIFEST}": listing, "suite.yaml": suite_text()})
     world.model.script = agent()
-    assert world.json("skill", "kit/skills/tide-table", *ONE_PAIR, "--pairs", 2)["recommendation"] == "ship"
+    assert (
+        world.json("skill", "kit/skills/tide-table", "--suite", "suite.yaml", "--pairs", 2, *FAST)[
+            "recommendation"
+        ]
+        == "ship"
+    )
 
 
 def test_a_skill_that_a_subagent_starts_with_has_loaded(world):

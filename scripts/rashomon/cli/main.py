@@ -13,6 +13,7 @@ import sys
 from collections.abc import Sequence
 
 from rashomon import __version__
+from rashomon.arguments import Parser
 from rashomon.cli.output import ExitCode, print_json, say, write
 from rashomon.errors import UserError
 
@@ -44,16 +45,12 @@ COMMANDS = {
 
 
 def build_parser(command: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="rashomon",
-        description="Find out whether an instruction makes the agent better.",
-        allow_abbrev=False,
-    )
+    parser = Parser(prog="rashomon", description="Find out whether an instruction makes the agent better.")
     parser.add_argument("--version", action="version", version=f"rashomon {__version__}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."
-        subparser = subparsers.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        subparser = subparsers.add_parser(name, help=summary, description=description)
         if name == command:
             module = importlib.import_module(f"rashomon.cli.{name}")
             module.configure(subparser)
