@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from rashomon.blame.patch import PATCH, patch_place, removal_patch, span_text
+from rashomon.blame.patch import PATCH, patch_target, removal_patch, span_text
 from rashomon.blame.search import BlameState, BlameStatus
 from rashomon.blame.study import Blame, BlameConclusion
 from rashomon.instructions.passages import lines_of
@@ -109,7 +109,7 @@ def _pages(manifest: Manifest) -> Iterator[tuple[str, str]]:
 def _statement(summary: Summary, state: BlameState) -> Statement:
     noun = summary.manifest.noun
     if state.culprit:
-        folder, _ = patch_place(summary.manifest, state.culprit)
+        folder, _ = patch_target(summary.manifest, state.culprit)
         return Statement(
             "Culprit found",
             f"Without {place(state.culprit)}, the {noun} won {summary.tally.wins} of {summary.tally.pairs} "

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import difflib
 from dataclasses import dataclass
 
+from rashomon.instructions.passages import lines_of
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.task import File
 from rashomon.report.section import section_of
 from rashomon.store.run import MANIFEST
-from rashomon.studies.patches import unified_diff
 from rashomon.studies.summary import Summary
 
 _MOST_COMPARED_LINES = 3000  # difflib's time grows with the square of this
@@ -39,8 +40,12 @@ class FileChange:
             return "", "A binary file."
         if min(text.count("\n") for text in texts) > _MOST_COMPARED_LINES:
             return "", f"Too long to compare here. Both versions are in the run's {MANIFEST}."
-        hunks = unified_diff(texts[0], texts[1], "a", "b").split("\n", 2)[2:]
-        return (hunks[0], "") if hunks else ("", "The text is the same." if texts[0] else "An empty file.")
+        if texts[0] == texts[1]:
+            return "", "The text is the same." if texts[0] else "An empty file."
+        # Only for reading, so not worth a run of git for each file of each report.
+        _, _, *lines = difflib.unified_diff(lines_of(texts[0]), lines_of(texts[1]))
+        unended = "\n\\ No newline at end of file\n"
+        return "".join(line if line.endswith("\n") else line + unended for line in lines), ""
 
 
 def _text(file: File | None) -> str:

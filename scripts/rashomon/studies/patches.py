@@ -1,15 +1,48 @@
-"""A change to an instruction as a patch that `git apply` takes."""
+"""A change to instruction files as a patch. `git apply` takes it, and `git apply -R` undoes it."""
 
 from __future__ import annotations
 
-import difflib
+import os
+import tempfile
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
-from rashomon.instructions.passages import lines_of
+from rashomon.model.task import File
+from rashomon.workspace.git import Git, private_git
 
 
-def unified_diff(before: str, after: str, old_name: str, new_name: str) -> str:
-    # The tab tells git where a name with spaces ends.
-    lines = difflib.unified_diff(lines_of(before), lines_of(after), f"{old_name}\t", f"{new_name}\t")
-    return "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )
+def patch(
+    before: Sequence[File], after: Sequence[File], links: Collection[str] = (), sha256: bool = False
+) -> bytes:
+    """From the files `before` to the files `after`. Give their paths from `patch_root`.
+
+    `links` are the paths that are symlinks, whose text is their target. A binary file is named by its
+    hash, so `sha256` must be on if the patch is for a repository with such hashes.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        git = private_git(Path(folder), Path(folder, ".git"))
+        git("init", "--template=", *(["--object-format=sha256"] if sha256 else []))
+        return git("diff", "--binary", "--no-renames", _tree(git, before, links), _tree(git, after, links))
+
+
+def patch_root(folder: Path) -> Path:
+    """Where to apply a patch to files in `folder`. In a repository, git reads its paths from the top."""
+    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+
+
+def _tree(git: Git, files: Sequence[File], links: Collection[str]) -> str:
+    # Numbered on disk, since the file system may refuse a name or ignore its letter case.
+    for number, file in enumerate(files):
+        (git.folder / str(number)).write_bytes(file.data)
+    numbers = "".join(f"{number}\n" for number in range(len(files)))
+    blobs = git.line("hash-object", "-w", "--stdin-paths", stdin=numbers.encode()).split()
+    entries = "".join(f"{_mode(file, links)} {blob}\t{file.path}\0" for file, blob in zip(files, blobs))
+    git("read-tree", "--empty")
+    git("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+    return git.line("write-tree")
+
+
+def _mode(file: File, links: Collection[str]) -> str:
+    if file.path in links:
+        return "120000"
+    return "100755" if file.executable else "100644"
