@@ -109,6 +109,7 @@ def test_a_faulty_mcp_file_is_named(tmp_path, servers, words):
 
 # What the schema cannot see: the files on disk, and where a path leads.
 BEYOND_THE_SCHEMA = [
+    ("checks: [{id: c, type: command, run: make, weight: .nan}]", "weight must be a number"),
     ("mcp: gone.json", "mcp: Cannot read .*gone.json"),
     *((f"cwd: {path}", "cwd: .* is not among") for path in ("../x", "/x", "a/../..", "~/x", ".git", "C:\\x")),
     ("hidden_tests: {commit: a, paths: [../t.py]}", "paths: '../t.py' is not among"),
@@ -126,8 +127,13 @@ AGAINST_THE_SCHEMA = [
     ("hidden_tests: {paths: [t.py]}", '"commit" is required'),
     ("hidden_tests: {commit: a, paths: []}", "paths must be a list with at least one"),
     ("checks: [{id: c, type: contains, needles: [a], target: trace}]", "one of answer, messages, diff"),
-    ("checks: [{id: c, type: command}]", 'needs "run"'),
-    ("checks: [{id: c, type: manual, description: d, weight: -1}]", '"weight" must be'),
+    ("checks: [{id: c, type: command}]", '"run" is required'),
+    ("checks: [{id: c, type: manual, description: d, weight: -1}]", "weight must be a number from 0"),
+    ("checks: [{id: c, type: contains, needles: a}]", "needles must be a list with at least one"),
+    ("checks: [{id: c, type: regex, patterns: [a], absent: 'no'}]", "absent must be true or false"),
+    ("checks: [{id: c, type: shell, run: make}]", "type must be one of contains, regex, manual, command"),
+    ("checks: [{id: c, run: make}]", '"type" is required'),
+    ("checks: [make]", "expected an object"),
     ("checks: [{id: c, type: manual, description: d, timeout: 1}]", "unknown key 'timeout'"),
 ]
 

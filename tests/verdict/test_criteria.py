@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rashomon.errors import UserError
+from rashomon.lab.inputs import parse_criteria
 from rashomon.model.check import Check, CheckStatus, CheckType, Target
+from rashomon.model.written_checks import parse_id
+from rashomon.suites.native import parse_native
 from rashomon.system.patterns import TimedMatcher
-from rashomon.verdict.criteria import RUBRIC_TYPES, SUITE_TYPES, parse_checks, parse_id
 from rashomon.verdict.text_checks import score_text
 
 TIDE = {"id": "a", "type": "contains", "needles": ["tide"]}
@@ -21,12 +23,13 @@ def matcher():
 
 def test_criteria_become_checks_with_their_defaults():
     entries = [
-        {"ID": 7, " Type": "Contains", "Needles": ["tide"], "description": "A note.", "owner": "docs"},
+        {"ID": 7, " Type": "Contains", "Needles": ["tide"], "description": "A note."},
         {"id": "b", "type": "regex", "patterns": ["x"], "weight": 0, "target": "diff", "absent": True},
         {"id": "c", "type": "manual", "description": "Is kind.", "weight": 0.5},
         {"id": "d", "type": "command", "run": "make", "timeout": 9},
     ]
-    assert parse_checks(entries, "checks", SUITE_TYPES) == (
+    assert parse_criteria([{**entries[0], "owner": "docs"}], "criteria")[0].needles == ("tide",)
+    assert parse_native({"checks": entries}, "suite.yaml").checks == (
         Check("7", CheckType.CONTAINS, 1, needles=("tide",)),
         Check("b", CheckType.REGEX, 0, patterns=("x",), target=Target.DIFF, absent=True),
         Check("c", CheckType.MANUAL, 0.5, description="Is kind."),
@@ -53,12 +56,12 @@ def test_criteria_become_checks_with_their_defaults():
 )
 def test_a_faulty_criterion_is_refused_by_its_place(fields, message):
     with pytest.raises(UserError, match=rf"^criteria\[1\].*{re.escape(message)}"):
-        parse_checks([{**TIDE, "id": "first"}, {**TIDE, **fields}], "criteria", RUBRIC_TYPES)
+        parse_criteria([{**TIDE, "id": "first"}, {**TIDE, **fields}], "criteria")
 
 
 def test_ids_that_differ_only_in_case_are_duplicates():
     with pytest.raises(UserError, match="'A' is used twice"):
-        parse_checks([TIDE, {**TIDE, "id": "A"}], "criteria", RUBRIC_TYPES)
+        parse_criteria([TIDE, {**TIDE, "id": "A"}], "criteria")
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ from rashomon.lab.render import summary, total_line
 from rashomon.lab.replies import final_reply
 from rashomon.lab.score import ScoringPlan
 from rashomon.lab.workspace import Workspace, parse_name
+from rashomon.model.written_checks import refuse_duplicates
 from rashomon.terminal_text import counted, one_line, plain
-from rashomon.verdict.criteria import refuse_duplicates
 
 MOST_RUNS = 1000
 

@@ -13,10 +13,12 @@ from rashomon.files import MEGABYTE, parse_json, read_json
 from rashomon.lab.properties import Property, read_property
 from rashomon.lab.workspace import parse_name
 from rashomon.model.check import Check
-from rashomon.verdict.criteria import RUBRIC_TYPES, fold_keys, parse_checks, refuse_duplicates
+from rashomon.model.written_checks import LARGEST_NUMBER, as_check, fold_keys, parse_id, refuse_duplicates
 from rashomon.verdict.text_checks import pattern_problem
 
 FIXTURES_LIMIT = 100 * MEGABYTE
+_KEY_OF_TYPE = {"contains": "needles", "regex": "patterns", "manual": "description"}
+_CRITERION_KEYS = ("id", "type", "weight", "target", "absent", "run", *_KEY_OF_TYPE.values())
 _FIXTURE_KEYS = ("id", "input", "expected_properties")
 
 
@@ -33,7 +35,40 @@ def load_rubric(path: Path) -> tuple[Check, ...]:
     entries = fold_keys(read_json(path), ["criteria"], str(path)).get("criteria")
     if not entries:
         raise UserError(f'{path}: "criteria" is missing or empty. List at least one criterion.')
-    return parse_checks(entries, f"{path}: criteria", RUBRIC_TYPES)
+    return parse_criteria(entries, f"{path}: criteria")
+
+
+def parse_criteria(entries: Any, where: str) -> tuple[Check, ...]:
+    if not isinstance(entries, list):
+        raise UserError(f"{where}: expected a list.")
+    checks = tuple(_criterion(entry, f"{where}[{index}]") for index, entry in enumerate(entries))
+    refuse_duplicates((check.id for check in checks), where)
+    return checks
+
+
+def _criterion(written: Any, where: str) -> Check:
+    """Validated without jsonschema, since the scorer runs on the standard library alone."""
+    entry = fold_keys(written, _CRITERION_KEYS, where)
+    name = parse_id(entry.get("id"), where)
+    where = f"{where} ({name})"
+    kind, weight = str(entry.get("type")).strip().lower(), entry.get("weight", 1)
+    if kind not in _KEY_OF_TYPE:
+        raise UserError(f'{where}: "type" must be one of {", ".join(_KEY_OF_TYPE)}, not {kind!r:.60}.')
+    key, manual = _KEY_OF_TYPE[kind], kind == "manual"
+    texts = [entry.get(key)] if manual else entry.get(key)
+    if not (isinstance(texts, list) and texts and all(isinstance(t, str) and t.strip() for t in texts)):
+        shape = "non-empty text" if manual else 'a list of non-empty strings, such as ["429"]'
+        raise UserError(f'{where}: a {kind} check needs "{key}", {shape}.')
+    if stray := [other for other in ("needles", "patterns", "run") if other != key and entry.get(other)]:
+        raise UserError(f'{where}: a {kind} check would ignore "{stray[0]}". Give it a check of its own.')
+    absent = entry.get("absent", False)
+    if not isinstance(absent, bool) or (absent and manual):
+        raise UserError(f'{where}: "absent" is true or false, on a contains or regex check.')
+    if type(weight) not in (int, float) or not 0 <= weight <= LARGEST_NUMBER:
+        raise UserError(f'{where}: "weight" must be a number from 0 to 1e12, not {weight!r:.60}.')
+    if str(entry.get("target", "answer")).strip().lower() != "answer":
+        raise UserError(f'{where}: "target" must be one of answer, not {entry["target"]!r:.60}.')
+    return as_check({"id": name, "type": kind, "weight": weight, "absent": absent, key: entry[key]}, where)
 
 
 def invalid_patterns(rubric: Sequence[Check]) -> list[str]:

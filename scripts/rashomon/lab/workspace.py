@@ -12,8 +12,8 @@ from typing import Any
 
 from rashomon.errors import UserError
 from rashomon.files import read_json, write_atomic
+from rashomon.model.written_checks import parse_id
 from rashomon.system.lock import Busy, locked
-from rashomon.verdict.criteria import parse_id
 
 COMPARISON = "comparison.md"
 LOCK_WAIT_SECONDS = 60

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rashomon.errors import UserError
-from rashomon.verdict.criteria import LARGEST_NUMBER, fold_keys
+from rashomon.model.written_checks import LARGEST_NUMBER, fold_keys
 
 MOST_ENTRIES = 2000  # tasks, trigger requests, or the checks of one task
 SHOULD_NOT_NOTICE = "the skill must not load, so this is a should_not request and its work is not graded."

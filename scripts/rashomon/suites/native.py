@@ -10,10 +10,10 @@ from typing import Any
 from rashomon.errors import UserError
 from rashomon.model.check import Check, CheckType
 from rashomon.model.task import Allow, HiddenTests, Suite, Task, Triggers
-from rashomon.suites.fields import Notices, only_keys, relative_path, text
+from rashomon.model.written_checks import as_check, parse_id, refuse_duplicates
+from rashomon.suites.fields import Notices, relative_path
 from rashomon.suites.mcp_file import read_mcp_servers
-from rashomon.suites.schema import known_keys, validated
-from rashomon.verdict.criteria import SUITE_TYPES, parse_checks, parse_id, refuse_duplicates
+from rashomon.suites.schema import validated
 from rashomon.verdict.text_checks import pattern_problem
 
 # YAML would make a number of the hash 0123456, and `true` of the reply "yes".
@@ -48,11 +48,11 @@ def _task(entry: dict[str, Any], index: int, suite: Suite, folder: Path, source:
     name = parse_id(entry.get("id", f"task-{index + 1}"), where)
     where = f"{where} ({name})"
     hidden = _hidden_tests(entry["hidden_tests"], where) if "hidden_tests" in entry else None
-    own = (
+    task_checks = (
         replace(check, runs_hidden_tests=True) if hidden and check.type is CheckType.COMMAND else check
         for check in _checks(entry, where)
     )
-    checks = (*suite.checks, *own)
+    checks = (*suite.checks, *task_checks)
     refuse_duplicates((check.id for check in checks), f"{where}: its checks and the shared ones")
     task = _with_needs(suite.new_task(name, entry["prompt"]), entry, folder, where)
     return replace(task, checks=checks, start=entry.get("start", "").strip(), hidden_tests=hidden)
@@ -102,14 +102,11 @@ def _project_path(written: str, where: str) -> str:
 
 
 def _checks(owner: dict[str, Any], where: str) -> tuple[Check, ...]:
-    entries, where = owner.get("checks", []), f"{where}: checks"
-    checks = parse_checks(entries, where, SUITE_TYPES)
-    for index, (entry, check) in enumerate(zip(entries, checks)):
-        place = f"{where}[{index}] ({check.id})"
-        only_keys(entry, known_keys(check.type.value), place)
-        if check.run:
-            text(check.run, f'{place}: "run"')
+    where = f"{where}: checks"
+    checks = tuple(as_check(entry, f"{where}[{n}]") for n, entry in enumerate(owner.get("checks", ())))
+    refuse_duplicates((check.id for check in checks), where)
+    for index, check in enumerate(checks):
         for pattern in check.patterns:
             if problem := pattern_problem(pattern, check.flags):
-                raise UserError(f"{place}: {problem}. Patterns are Python's.")
+                raise UserError(f"{where}[{index}] ({check.id}): {problem}. Patterns are Python's.")
     return checks

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -10,22 +11,18 @@ from typing import Any
 
 from rashomon.errors import UserError
 from rashomon.instructions.documents import schema_error
-from rashomon.suites.fields import only_keys, refuse_too_many, text
+from rashomon.suites.fields import mapping, only_keys, refuse_too_many, text
 
 SCHEMA_FILE = Path(__file__).with_name("suite.schema.json")
 
 
 @cache
 def _schema() -> Any:
-    schema = json.loads(SCHEMA_FILE.read_bytes())
-    # `parse_checks` validates checks. It has to do so by hand, since prompt-lab uses it without jsonschema.
-    schema["definitions"]["check"] = {}
-    return schema
+    return json.loads(SCHEMA_FILE.read_bytes())
 
 
-def known_keys(definition: str = "") -> list[str]:
-    """The keys of the suite itself, or of one of the schema's definitions."""
-    return list((_schema()["definitions"][definition] if definition else _schema())["properties"])
+def known_keys() -> list[str]:
+    return list(_schema()["properties"])
 
 
 def validated(document: Any, source: str) -> dict[str, Any]:
@@ -34,19 +31,29 @@ def validated(document: Any, source: str) -> dict[str, Any]:
     error = schema_error(suite, _schema())
     if error is None:
         return suite
-    place, value = _place(suite, error.absolute_path, source), error.instance
+    where, value = _location(suite, error.absolute_path, source), error.instance
     if error.validator == "required":
         missing = next(key for key in error.validator_value if key not in value)
-        raise UserError(f'{place}: "{missing}" is required.')
-    needs_quotes = error.schema["type"] == "string" and not isinstance(value, (str, type(None)))
+        raise UserError(f'{where}: "{missing}" is required.')
+    needs_quotes = error.schema.get("type") == "string" and not isinstance(value, (str, type(None)))
     remedy = " Put it in quotes." if needs_quotes else ""
-    raise UserError(f"{place} must be {error.schema['title']}, not {value!r:.60}.{remedy}")
+    raise UserError(f"{where} must be {error.schema['title']}, not {value!r:.60}.{remedy}")
 
 
 def _tidied(value: Any, rule: dict[str, Any], where: str) -> Any:
     """What a schema cannot do: accept any letter case, and suggest the key that was meant."""
     if "$ref" in rule:
         rule = _schema()["definitions"][rule["$ref"].rpartition("/")[2]]
+    if rule is _schema()["definitions"]["check"]:
+        value = mapping(value, where)
+        kind = str(value.get("type")).strip().lower()
+        if kind not in rule["properties"]["type"]["enum"]:
+            return value  # for the validator to refuse
+        rule = _schema()["definitions"][kind]
+    if "enum" in rule or "const" in rule:
+        return str(value).strip().lower()
+    if isinstance(value, float) and math.isnan(value):
+        return "NaN"  # as a number it would pass every limit
     if "properties" in rule:
         return {
             key: _tidied(item, rule["properties"][key], f"{where}: {key}")
@@ -59,12 +66,12 @@ def _tidied(value: Any, rule: dict[str, Any], where: str) -> Any:
     return text(value, where) if isinstance(value, str) and value.strip() else value
 
 
-def _place(value: Any, path: Iterable[Any], source: str) -> str:
+def _location(value: Any, path: Iterable[Any], source: str) -> str:
     """Such as `suite.yaml: tasks[0] (retry): prompt`."""
-    place = source
+    where = source
     for step in path:
         value = value[step]
-        place += f"[{step}]" if isinstance(step, int) else f": {step}"
+        where += f"[{step}]" if isinstance(step, int) else f": {step}"
         if isinstance(step, int) and isinstance(value, dict) and "id" in value:
-            place += f" ({value['id']!s:.60})"
-    return place
+            where += f" ({value['id']!s:.60})"
+    return where
