@@ -17,7 +17,7 @@ _FAILS = {Side.BASELINE: "WDFE", Side.CANDIDATE: "LFE"}
 def pair(letter, plan, baseline=None, candidate=None, checks=CHECKS):
     """Win, Tie, Loss, Swayed, Disputed, Invalid or Unjudged. J is a loss by the judge, F a tie in which both
     sides fail, and E the same with no judge. In lower case the candidate did not load, and N is such a pair
-    from format 1. `baseline` and `candidate` are fields of their trials."""
+    that was left out. `baseline` and `candidate` are fields of their trials."""
     kind = letter.upper()
 
     def scored(side, fields):
@@ -32,7 +32,7 @@ def pair(letter, plan, baseline=None, candidate=None, checks=CHECKS):
 
     sides = map(scored, Side, (baseline, candidate))
     judgments = None if kind == "E" else [judgment(first) for first in Side]
-    return decide_pair(plan, checks, *sides, judgments, format_1=kind == "N")
+    return decide_pair(plan, checks, *sides, judgments, left_out=kind == "N")
 
 
 def pairs(letters, tasks="a", *, where=None, **fields):

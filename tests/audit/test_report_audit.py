@@ -36,7 +36,7 @@ def hindered(dice, task, skills, side):
 
 
 def needs_all_or_none(dice, task, skills, side):
-    return made_trial(len(skills) == 8, side, used=tuple(f"skill {n}" for n in skills))
+    return made_trial(task > 0 or len(skills) == 8, side, used=tuple(f"skill {n}" for n in skills))
 
 
 def slowed(dice, task, skills, side):
@@ -53,6 +53,7 @@ CASES = {
     "Nothing to remove: these tasks exercised no item": (agent(lambda *_: 1, lambda *_: False), {}, True),
     "Remove nothing yet: the smaller set did worse": (needs_all_or_none, {}, None),
     "Not measured: the trials were hindered": (hindered, {}, None),
+    "Not measured: both sides failed the checks": (agent(lambda *_: 0), {}, None),
     "Could not tell: too many pairs were invalid": (
         lambda *_: ScoredTrial(Trial(Ending.API, "529")),
         {},

@@ -133,11 +133,11 @@ def test_a_measured_win_is_disputed_only_by_a_structural_preference_in_both_orde
         assert decide(side(FAIL), side(), weaker) == (Outcome.WIN, Basis.CHECKS)
 
 
-def test_the_judge_cannot_dispute_a_win_on_hidden_tests():
+def test_the_judge_can_dispute_a_win_on_hidden_tests():
     checks = (replace(CHECKS[0], runs_hidden_tests=True), CHECKS[1])
-    assert decide(side(FAIL), side(), says(BASELINE, BASELINE), checks) == (Outcome.WIN, Basis.CHECKS)
-    assert decide(side(), side(FAIL), says(CANDIDATE, CANDIDATE), checks) == (Outcome.LOSS, Basis.CHECKS)
-    assert decide(side(text=FAIL), side(), says(BASELINE, BASELINE), checks) == (Outcome.TIE, Basis.DISPUTED)
+    assert decide(side(FAIL), side(), says(BASELINE, BASELINE), checks) == (Outcome.TIE, Basis.DISPUTED)
+    assert decide(side(), side(FAIL), says(CANDIDATE, CANDIDATE), checks) == (Outcome.TIE, Basis.DISPUTED)
+    assert decide(side(FAIL), side(), SILENT, checks) == (Outcome.WIN, Basis.CHECKS)
 
 
 def test_identical_work_is_a_tie_whatever_a_command_says_and_the_check_is_flaky():
@@ -151,6 +151,5 @@ def test_identical_work_is_a_tie_whatever_the_steps_and_a_check_on_those_is_not_
     assert (pair.outcome, pair.basis, pair.flaky) == (Outcome.TIE, Basis.IDENTICAL, ())
 
 
-def test_a_pair_from_format_1_keeps_its_outcome():
-    assert decide(side(FAIL), side(loaded=False), format_1=True) == (Outcome.INVALID, Basis.NOT_LOADED)
-    assert decide(side(FAIL, answer="x"), side(answer="x"), format_1=True) == (Outcome.WIN, Basis.CHECKS)
+def test_a_pair_that_was_left_out_stays_invalid():
+    assert decide(side(FAIL), side(loaded=False), left_out=True) == (Outcome.INVALID, Basis.LEFT_OUT)

@@ -128,5 +128,13 @@ def test_a_small_suite_is_not_called_the_same_before_its_one_helped_task_is_trie
         assert find_effect(goal, play(goal, lambda plan: "W" if plan.task == "a" else "T")).effect != "same"
 
 
-def test_a_run_in_which_no_check_ever_passes_does_not_use_up_its_limit():
-    assert len(play(Goal(TEN, 60, True), lambda plan: "E")) == 18
+@pytest.mark.parametrize("letter", "EFS")
+def test_a_run_with_no_sound_pair_does_not_use_up_its_limit(letter):
+    assert len(play(Goal(TEN, 60, True), lambda plan: letter)) == 18
+
+
+@pytest.mark.parametrize(("tasks", "length"), [("a", 6), ("abc", 6), (TEN, 12)])
+def test_confirming_stops_early_for_an_instruction_that_never_loads(tasks, length):
+    goal = Goal(tuple(tasks), 60, True)
+    assert length <= len(play(goal, lambda plan: "t", candidate={"cost_usd": 0.8})) <= length + 4
+    assert len(play(goal, lambda plan: "t" if plan.slot else "T")) >= 18

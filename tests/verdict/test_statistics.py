@@ -116,14 +116,19 @@ def test_no_end_of_an_interval_is_wrong_at_any_look_more_than_one_time_in_twenty
 
 def test_the_interval_agrees_with_the_verdict():
     for tally in SMALL_TALLIES:
-        (low, high), effect = net_interval(tally, 0.2), settle(tally, 0.2)
+        (low, high), effect = net_interval(tally, 0.2, Tally()), settle(tally, 0.2)
         assert (low >= 0, high <= 0) == (effect is Effect.BETTER, effect is Effect.WORSE)
         assert (-0.2 <= low < 0 < high <= 0.2) == (effect is Effect.SAME)
         assert low <= (tally.net or 0) <= high
 
 
-def test_ties_that_measured_nothing_do_not_narrow_the_interval():
-    assert net_interval(Tally(0, 18, 0), 0.2, empty_ties=18) == (-1, 1)
+def test_doubtful_pairs_rule_out_nothing_that_they_speak_against():
+    assert net_interval(Tally(ties=18), 0.2, doubtful=Tally(ties=18)) == (-1, 1)
+    assert net_interval(Tally(wins=9), 0.2, doubtful=Tally(wins=9)).low == -1
+    assert (
+        net_interval(Tally(9, 0, 2), 0.2, Tally(losses=2)).low
+        == net_interval(Tally(9, 0, 2), 0.2, Tally()).low
+    )
 
 
 @pytest.mark.parametrize("ratio", [0.05, 1, 8])

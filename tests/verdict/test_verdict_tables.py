@@ -132,6 +132,8 @@ def test_the_load_rate_is_a_diagnosis_and_drops_no_pair(letters, expected):
         ("T", 0.05, {}, "inconclusive: too-few-valid"),
         ("SSS", 0.05, {}, "inconclusive: murky-ties"),
         ("EEE", 0.05, {}, "inconclusive: failing-checks"),
+        ("FFF", 0.05, {}, "inconclusive: failing-checks"),  # it only gave up sooner
+        ("F" * 18, 0.05, CONFIRM, "inconclusive: failing-checks"),
         ("Ttt", 0.05, {}, "revise: not-loaded"),
         ("WWW", 0.05, {}, "ship: benefit"),
         ("T" * 17, 0.05, CONFIRM, "inconclusive: unsettled"),
@@ -164,19 +166,23 @@ def test_a_saving_on_most_pairs_is_none_if_one_makes_the_whole_bill_dearer():
     [
         ("E" * 18, "a", REVISION | CONFIRM, "inconclusive: failing-checks"),
         ("EEE", "abc", {}, "inconclusive: failing-checks"),
-        ("FFF", "abc", {}, "reject: no-benefit"),  # the judge read these
-        ("T" + "E" * 17, "a", REVISION | CONFIRM, "ship: either-version"),  # the check can pass
-        ("TTE" * 6, "abc", REVISION | CONFIRM, "inconclusive: unsettled"),
-        ("TTE" * 9, "abc", REVISION | CONFIRM, "ship: either-version"),
+        ("FFF", "abc", {}, "inconclusive: failing-checks"),  # with the judge too
+        ("TTF", "abc", {}, "inconclusive: failing-checks"),  # one task was not measured
+        ("TTF", "a", {}, "reject: no-benefit"),
+        ("WWF", "abc", {}, "ship: benefit"),
+        ("T" + "E" * 17, "a", REVISION | CONFIRM, "inconclusive: failing-checks"),
+        ("TTE" * 8, "a", REVISION | CONFIRM, "inconclusive: failing-checks"),
+        ("TTE" * 9, "a", REVISION | CONFIRM, "ship: either-version"),
+        ("TTE" * 9, "abc", REVISION | CONFIRM, "inconclusive: failing-checks"),
         ("TEE" * 20, "abc", REVISION | CONFIRM, "inconclusive: failing-checks"),
     ],
 )
-def test_a_check_that_never_passes_is_no_evidence_for_same(letters, tasks, options, expected):
+def test_a_tie_in_which_both_failed_is_no_evidence_for_same(letters, tasks, options, expected):
     assert verdict(pairs(letters, tasks), tasks, **options) == expected
 
 
 @pytest.mark.parametrize(
-    ("weight", "cause"), [(3, "failing-checks"), (1, "failing-checks"), (0.5, "no-benefit")]
+    ("weight", "cause"), [(3, "failing-checks"), (0.5, "failing-checks"), (0, "no-benefit")]
 )
 def test_a_side_check_that_passes_does_not_stand_in_for_tests_that_never_do(weight, cause):
     checks = (Check("tests", CheckType.COMMAND, weight=weight), Check("text", CheckType.CONTAINS))

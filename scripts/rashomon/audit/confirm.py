@@ -8,11 +8,11 @@ from functools import cached_property
 
 from rashomon.model.goal import Goal
 from rashomon.model.item import Item
-from rashomon.model.pair import Outcome, Pair
+from rashomon.model.pair import Pair
 from rashomon.model.steps import EVIDENCE, PairPlan
-from rashomon.verdict.effect import evidence_sequence, find_effect, measured_tally, tally, task_records
+from rashomon.verdict.doubt import FOR_BETTER, FOR_NO_WORSE, FOR_WORSE, on_unmeasured_tasks, without_doubtful
+from rashomon.verdict.effect import EffectFound, evidence_sequence, find_effect, tally, task_records
 from rashomon.verdict.evidence import THRESHOLD, Effect, evidence_for_better, evidence_for_no_worse
-from rashomon.verdict.obstacles import deciding_obstacles
 from rashomon.verdict.schedule import next_pairs
 
 RETEST = "retest"
@@ -32,37 +32,40 @@ class Confirmation:
     pairs: Sequence[Pair]
 
     @cached_property
+    def found(self) -> EffectFound:
+        """At the usual threshold, which is lower than an audit's."""
+        return find_effect(self.goal, self.pairs)
+
+    @cached_property
     def passed(self) -> bool:
-        found = find_effect(self.goal, self.pairs)
-        unhindered = [
-            pair
-            for pair in evidence_sequence(self.pairs)
-            if pair.outcome is Outcome.LOSS or not deciding_obstacles(pair, ties_favour_candidate=True)
-        ]
-        evidence = evidence_for_no_worse(measured_tally(unhindered), self.goal.margin)
-        return found.confirmed and found.no_worse and evidence >= THRESHOLDS[self.stage] and not self.refuted
+        if not (self.found.confirmed and self.found.no_worse) or self.refuted:
+            return False
+        total = tally(without_doubtful(evidence_sequence(self.pairs), FOR_NO_WORSE))
+        enough = evidence_for_no_worse(total, self.goal.margin) >= THRESHOLDS[self.stage]
+        return enough and (self.is_better or not on_unmeasured_tasks(self.pairs))
 
     @property
     def is_better(self) -> bool:
-        found = find_effect(self.goal, self.pairs)
-        return (
-            found.effect is Effect.BETTER and evidence_for_better(tally(self.pairs)) >= THRESHOLDS[self.stage]
-        )
+        evidence = evidence_for_better(tally(without_doubtful(self.pairs, FOR_BETTER)))
+        return self.found.effect is Effect.BETTER and evidence >= THRESHOLDS[self.stage]
 
     @cached_property
     def refuted(self) -> bool:
         """The margin is about the suite's average, and must not excuse a task that is plainly lost."""
-        records = task_records(self.goal.tasks, self.pairs).values()
-        return any(evidence_for_better(own.mirrored) >= _TASK_IS_LOST for own in records) or (
-            evidence_for_better(tally(self.pairs).mirrored) >= THRESHOLD
+        pairs = without_doubtful(self.pairs, FOR_WORSE)
+        records = task_records(self.goal.tasks, pairs).values()
+        return any(evidence_for_better(record.mirrored) >= _TASK_IS_LOST for record in records) or (
+            evidence_for_better(tally(pairs).mirrored) >= THRESHOLD
         )
 
     @property
     def lost_tasks(self) -> list[str]:
         """The worst first."""
         records = task_records(self.goal.tasks, self.pairs)
-        signs = {task: evidence_for_better(own.mirrored) for task, own in records.items()}
-        mostly = {task for task, own in records.items() if 0 < own.pairs <= 2 * (own.losses - own.wins)}
+        signs = {task: evidence_for_better(total.mirrored) for task, total in records.items()}
+        mostly = {
+            task for task, total in records.items() if 0 < total.pairs <= 2 * (total.losses - total.wins)
+        }
         lost = (task for task, sign in signs.items() if task in mostly or sign >= _TASK_MAY_BE_LOST)
         return sorted(lost, key=signs.__getitem__, reverse=True)
 
@@ -70,7 +73,7 @@ class Confirmation:
         if self.refuted or self.passed:
             return []
         wave = next_pairs(self.goal, self.pairs)
-        if not wave and find_effect(self.goal, self.pairs).no_worse:  # at the usual, lower threshold
+        if not wave and self.found.no_worse:
             done = len(evidence_sequence(self.pairs))
             end = next(iter(self.goal.looks_after(done)), done)
             wave = [PairPlan(slot, 0, self.goal.task_at(slot)) for slot in range(done, end)]

@@ -18,7 +18,7 @@ from rashomon.model.item import Item
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Side
-from rashomon.verdict.obstacles import blocked_pairs, deciding_obstacles
+from rashomon.verdict.doubt import TRIES_FOR_A_SOUND_PAIR, on_unmeasured_tasks
 
 SEARCH = "search"
 _WAVE = 4
@@ -46,18 +46,20 @@ class Search:
 
     @cached_property
     def sound(self) -> list[Pair]:
-        """Where an obstacle may have decided a pair, it says nothing about the items."""
-        return [p for p in self.pairs if p.valid and not deciding_obstacles(p, ties_favour_candidate=True)]
+        """A doubtful pair says nothing about the items, and exercises none."""
+        return [pair for pair in self.pairs if pair.sound]
 
     @property
-    def hindered(self) -> bool:
-        """Whether obstacles stood in so many pairs that the items cannot be judged."""
-        return 2 * len(self.sound) < sum(pair.valid for pair in self.pairs) or self.has_blocked_task
+    def not_measured(self) -> list[Pair]:
+        """The doubtful pairs that keep the items from being judged, if any do."""
+        return self._blocked or ([] if self.sound else [pair for pair in self.pairs if pair.doubt])
 
     @cached_property
-    def has_blocked_task(self) -> bool:
-        """An item that is blocked on the task that it is meant for would look idle."""
-        return bool(blocked_pairs(self.pairs, fewest=_PAIRS_ON_EACH_TASK, ties_favour_candidate=True))
+    def _blocked(self) -> list[Pair]:
+        """An item that is blocked on the task that it is meant for would look idle. Failed checks alone do
+        not end the search, since each side lacks half of the items."""
+        valid = [pair for pair in self.pairs if pair.valid]
+        return [pair for pair in on_unmeasured_tasks(valid, TRIES_FOR_A_SOUND_PAIR) if pair.obstacles]
 
     @cached_property
     def records(self) -> dict[str, Record]:
@@ -78,7 +80,9 @@ class Search:
     def verdicts(self) -> dict[str, ItemVerdict]:
         # A hindered side's wins are sound and its losses are not, so the sound pairs alone would flatter it.
         valid = [pair for pair in self.pairs if pair.valid]
-        views = [self.records] if len(valid) == len(self.sound) else [self.records, self._records(valid)]
+        views = [self.records]
+        if any(pair.doubt and pair.winner for pair in valid):
+            views.append(self._records(valid))
         found = verdicts(views, len(self.goal.tasks))
         return {item.name: found.get(item.name, ItemVerdict.UNTESTED) for item in self.items}
 
@@ -105,7 +109,7 @@ class Search:
     def next_pairs(self) -> list[PairPlan]:
         first = max((pair.plan.slot for pair in self.pairs), default=-1) + 1
         left = self.goal.pairs - sum(pair.valid for pair in self.pairs)
-        tasks = self._next_tasks()[: max(left, 0)] if self._open and not self.has_blocked_task else []
+        tasks = self._next_tasks()[: max(left, 0)] if self._open and not self._blocked else []
         return [self._plan(slot, task) for slot, task in enumerate(tasks, first)]
 
     @cached_property

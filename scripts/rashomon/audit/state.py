@@ -13,7 +13,7 @@ from rashomon.model.goal import Goal, draw
 from rashomon.model.item import Item
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import EVIDENCE, PairPlan
-from rashomon.verdict.effect import find_effect
+from rashomon.verdict.doubt import will_last
 from rashomon.verdict.recommendation import blocking_pairs
 
 MOST_INVALID = 8
@@ -69,7 +69,7 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     if not first:
         if ended := _stopped(AuditState(AuditStatus.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
             return ended
-        if search.hindered:
+        if search.not_measured:
             return AuditState(AuditStatus.NOT_MEASURED, search)
         if not (proposed := search.proposal()):
             return AuditState(AuditStatus.NOTHING_TO_REMOVE, search)
@@ -122,7 +122,7 @@ def _testing(search: Search, test: Confirmation, put_back: frozenset[Item] = fro
         (test.passed, AuditStatus.CONFIRMED),
         (test.refuted, AuditStatus.REFUTED),
         (blocking_pairs(test.pairs), AuditStatus.TOO_MANY_INVALID),
-        (find_effect(test.goal, test.pairs).obstacles, AuditStatus.NOT_MEASURED),
+        (will_last(test.found.doubtful, test.pairs), AuditStatus.NOT_MEASURED),
     )
     status = next((status for applies, status in rows if applies), AuditStatus.NOT_CONFIRMED)
     return AuditState(status, search, wave, test, put_back)

@@ -10,14 +10,15 @@ from rashomon.audit.item_table import of_each_kind
 from rashomon.audit.patch import PATCH
 from rashomon.audit.screening import ItemVerdict
 from rashomon.audit.state import AuditState, AuditStatus
+from rashomon.model.pair import Doubt
 from rashomon.report.section import Statement
 from rashomon.report.sentences.sizes import sizes
 from rashomon.report.sentences.wording import apply_command, margin_in_words, record, run_command
+from rashomon.report.studies.undecided import both_failed
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
-from rashomon.verdict.check_health import mostly_empty
+from rashomon.verdict.doubt import commonest_doubt
 from rashomon.verdict.evidence import MOST_PAIRS, Effect
-from rashomon.verdict.obstacles import deciding_obstacles
 
 
 def _confirmed(summary: Summary, state: AuditState) -> Statement:
@@ -62,10 +63,9 @@ def _not_confirmed(summary: Summary, state: AuditState) -> Statement:
     more = min(MOST_PAIRS, 2 * max(summary.manifest.settings.max_pairs, 15))
     reason = f"Against the full set, the smaller one had {record(summary.tally)}, which settles nothing."
     step = f"Do not apply the patch yet. Go on with {run_command(summary, 'resume', f'--max-pairs {more}')}."
-    if mostly_empty(summary.pairs):
-        reason += " In most of the ties the checks never passed, so they measured nothing."
-        step = "Mend the checks, or use the judge, and audit again."
-    elif summary.manifest.settings.max_pairs >= MOST_PAIRS:
+    if doubtful := sum(bool(pair.doubt) for pair in summary.pairs):
+        reason += f" {doubtful} of those pairs are in doubt, and do not count for it."
+    if summary.manifest.settings.max_pairs >= MOST_PAIRS:
         step = "Audit again with steadier checks, or a wider --margin."
     proposal = of_each_kind(summary.manifest.items, state.remove)
     return Statement(f"Could not tell whether {proposal} can go", reason, step)
@@ -83,9 +83,18 @@ def _refuted(summary: Summary, state: AuditState) -> Statement:
 
 
 def _not_measured(summary: Summary, state: AuditState) -> Statement:
-    pairs = summary.pairs or summary.all_pairs
-    met = Counter(found for pair in pairs for found in deciding_obstacles(pair, ties_favour_candidate=True))
-    commonest = met.most_common(1)[0][0]
+    doubtful = state.test.found.doubtful if state.test else state.search.not_measured
+    doubt = commonest_doubt(doubtful)
+    if doubt is Doubt.BOTH_FAILED:
+        reason, step = both_failed(summary.pairs or summary.all_pairs)
+        return Statement("Not measured: both sides failed the checks", reason, f"{step} Then audit again.")
+    if doubt is not Doubt.OBSTACLE:
+        return Statement(
+            "Not measured: the ties say little",
+            "The judge's pick changed with the order, or went against the checks.",
+            "Read those pairs, then sharpen the checks or try another --judge-model, and audit again.",
+        )
+    commonest = Counter(obstacle for pair in doubtful for obstacle in pair.obstacles).most_common(1)[0][0]
     return Statement(
         "Not measured: the trials were hindered",
         f"Too many pairs may owe their outcome to the set-up: {one_line(commonest.name)}.",

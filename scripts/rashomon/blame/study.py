@@ -22,7 +22,7 @@ from rashomon.model.steps import PairPlan, RunStep
 from rashomon.model.trial import Side
 from rashomon.studies.paragraphs import arm_without, paragraphs
 from rashomon.studies.study import Conclusion, Study
-from rashomon.verdict.effect import EffectFound, left_out_unloaded
+from rashomon.verdict.effect import EffectFound, left_out
 from rashomon.verdict.evidence import Effect
 from rashomon.verdict.recommendation import Cause, Recommendation, Verdict
 
@@ -50,7 +50,7 @@ class Blame(Study):
         finding = EffectFound(Effect.UNKNOWN)
         verdict = Verdict(Recommendation.INCONCLUSIVE, Cause.UNSETTLED if finished else Cause.UNFINISHED)
         if state.culprit:
-            finding = EffectFound(Effect.BETTER, confirmed=not left_out_unloaded(pairs))
+            finding = EffectFound(Effect.BETTER, confirmed=not left_out(pairs))
             verdict = Verdict(Recommendation.REVISE, Cause.HARM)
         tasks = (state.task,) if state.task else self.manifest.goal.tasks
         return BlameConclusion(

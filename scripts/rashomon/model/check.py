@@ -50,7 +50,7 @@ class Check:
     at_least: int = 1
     at_most: Optional[int] = None
     tools: tuple[ToolMatch, ...] = ()
-    runs_hidden_tests: bool = False  # the agent could not tamper with those, so the judge cannot dispute it
+    runs_hidden_tests: bool = False
 
     @property
     def objective(self) -> bool:

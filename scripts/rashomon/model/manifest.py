@@ -64,8 +64,8 @@ class Manifest:
     stale_judgments: bool = False  # the manual criteria changed after the judge answered
     rescored: tuple[str, ...] = ()  # when
     forgiven: tuple[str, ...] = ()  # pairs lost to an outage, whose attempts `resume` gave back
-    format_1_pairs: tuple[str, ...] = ()  # those that were played while the run was in format 1
-    ended_in_format_1: bool = False  # so today's rules for stopping add no pair until the user asks for more
+    left_out: tuple[str, ...] = ()  # pairs that were replaced because the candidate did not load
+    closed: bool = False  # no pair is added until the user asks for more
     slots_in_rounds: int = 0  # how many were scheduled in rounds before confirming went on in batches
     items: tuple[Item, ...] = ()  # the candidate's pieces that a study may keep or remove
     format: int = FORMAT

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from rashomon.model.check import Check, CheckStatus
 from rashomon.model.steps import PairPlan
-from rashomon.model.trial import Judgment, ScoredTrial, Side
+from rashomon.model.trial import Judgment, Obstacle, ObstacleKind, ScoredTrial, Side
 
 
 class Outcome(str, Enum):
@@ -25,7 +26,7 @@ class Basis(str, Enum):
 
     UNFINISHED = "unfinished"
     FAULT = "fault"
-    NOT_LOADED = "not-loaded"  # only in pairs stored in format 1
+    LEFT_OUT = "not-loaded"  # the manifest lists the pair in `left_out`
     BOTH_RAN_OUT = "both-ran-out"
     CHECK_BROKEN = "check-broken"
     RAN_OUT = "ran-out"
@@ -37,6 +38,15 @@ class Basis(str, Enum):
     EVEN = "even"
     DISPUTED = "disputed"
     SWAYED = "swayed"
+
+
+class Doubt(str, Enum):
+    """Why a valid pair's outcome may say nothing about the instruction. verdict/doubt.py has the rule."""
+
+    OBSTACLE = "obstacle"  # Rashomon's own set-up may have decided it
+    BOTH_FAILED = "both-failed"  # a tie in which each side failed a check
+    DISPUTED = "disputed"  # the judge went against the checks or the clock
+    SWAYED = "swayed"  # the judge's pick changed with the order
 
 
 @dataclass(frozen=True)
@@ -55,9 +65,35 @@ class Pair:
     def valid(self) -> bool:
         return self.outcome in _VALID
 
+    @cached_property
+    def doubt(self) -> Doubt | None:
+        if self.obstacles:
+            return Doubt.OBSTACLE
+        if self.outcome is not Outcome.TIE:
+            return None
+        failed = [not all(side.results[check.id].passed for check in self.checks) for side in self.sides]
+        if all(failed) and self.basis is not Basis.DISPUTED:
+            return Doubt.BOTH_FAILED
+        return {Basis.DISPUTED: Doubt.DISPUTED, Basis.SWAYED: Doubt.SWAYED}.get(self.basis)
+
     @property
-    def doubtful(self) -> bool:
-        return self.basis in _DOUBTFUL
+    def sound(self) -> bool:
+        return self.valid and not self.doubt
+
+    @property
+    def obstacles(self) -> list[Obstacle]:
+        """Those without which the pair might have ended otherwise."""
+        return [
+            obstacle
+            for side, scored in zip(Side, self.sides if self.valid else ())
+            for obstacle in scored.obstacles
+            if self._may_have_decided(obstacle, side)
+        ]
+
+    def _may_have_decided(self, obstacle: Obstacle, side: Side) -> bool:
+        if obstacle.kind is ObstacleKind.UNREADABLE_OUTPUT:  # it hinders the judge, and neither agent
+            return self.basis not in (Basis.CHECKS, Basis.RAN_OUT, Basis.IDENTICAL)
+        return side is not self.winner
 
     @property
     def winner(self) -> Side | None:
@@ -79,7 +115,6 @@ class Pair:
 
 
 _VALID = (Outcome.WIN, Outcome.TIE, Outcome.LOSS)
-_DOUBTFUL = (Basis.DISPUTED, Basis.SWAYED)
 
 
 def scored_checks(checks: Sequence[Check], *sides: ScoredTrial) -> list[Check]:

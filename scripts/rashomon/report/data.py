@@ -17,7 +17,6 @@ from rashomon.report.sentences.sizes import outlook, sizes
 from rashomon.studies.summary import Summary
 from rashomon.verdict.check_health import always_failing, deleted_tests, flaky_checks, judge_agreement
 from rashomon.verdict.costs import MEASURES, compare, stops
-from rashomon.verdict.obstacles import open_obstacles
 from rashomon.verdict.recommendation import load_count
 
 JSON_FORMAT = 1  # of what commands print, which only gains fields
@@ -75,7 +74,7 @@ def pairs_json(summary: Summary) -> dict[str, Any]:
 
 
 def _obstacles(summary: Summary) -> list[dict[str, Any]]:
-    met = Counter(own for pair in summary.pairs for side in Side for own in open_obstacles(pair, side))
+    met = Counter(obstacle for pair in summary.pairs for side in pair.sides for obstacle in side.obstacles)
     deciding = summary.verdict.obstacles
     return [
         {
@@ -95,6 +94,7 @@ def _pair(pair: Pair) -> dict[str, Any]:
         "task": pair.plan.task,
         "outcome": pair.outcome.value,
         "basis": pair.basis.value,
+        "doubt": pair.doubt.value if pair.doubt else None,
         "detail": pair.detail,
         "remarks": facts.pair_remarks(pair),
         "judge": [

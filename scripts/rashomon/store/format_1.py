@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +33,7 @@ def upgraded_manifest(old: dict[str, Any], run: Path) -> dict[str, Any]:
 def _confirming_fields(old: dict[str, Any], run: Path) -> dict[str, Any]:
     """Format 1 confirmed in whole rounds of the tasks, so a round that it began has to be finished as one."""
     slots = max((int(path.name.split("-")[1]) for path in run.glob("pairs/test-[0-9]*-*")), default=0)
-    ended = False
-    with suppress(OSError, ValueError, KeyError):
-        ended = json.loads((run / "result.json").read_bytes())["finished"]
-    return {"slots_in_rounds": slots + -slots % len(old["suite"]["tasks"]), "ended_in_format_1": ended}
+    return {"slots_in_rounds": slots + -slots % len(old["suite"]["tasks"])}
 
 
 def _arm_fields(old: dict[str, Any], arm: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:

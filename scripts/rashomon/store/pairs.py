@@ -23,9 +23,7 @@ def load_pairs(run: RunFolder, manifest: Manifest) -> list[Pair]:
 def load_pair(run: RunFolder, manifest: Manifest, plan: PairPlan) -> Pair:
     checks = manifest.suite.task(plan.task).checks
     baseline, candidate = (scored_trial(run.side(plan, side), checks) for side in Side)
-    decide = partial(
-        decide_pair, plan, checks, baseline, candidate, format_1=plan.id in manifest.format_1_pairs
-    )
+    decide = partial(decide_pair, plan, checks, baseline, candidate, left_out=plan.id in manifest.left_out)
     unjudged = decide(None)
     if not manifest.settings.judge:
         return unjudged

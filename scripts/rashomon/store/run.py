@@ -68,7 +68,7 @@ class RunFolder(Records):
             if document["format"] == 1:
                 document = format_1.upgraded_manifest(document, self.path)
             if document["format"] == 2:
-                document = format_2.upgraded_manifest(document)
+                document = format_2.upgraded_manifest(document, self.path)
             return decode(Manifest, document)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise UserError(

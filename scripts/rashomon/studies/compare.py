@@ -23,7 +23,7 @@ class Compare(Study):
         return self._next_pairs(done.pairs) or done.unsent(self.manifest.suite.triggers)
 
     def _next_pairs(self, pairs: Sequence[Pair]) -> list[PairPlan]:
-        return [] if self.manifest.ended_in_format_1 else next_pairs(self.manifest.goal, pairs)
+        return [] if self.manifest.closed else next_pairs(self.manifest.goal, pairs)
 
     def conclude(self, done: Done) -> Conclusion:
         pairs, triggers = done.pairs, done.trigger_check(self.manifest.suite.triggers)
@@ -34,6 +34,8 @@ class Compare(Study):
             finding = find_effect(goal, pairs)
         gates = Gates(manifest.review.grade, triggers.passed if triggers else None)
         verdict = recommend(goal, finding if finished else None, pairs, gates)
+        if verdict.cause is Cause.NOT_LOADED:  # the pairs were not about the instruction's text
+            finding = replace(finding, confirmed=False)
         verdict = for_prompt(verdict) if manifest.compares_prompts else verdict
         return Conclusion(finished, finding, verdict, goal.tasks, bool(blocking_pairs(pairs)))
 

@@ -99,7 +99,7 @@ def resumed_manifest(summary: Summary, settings: Settings) -> Manifest:
     if settings.confirm and not before.confirm:
         manifest = replace(manifest, slots_in_rounds=max((p.plan.slot + 1 for p in summary.pairs), default=0))
     if settings.max_pairs > before.max_pairs or summary.conclusion.out_of_attempts:
-        manifest = replace(manifest, ended_in_format_1=False)
+        manifest = replace(manifest, closed=False)
     # If an outage used up a task's attempts, give them back so that the run can go on.
     if settings.confirm and summary.finished and summary.conclusion.out_of_attempts:
         faults = (pair.plan.id for pair in summary.all_pairs if pair.basis is Basis.FAULT)

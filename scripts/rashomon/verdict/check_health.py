@@ -29,42 +29,15 @@ class Agreement(NamedTuple):
 
 def always_failing(pairs: Sequence[Pair]) -> list[FailingCheck]:
     """The checks that failed in every trial of their task, in both arms."""
-    passed = _ever_passed(pairs)
-    found = {
-        (pair.plan.task, check.id): pair.sides[0].results[check.id].detail
+    results = [
+        (pair.plan.task, check.id, side.results[check.id])
         for pair in pairs
         for check in pair.checks
-    }
-    return [FailingCheck(*key, output) for key, output in found.items() if key not in passed]
-
-
-def empty_ties(pairs: Sequence[Pair]) -> list[Pair]:
-    """The ties that had no judge, and half or more of whose checks, by weight, never passed. The work may
-    differ in any way."""
-    unjudged = [pair for pair in pairs if pair.basis is Basis.NO_JUDGE]
-    passed = _ever_passed(pairs) if unjudged else set()
-
-    def mostly_failing(pair: Pair) -> bool:
-        failing = sum(check.weight for check in pair.checks if (pair.plan.task, check.id) not in passed)
-        return 2 * failing >= sum(check.weight for check in pair.checks)
-
-    return list(filter(mostly_failing, unjudged))
-
-
-def mostly_empty(pairs: Sequence[Pair]) -> bool:
-    """Whether so many pairs measured nothing that the rest cannot speak for the suite."""
-    empty = len(empty_ties(pairs))
-    return empty > 0 and 2 * empty >= sum(pair.valid for pair in pairs)
-
-
-def _ever_passed(pairs: Sequence[Pair]) -> set[tuple[str, str]]:
-    return {
-        (pair.plan.task, check.id)
-        for pair in pairs
-        for check in pair.checks
-        for side in pair.sides
-        if side.results[check.id].passed
-    }
+        for side in reversed(pair.sides)
+    ]
+    passed = {(task, check) for task, check, result in results if result.passed}
+    outputs = {(task, check): result.detail for task, check, result in results}
+    return [FailingCheck(*key, output) for key, output in outputs.items() if key not in passed]
 
 
 def both_passed(pair: Pair) -> bool:

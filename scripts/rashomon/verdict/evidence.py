@@ -119,22 +119,22 @@ def pairs_to_settle(tally: Tally, margin: float, rates: Tally) -> int | None:
     return None
 
 
-def net_interval(tally: Tally, margin: float, empty_ties: int = 0) -> Interval:
-    """The net win rates that are not ruled out. `empty_ties` are those of the ties that measured nothing."""
-    return Interval(
-        _lowest_net(tally, margin, empty_ties), 0 - _lowest_net(tally.mirrored, margin, empty_ties)
-    )
+def net_interval(tally: Tally, margin: float, doubtful: Tally) -> Interval:
+    """The net win rates that are not ruled out. `doubtful` counts those of the pairs that are in doubt."""
+    high = 0 - _lowest_net(tally.mirrored, margin, doubtful.mirrored)  # a plain minus could give -0.0
+    return Interval(_lowest_net(tally, margin, doubtful), high)
 
 
 @lru_cache(maxsize=65536)
-def _lowest_net(tally: Tally, margin: float, empty_ties: int) -> float:
+def _lowest_net(tally: Tally, margin: float, doubtful: Tally) -> float:
     """The bets are those behind the verdict, so that the interval agrees with it. A rate is ruled out only
     if all below it are, which keeps the error at 5% although the stakes change on the way up."""
-    measured = tally.plus(ties=-empty_ties)
+    below_zero = tally.plus(wins=-doubtful.wins, ties=-doubtful.ties)
+    above_zero = tally.plus(wins=-doubtful.wins)  # there a tie counts against the bet, so none is left out
     for counts, stakes, start, stop in (
-        (measured, _margin_stakes(margin), -1.0, -margin),
-        (measured, _STAKES, -margin, 0.0),
-        (tally, _STAKES, 0.0, 1.0),  # above zero a tie counts against the bet, so none may be left out
+        (below_zero, _margin_stakes(margin), -1.0, -margin),
+        (below_zero, _STAKES, -margin, 0.0),
+        (above_zero, _STAKES, 0.0, 1.0),
     ):
         if _wealth(counts, stop, stakes) < THRESHOLD:
             return last_ruled_out(partial(_wealth, counts, stakes=stakes), start, stop)

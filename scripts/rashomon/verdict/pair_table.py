@@ -22,17 +22,15 @@ def decide_pair(
     candidate: ScoredTrial | None,
     judgments: Sequence[Judgment] | None,
     *,
-    format_1: bool = False,
+    left_out: bool = False,
 ) -> Pair:
-    """`judgments` holds the answers so far, or is None when the run has no judge.
-
-    A pair stored in format 1 keeps the outcome that it had, since later pairs were scheduled on it.
-    """
+    """`judgments` holds the answers so far, or is None when the run has no judge."""
     pending = Pair(plan, Outcome.PENDING, Basis.UNFINISHED, "", baseline, candidate)
     if baseline is None or candidate is None:
         return pending
     sides = {Side.BASELINE: baseline, Side.CANDIDATE: candidate}
-    if invalid := _invalid(checks, sides, format_1):
+    invalid = (Basis.LEFT_OUT, "the candidate did not load") if left_out else _invalid(checks, sides)
+    if invalid:
         return replace(pending, outcome=Outcome.INVALID, basis=invalid[0], detail=invalid[1])
     first, second = baseline.trial, candidate.trial
     identical = (first.diff_digest, first.answer.strip()) == (second.diff_digest, second.answer.strip())
@@ -49,24 +47,20 @@ def decide_pair(
         and check.type is CheckType.COMMAND
         and baseline.results[check.id].passed != candidate.results[check.id].passed
     )
-    counted = [] if identical and not format_1 else scored
+    counted = [] if identical else scored
     outcome, basis, detail = _by_measure(counted, sides, asked) or _by_judge(asked, identical)
     if basis is Basis.NO_JUDGE and scored_checks(checks) and not scored:
         outcome, basis, detail = Outcome.INVALID, Basis.CHECK_BROKEN, "no check could be scored, and no judge"
     return Pair(plan, outcome, basis, detail, baseline, candidate, asked, tuple(scored), flaky)
 
 
-def _invalid(
-    checks: Sequence[Check], sides: dict[Side, ScoredTrial], format_1: bool
-) -> tuple[Basis, str] | None:
+def _invalid(checks: Sequence[Check], sides: dict[Side, ScoredTrial]) -> tuple[Basis, str] | None:
     trials = {side: scored.trial for side, scored in sides.items()}
     for side, trial in trials.items():
         if trial.ending.is_fault:
             return Basis.FAULT, f"{side.value}: {trial.detail}"
     if len(models := {trial.model for trial in trials.values() if not trial.own_model}) > 1:
         return Basis.FAULT, f"the sides ran on different models: {' and '.join(sorted(models))}"
-    if format_1 and trials[Side.CANDIDATE].loaded is False:
-        return Basis.NOT_LOADED, "the candidate did not load the instruction"
     if all(trial.ending.ran_out for trial in trials.values()):
         return Basis.BOTH_RAN_OUT, "both sides ran out of time or turns"
     for check in (check for check in checks if check.type is CheckType.COMMAND):
@@ -95,12 +89,7 @@ def _by_measure(
         )
     else:
         return None
-    on_hidden_tests = any(
-        sides[winner].results[check.id].passed and not sides[winner.other].results[check.id].passed
-        for check in counted
-        if check.runs_hidden_tests
-    )
-    if not on_hidden_tests and _preferred(asked, (Classification.STRUCTURAL,)) is winner.other:
+    if _preferred(asked, (Classification.STRUCTURAL,)) is winner.other:
         return (
             Outcome.TIE,
             Basis.DISPUTED,

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from enum import Enum
 
 from rashomon.model.goal import Goal, Question
-from rashomon.model.pair import Basis, Outcome, Pair
+from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.model.trial import Ending, Obstacle, Side
-from rashomon.verdict.check_health import always_failing, mostly_empty
-from rashomon.verdict.effect import FEWEST_VALID, EffectFound, mostly_doubtful, tally
+from rashomon.verdict.doubt import commonest_doubt
+from rashomon.verdict.effect import FEWEST_VALID, EffectFound, tally
 from rashomon.verdict.evidence import Effect
-from rashomon.verdict.obstacles import deciding_obstacles, failed_loads
 
 
 class Recommendation(str, Enum):
@@ -76,6 +75,12 @@ _RECOMMENDED = {
     Cause.DEARER: Recommendation.REJECT,
     Cause.NO_BENEFIT: Recommendation.REJECT,
 }
+_CAUSE_OF_DOUBT = {
+    Doubt.OBSTACLE: Cause.NOT_MEASURED,
+    Doubt.BOTH_FAILED: Cause.FAILING_CHECKS,
+    Doubt.DISPUTED: Cause.DOUBTFUL_TIES,
+    Doubt.SWAYED: Cause.DOUBTFUL_TIES,
+}
 _DECIDED_BY = {Cause.HARM: Outcome.LOSS, Cause.TRADE_OFF: Outcome.LOSS, Cause.BENEFIT: Outcome.WIN}
 
 
@@ -85,7 +90,9 @@ def recommend(goal: Goal, finding: EffectFound | None, pairs: Sequence[Pair], ga
         return Verdict(Recommendation.INCONCLUSIVE, Cause.UNFINISHED)
     cause = _cause(goal, finding, pairs, gates)
     if cause is Cause.NOT_MEASURED:
-        return Verdict(Recommendation.INCONCLUSIVE, cause, finding.obstacles or _hindrances(pairs))
+        met = [obstacle for pair in finding.doubtful or pairs for obstacle in pair.obstacles]
+        in_loading = [obstacle for pair in pairs for obstacle in _against_loading(pair)]
+        return Verdict(Recommendation.INCONCLUSIVE, cause, tuple(met or in_loading))
     if cause is Cause.EITHER_VERSION and goal.confirm:
         return Verdict(Recommendation.SHIP, cause)
     on_time_outs = rests_on_time_outs(cause, pairs)
@@ -101,7 +108,9 @@ def rests_on_time_outs(cause: Cause, pairs: Sequence[Pair]) -> bool:
 
 
 def timed_out(pair: Pair) -> list[Side]:
-    return [side for side in Side if (own := pair.side(side)) and own.trial.ending is Ending.OUT_OF_TIME]
+    return [
+        side for side in Side if (scored := pair.side(side)) and scored.trial.ending is Ending.OUT_OF_TIME
+    ]
 
 
 def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
@@ -114,26 +123,22 @@ def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
 def _cause(goal: Goal, finding: EffectFound, pairs: Sequence[Pair], gates: Gates) -> Cause:
     effect, revision = finding.effect, goal.question is Question.WORTH_SWITCHING
     unloaded = _loaded_too_seldom(effect, pairs)
-    loaded, sound = load_count(pairs)
-    # Obstacles are to blame if they stood in half of the trials in question.
-    in_question = sound - loaded if unloaded else max(sound, 1)
-    kept_from_loading = (unloaded or effect is not Effect.BETTER) and 2 * len(
-        failed_loads(pairs)
-    ) >= in_question
+    unhindered = [pair for pair in pairs if not _against_loading(pair)]
+    kept_from_loading = unloaded and not _loaded_too_seldom(effect, unhindered)
     rows = (
         (effect is Effect.WORSE and not unloaded, Cause.HARM),
         (gates.grade == "C", Cause.GRADE),
         (kept_from_loading, Cause.NOT_MEASURED),
-        (unloaded and not finding.obstacles, Cause.NOT_LOADED),
+        (unloaded, Cause.NOT_LOADED),
         (gates.triggers_passed is False, Cause.TRIGGERS),
-        (bool(finding.obstacles), Cause.NOT_MEASURED),
+        (commonest_doubt(finding.doubtful) is Doubt.OBSTACLE, Cause.NOT_MEASURED),
         (effect is Effect.TRADE_OFF, Cause.TRADE_OFF),
         (effect is Effect.BETTER, Cause.BENEFIT),
         (finding.cheaper, Cause.CHEAPER),
         (revision and finding.dearer, Cause.DEARER),
         (effect is Effect.SAME, Cause.EITHER_VERSION if revision else Cause.NO_BENEFIT),
     )
-    return next((cause for applies, cause in rows if applies), None) or _why_unknown(pairs)
+    return next((cause for applies, cause in rows if applies), None) or _why_unknown(finding, pairs)
 
 
 def _loaded_too_seldom(effect: Effect, pairs: Sequence[Pair]) -> bool:
@@ -148,8 +153,9 @@ def _loaded_too_seldom(effect: Effect, pairs: Sequence[Pair]) -> bool:
     return 2 * loaded < sound
 
 
-def _hindrances(pairs: Sequence[Pair]) -> tuple[Obstacle, ...]:
-    return tuple(failed_loads(pairs) or (obstacle for pair in pairs for obstacle in deciding_obstacles(pair)))
+def _against_loading(pair: Pair) -> tuple[Obstacle, ...]:
+    """What may have kept the candidate from loading."""
+    return pair.candidate.obstacles if pair.candidate and pair.candidate.trial.loaded is False else ()
 
 
 def blocking_pairs(pairs: Sequence[Pair]) -> list[Pair]:
@@ -158,18 +164,13 @@ def blocking_pairs(pairs: Sequence[Pair]) -> list[Pair]:
     return [pair for pair in pairs if pair.plan.slot not in filled and pair.outcome is not Outcome.PENDING]
 
 
-def _why_unknown(pairs: Sequence[Pair]) -> Cause:
+def _why_unknown(finding: EffectFound, pairs: Sequence[Pair]) -> Cause:
     causes = Counter(_why_not_valid(pair) for pair in blocking_pairs(pairs))
     if causes:
         return causes.most_common(1)[0][0]
-    valid = tally(pairs).pairs
-    if valid and 2 * sum(bool(deciding_obstacles(pair)) for pair in pairs) > valid:
-        return Cause.NOT_MEASURED
-    if valid < FEWEST_VALID:
-        return Cause.TOO_FEW_VALID
-    if mostly_empty(pairs) and always_failing(pairs):
-        return Cause.FAILING_CHECKS
-    return Cause.DOUBTFUL_TIES if mostly_doubtful(pairs) else Cause.UNSETTLED
+    if doubt := commonest_doubt(finding.doubtful if any(pair.sound for pair in pairs) else pairs):
+        return _CAUSE_OF_DOUBT[doubt]
+    return Cause.TOO_FEW_VALID if tally(pairs).pairs < FEWEST_VALID else Cause.UNSETTLED
 
 
 def _why_not_valid(pair: Pair) -> Cause:

@@ -10,8 +10,8 @@ from functools import lru_cache
 from rashomon.model.goal import DEFAULT_PAIRS, Goal, Question
 from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan
-from rashomon.verdict.check_health import mostly_empty
 from rashomon.verdict.costs import evidence_for_cheaper, evidence_for_dearer
+from rashomon.verdict.doubt import will_last
 from rashomon.verdict.effect import (
     EffectFound,
     evidence_for_trade_off,
@@ -26,13 +26,15 @@ from rashomon.verdict.evidence import (
     Tally,
     can_settle,
     evidence_for_no_worse,
-    settle,
 )
+from rashomon.verdict.recommendation import load_count
 
 # A task that fails this often will not recover, and should not use up a long run's spare attempts.
 MOST_ATTEMPTS_AT_A_SLOT = 8
 # With this many pairs for each task, random batches nearly always reach every task.
 _PAIRS_TO_COVER_A_TASK = 4
+# An instruction that has never loaded is given a pair for each task, within these limits.
+_FEWEST_PAIRS_TO_LOAD, _MOST_PAIRS_TO_LOAD = 6, 12
 
 
 def next_pairs(goal: Goal, pairs: Sequence[Pair]) -> list[PairPlan]:
@@ -63,14 +65,13 @@ def _slots_to_confirm(goal: Goal, pairs: Sequence[Pair], scheduled: int) -> int:
         return scheduled
     if goal.last_look(scheduled) != scheduled:
         return looks[0]
+    if goal.question.weighs_cost and _never_loads(goal, sequence):
+        return scheduled
     found, total = find_effect(goal, sequence), tally(sequence)
     if found.answers(goal.question):
         return looks[0] if _same_is_premature(goal, sequence, found) else scheduled
-    if found.obstacles:
-        # A few hindered pairs can be outweighed by more pairs. Many will only be joined by more like them.
-        return scheduled if found.mostly_hindered else looks[0]
-    if mostly_empty(sequence) and settle(total, goal.margin) is Effect.SAME:
-        return scheduled  # the checks have never passed, so more pairs would measure nothing either
+    if found.doubtful:
+        return scheduled if will_last(found.doubtful, sequence) else looks[0]
     one_sided = goal.question is Question.NO_WORSE or (
         goal.question.weighs_cost and _on_course(evidence_for_cheaper(sequence), scheduled, goal)
     )
@@ -80,6 +81,11 @@ def _slots_to_confirm(goal: Goal, pairs: Sequence[Pair], scheduled: int) -> int:
     # No pair before the first look that could end the run is wasted, so all of those can start at once.
     ends = (n for n in looks if _could_end(total, n, goal.most_pairs, goal.margin, one_sided))
     return next(ends, goal.most_pairs)
+
+
+def _never_loads(goal: Goal, pairs: Sequence[Pair]) -> bool:
+    loaded, trials = load_count(pairs)
+    return not loaded and trials >= min(max(len(goal.tasks), _FEWEST_PAIRS_TO_LOAD), _MOST_PAIRS_TO_LOAD)
 
 
 def _same_is_premature(goal: Goal, pairs: Sequence[Pair], found: EffectFound) -> bool:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from rashomon.model.pair import Pair
+from rashomon.model.pair import Outcome, Pair
 from rashomon.report.html.axes import chart, level, pair_axis
 from rashomon.report.html.markup import Html, prose, tag
 from rashomon.report.section import section_of
 from rashomon.report.sentences.wording import claim as claim_made
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted
-from rashomon.verdict.effect import evidence_sequence, measured_tally
-from rashomon.verdict.evidence import THRESHOLD, evidence_for_better, evidence_for_no_worse, evidence_for_same
+from rashomon.verdict.doubt import FOR_BETTER, FOR_NO_BETTER, FOR_NO_WORSE, FOR_WORSE, without_doubtful
+from rashomon.verdict.effect import evidence_sequence, tally
+from rashomon.verdict.evidence import THRESHOLD, Tally, evidence_for_better, evidence_for_no_worse
 
 _HEIGHT = 250
 _FLOOR = 0.1  # a claim that has fallen below this leaves the picture
@@ -44,16 +45,20 @@ def evidence_figure(summary: Summary) -> Html | None:
 
 
 def _curves(summary: Summary, sequence: Sequence[Pair]) -> dict[str, list[float]]:
-    totals = [measured_tally(sequence[:count]) for count in range(len(sequence) + 1)]
+    def totals(claim: Sequence[Outcome]) -> list[Tally]:
+        return [tally(without_doubtful(sequence[:count], claim)) for count in range(len(sequence) + 1)]
+
     margin = summary.manifest.settings.margin
+    no_worse = [evidence_for_no_worse(total, margin) for total in totals(FOR_NO_WORSE)]
+    no_better = [evidence_for_no_worse(total.mirrored, margin) for total in totals(FOR_NO_BETTER)]
     # The third line is the bet that the verdict rests on, or else a confirmed run would show no winning bet.
-    third, bet = (
-        ("no worse", evidence_for_no_worse) if summary.finding.cheaper else ("same", evidence_for_same)
+    third = (
+        {"no worse": no_worse} if summary.finding.cheaper else {"same": list(map(min, no_worse, no_better))}
     )
     return {
-        third: [bet(total, margin) for total in totals],
-        "worse": [evidence_for_better(total.mirrored) for total in totals],
-        "better": [evidence_for_better(total) for total in totals],
+        **third,
+        "worse": [evidence_for_better(total.mirrored) for total in totals(FOR_WORSE)],
+        "better": [evidence_for_better(total) for total in totals(FOR_BETTER)],
     }
 
 

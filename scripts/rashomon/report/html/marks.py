@@ -37,7 +37,7 @@ def pair_key(pairs: Sequence[Pair]) -> Html:
 
 
 def _look(pair: Pair) -> tuple[str, str]:
-    if pair.doubtful:
+    if pair.basis in (Basis.SWAYED, Basis.DISPUTED):
         return "warn", "≈" if pair.basis is Basis.SWAYED else "≠"
     glyph = {Outcome.INVALID: "!", Outcome.PENDING: "…"}.get(pair.outcome, "")
     return _TONES.get(pair.outcome, "void"), glyph

@@ -11,8 +11,7 @@ from rashomon.report.sentences.wording import failing_check, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import always_failing, deleted_tests, flaky_checks
-from rashomon.verdict.effect import left_out_unloaded
-from rashomon.verdict.obstacles import open_obstacles
+from rashomon.verdict.effect import left_out
 from rashomon.verdict.recommendation import Cause, load_count, timed_out
 
 _MOST_OF_A_KIND = 5
@@ -85,7 +84,11 @@ def _on_checks(summary: Summary) -> Iterator[str]:
 
 def _on_obstacles(summary: Summary) -> Iterator[str]:
     met = Counter(
-        (side, obstacle) for pair in summary.pairs for side in Side for obstacle in open_obstacles(pair, side)
+        (side, obstacle)
+        for pair in summary.pairs
+        for side in Side
+        if (scored := pair.side(side))
+        for obstacle in scored.obstacles
     )
     for (side, obstacle), count in met.most_common(_MOST_OF_A_KIND):
         where = f"In {counted(count, f'{side.value} trial')}"
@@ -93,7 +96,7 @@ def _on_obstacles(summary: Summary) -> Iterator[str]:
 
 
 def _can_be_confirmed(summary: Summary) -> bool:
-    return not (summary.manifest.settings.confirm or left_out_unloaded(summary.pairs))
+    return not (summary.manifest.settings.confirm or left_out(summary.pairs))
 
 
 def evidence_caveats(summary: Summary) -> Iterator[str]:

@@ -6,7 +6,7 @@ from rashomon.report.section import section_of
 from rashomon.report.sentences.wording import claim, margin_in_words
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
-from rashomon.verdict.effect import left_out_unloaded
+from rashomon.verdict.effect import left_out
 from rashomon.verdict.evidence import THRESHOLD, Effect, luck
 from rashomon.verdict.recommendation import Cause
 
@@ -34,10 +34,10 @@ def how_sure(summary: Summary) -> str:
     total, finding = summary.tally, summary.finding
     if not (summary.finished and total.pairs):
         return ""
-    if left_out := left_out_unloaded(summary.pairs):
+    if replaced := left_out(summary.pairs):
         return (
-            f"This run cannot be called confirmed, and its intervals may flatter the candidate: an earlier "
-            f"release left out {counted(left_out, 'pair')} in which the candidate did not load. "
+            f"This run cannot be called confirmed, and its intervals may flatter the candidate: "
+            f"it left out {counted(replaced, 'pair')} in which the candidate did not load. "
             "A new run counts every pair."
         )
     if finding.confirmed:
@@ -47,6 +47,8 @@ def how_sure(summary: Summary) -> str:
         )
     if summary.verdict.cause is Cause.NOT_MEASURED:
         return "These pairs prove nothing either way, because the set-up got in the agent's way."
+    if summary.verdict.cause is Cause.NOT_LOADED:
+        return "These pairs confirm nothing about a text that the agent so seldom read."
     if summary.manifest.settings.confirm:
         return "Not confirmed. The run stopped before it could rule out luck."
     if total.wins == total.losses:

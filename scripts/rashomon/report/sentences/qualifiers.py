@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from rashomon.model.pair import Outcome, Pair
+from rashomon.model.pair import Doubt, Outcome, Pair
 from rashomon.model.trial import Trial
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
-from rashomon.verdict.check_health import deleted_tests, empty_ties
+from rashomon.verdict.check_health import deleted_tests
+from rashomon.verdict.doubt import on_unmeasured_tasks
 from rashomon.verdict.recommendation import Cause, timed_out
 
 # These causes are about the failures, and have named them already.
@@ -34,6 +35,12 @@ def failed_tasks(summary: Summary) -> list[str]:
     return [task for task, own in summary.records.items() if not own.pairs and task not in untried]
 
 
+def tasks_that_both_failed(pairs: list[Pair]) -> list[str]:
+    """Those that have no sound pair for that reason."""
+    failed = (pair for pair in on_unmeasured_tasks(pairs) if pair.doubt is Doubt.BOTH_FAILED)
+    return list(dict.fromkeys(pair.plan.task for pair in failed))
+
+
 def qualifiers(summary: Summary) -> Iterator[str]:
     records, cause = summary.records, summary.verdict.cause
     harmed = harmed_tasks(summary) if cause not in (Cause.TRADE_OFF, Cause.NOT_MEASURED) else []
@@ -42,9 +49,8 @@ def qualifiers(summary: Summary) -> Iterator[str]:
         yield f"It did worse on {'every task' if len(harmed) == len(records) else listed(scores)}."
     if deleted := deleted_tests(summary.pairs):
         yield f"The candidate deleted {listed(deleted)}, so its passing checks may mean nothing."
-    unchecked = list(dict.fromkeys(pair.plan.task for pair in empty_ties(summary.pairs) if pair.checks))
-    if unchecked and cause is not Cause.FAILING_CHECKS:
-        yield f"This says nothing of {listed(unchecked)}, where checks never passed and there was no judge."
+    if (both_failed := tasks_that_both_failed(summary.pairs)) and cause is not Cause.FAILING_CHECKS:
+        yield f"This says nothing of {listed(both_failed)}, where both sides failed the checks."
     failed = [pair for pair in summary.pairs if not pair.valid]
     if failed and summary.tally.pairs and cause not in ABOUT_FAILURES:
         yield f"{len(failed)} of {len(summary.pairs)} attempts gave no valid pair{commonest_detail(failed)}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rashomon.model.pair import Pair
+from rashomon.model.pair import Basis, Pair
 from rashomon.model.triggers import TriggerCheck
 from rashomon.report.section import section_of
 from rashomon.report.sentences.caveats import run_caveats
@@ -42,7 +42,7 @@ def caveats(summary: Summary) -> list[str]:
 
 
 def outcome(pair: Pair) -> str:
-    return f"{pair.basis.value} tie" if pair.doubtful else pair.outcome.value
+    return f"{pair.basis.value} tie" if pair.basis in (Basis.SWAYED, Basis.DISPUTED) else pair.outcome.value
 
 
 def remarks(summary: Summary, pair: Pair) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted
 from rashomon.verdict.costs import cost_ratios
-from rashomon.verdict.effect import intervals, measured_tally
+from rashomon.verdict.effect import intervals, tally
 from rashomon.verdict.evidence import Effect, Tally, pairs_to_settle, settle
 from rashomon.verdict.recommendation import Cause
 
@@ -78,7 +78,7 @@ def cost_change(ratio: float) -> str:
 
 def outlook(summary: Summary) -> Outlook | None:
     """None unless more pairs are what the run lacks."""
-    total, goal = measured_tally(summary.pairs), summary.study.goal
+    total, goal = tally(pair for pair in summary.pairs if pair.sound), summary.study.goal
     lacks_pairs = summary.verdict.cause in (Cause.UNSETTLED, Cause.EITHER_VERSION) and total.pairs
     if not lacks_pairs:
         return None

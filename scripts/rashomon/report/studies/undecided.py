@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
-from rashomon.model.pair import Basis, Outcome
+from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.report.sentences.qualifiers import commonest_detail, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
 from rashomon.report.sentences.wording import failing_check, record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import always_failing
-from rashomon.verdict.effect import left_out_unloaded
+from rashomon.verdict.effect import left_out
 from rashomon.verdict.evidence import MOST_PAIRS
 from rashomon.verdict.recommendation import Cause, blocking_pairs
 
@@ -38,11 +39,7 @@ def undecided(summary: Summary) -> tuple[str, str]:
         more = f"Add pairs: {run_command(summary, 'resume', '--pairs 3')}."
         return f"Too few valid pairs: {failures}.", "Mend the cause and run it again." if blocking else more
     if cause is Cause.FAILING_CHECKS:
-        return (
-            "The ties say nothing, with no judge and checks that never passed. "
-            + failing_check(always_failing(summary.pairs)),
-            "Make sure that the check can pass, or leave out --no-judge. Then evaluate again.",
-        )
+        return both_failed(summary.pairs)
     if cause is Cause.DOUBTFUL_TIES:
         swayed, disputed = (sum(p.basis is b for p in summary.pairs) for b in (Basis.SWAYED, Basis.DISPUTED))
         return (
@@ -53,9 +50,18 @@ def undecided(summary: Summary) -> tuple[str, str]:
     return _unsettled(summary)
 
 
+def both_failed(pairs: Sequence[Pair]) -> tuple[str, str]:
+    tasks = list(dict.fromkeys(pair.plan.task for pair in pairs if pair.doubt is Doubt.BOTH_FAILED))
+    reason = f"The ties on {listed(tasks)} say nothing, because both sides failed the checks."
+    if never_passed := always_failing(pairs):
+        step = "Make sure that the check can pass, or leave out the tasks that are too hard for both sides."
+        return f"{reason} {failing_check(never_passed)}", step
+    return reason, "Read why they failed, and choose tasks that at least one side usually passes."
+
+
 def confirm_command(summary: Summary) -> str:
     """How to be sure. A run that left out pairs can never be confirmed, so it has to be made afresh."""
-    if left_out_unloaded(summary.pairs):
+    if left_out(summary.pairs):
         return "a new run under --confirm"
     ahead, goal = outlook(summary), summary.manifest.goal
     needed = min(summary.tally.pairs + ahead.trials // 2, MOST_PAIRS) if ahead else 0
