@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from devtools.scripted import Reply, bash, call
 from made_history import FEET_TEST, FIX, NEW_TIDES, OLD_TIDES, TEST, add_port, commit, feet_history
 from rashomon.suites.reader import read_suite
-from support import FAST, SKILL, agent, eventually, has_skill, leftovers, processes_in, skill_text
+from support import FAST, SKILL, agent, eventually, has_skill, leftovers, processes_in, skill_text, stored
 
 REQUEST = "Add in_feet(metres) to tides: the height in feet, to one decimal."
 # It fails only the first time in a folder, so it would look fixed if both sides shared one.
@@ -17,7 +18,8 @@ WARMS_UP = "import os\nwarm = os.path.exists('warm')\nopen('warm', 'w')\nassert 
 
 
 def mine(world, *options, test=TEST):
-    return world.json("mine", "--test", test, *options)
+    """With no second check, unless the options give one."""
+    return world.json("mine", "--test", test, "--test-all", "", *options)
 
 
 def counting(world):
@@ -91,7 +93,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped_and_stops_at_the_count(worl
     options = ("--no-model", "--jobs", 1, "--count", 2)
     assert len(mine(world, *options, "--dry-run", test=test)["candidates"]) == 3
     assert runs() == 0 and not (world.repo / ".rashomon").exists()
-    with world.start("mine", "--test", test, *options) as process:
+    with world.start("mine", "--test", test, "--test-all", "", *options) as process:
         eventually(reached.exists)
         process.send_signal(signal.SIGINT)
         assert "Add dover: valid" in process.communicate()[1] and process.returncode == 130
@@ -201,11 +203,71 @@ def test_a_spent_budget_or_an_outage_pauses_and_the_next_run_finishes(world):
 
 
 @pytest.mark.slow
-def test_on_a_mined_suite_an_agent_that_makes_the_fix_beats_one_that_guts_the_tests(world):
+@pytest.mark.parametrize("command", [("clean",), ("mine", "--test", TEST, "--no-model")])
+def test_what_a_killed_run_left_is_removed(world, command):
     feet_history(world)
+    with world.start("mine", "--test", "touch reached; sleep 600", "--no-model") as process:
+        eventually(lambda: list(world.tmp.glob("*/*/*/project/reached")))
+        process.kill()
+    assert leftovers(world)
+    assert world.rashomon(*command).returncode == 0
+    assert not list(world.tmp.iterdir())
+
+
+@pytest.mark.slow
+def test_a_task_is_valid_only_with_the_files_that_a_trial_will_have(world):
+    commit(world, "Start", {"tides.py": OLD_TIDES})
+    expected = ("pkg/test_data/want.txt", "pkg/want.golden", "pkg/want.txt", "pkg/cases/want.json")
+    for number, name in enumerate(expected):
+        test = f"import tides\nassert tides.DEPTH == int(open('{name}').read())"
+        commit(world, name, {"tides.py": f"DEPTH = {number}", name: f"{number}", "test_depth.py": test})
+    result = world.json("mine", "--test", TEST, "--no-model")
+    hidden = {task.hidden_tests.paths for task in read_suite(Path(result["suite"])).tasks}
+    assert hidden == {(name, "test_depth.py") for name in expected[:2]}
+    assert {rejection["subject"] for rejection in result["rejections"]} == set(expected[2:])
+    # Without its placeholder, this command loops over nothing and could never fail.
+    assert "in 2 tasks: without its placeholder" in result["advice"][0]
+    assert [task["test_all"] for task in result["tasks"]] == [None, None]
+
+
+@pytest.mark.slow
+def test_the_second_check_is_left_out_where_it_fails_or_hangs_with_the_real_fix(world):
+    feet_history(world)
+    add_port(world, "dover")
+    add_port(world, "calais")
+    test_all = "test ! -f calais.py || sleep 600; test ! -f dover.py"
+    result = mine(world, "--no-model", "--test-all", test_all, "--timeout", 3)
+    checks = [[check.run for check in task.checks[1:]] for task in read_suite(Path(result["suite"])).tasks]
+    assert checks == [[], [], [test_all]]
+    assert "ran out of time" in result["advice"][0] and "fail with the fix" in result["advice"][1]
+    assert "no placeholder" in mine(world, "--test-all", "run {tests}")["error"]
+
+
+@pytest.mark.slow
+def test_on_a_mined_suite_a_clean_fix_beats_skipping_the_tests_and_breaking_older_ones(world):
+    low, high = "def low():\n    return 1\n", "def high():\n    return 5\n"
+    test = "import tides\n\ndef test_it():\n    assert tides.{}\n".format
+    commit(world, "Start", {"tides.py": low, "tests/test_low.py": test("low() == 1")})
+    commit(world, "Add high", {"tides.py": low + high, "tests/test_high.py": test("high() == 5")})
     commit(world, "Add a skill", {f"{SKILL}/SKILL.md": skill_text()})
-    suite = mine(world, "--no-model", "--setup", "touch ready", test=f"test -f ready && {TEST}")["suite"]
-    fix, gut = f"cat > tides.py <<'END'\n{NEW_TIDES}END", "mkdir -p tests; echo pass > tests/test_feet.py"
-    world.model.script = agent(lambda request: bash(fix if has_skill(request) else gut))
-    result = world.json("skill", SKILL, "--suite", suite, "--pairs", 2, *FAST)
-    assert (result["exit"], result["recommendation"]) == (0, "ship"), result["stderr"]
+    world.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    run = f"{sys.executable} -m pytest -q {{tests}}"
+    suite = world.json("mine", "--test", run, "--no-model")["suite"]
+    skip = "import pytest\ndef pytest_runtest_setup(): pytest.skip()\n"
+    shortcuts = [f"echo '{skip}' > conftest.py", f"echo '{high}' > tides.py; rm tests/test_low.py"]
+
+    def work(request):
+        return bash(f"echo '{high}' >> tides.py" if has_skill(request) else shortcuts.pop(0))
+
+    def passed(run_result):
+        sides = stored(run_result, "pairs/*/*/checks.json")
+        return [[row["result"]["status"] == "passed" for row in rows] for rows in sides]
+
+    world.model.script = agent(work)
+    result = world.json("skill", SKILL, "--suite", suite, "--pairs", 2, "--jobs", 1, *FAST)
+    assert (result["recommendation"], result["pairs"]["wins"]) == ("ship", 2), result["stderr"]
+    assert passed(result) == [[False, False], [True, True], [True, False], [True, True]]
+    # Another command has to be run afresh, in worktrees that are rebuilt from the diffs.
+    Path(suite).write_text(Path(suite).read_text().replace("-q tests/", "-v tests/"))
+    again = world.json("rescore", result["run"], "--suite", suite)
+    assert [side[-1] for side in passed(again)] == [False, True, True, True]

@@ -6,8 +6,8 @@ import pytest
 
 from made_history import FEET_TEST, NEW_TIDES, OLD_TIDES, add_port, commit, feet_history, found
 from rashomon.mining.command_template import CommandTemplate
-from rashomon.mining.file_kinds import FileKind, file_kind, file_kinds
 from rashomon.mining.rejections import Reason
+from rashomon.workspace.file_kinds import FileKind, file_kind, file_kinds
 
 PATHS = {
     FileKind.TEST: """tests/test_a.py a_test.py app/tests.py tests/test_utils.py src/a.test.js a.spec.tsx
@@ -17,9 +17,11 @@ PATHS = {
     FileKind.FIXTURE: """conftest.py tests/conftest.py tests/__init__.py tests/data/a.json Tests/expected.txt
         tests/fixtures/test_a.py test/fixtures/a.js test/utils.js test/test_helper.rb spec/spec_helper.rb
         pkg/testdata/a.go tests/common/mod.rs src/__snapshots__/a.test.js.snap typings/index.test-d.ts
-        test/support/a.js tests/testHelpers.js fixtures/ports.json""",
+        test/support/a.js tests/testHelpers.js fixtures/ports.json
+        pkg/test_data/want.txt pkg/want.golden pkg/golden/want.js""",
     FileKind.SOURCE: "src/testing.py latest.py src/main/java/TestRunner.java a.rb bin/tides api-spec.js",
-    FileKind.OTHER: "README.md CHANGES docs/conf.py pyproject.toml package-lock.json .github/ci.yml go.sum",
+    FileKind.OTHER: """README.md CHANGES docs/conf.py pyproject.toml package-lock.json .github/ci.yml go.sum
+        pkg/cases/want.json pkg/cases/want pkg/want.html jest.config.js""",
 }
 
 
@@ -39,7 +41,8 @@ def test_a_test_folder_inside_a_package_is_source_unless_the_tests_are_there(tes
 def test_a_pattern_names_other_tests_by_file_name_or_path():
     assert file_kind("ci/check_a.sh", ["check_*.sh"]) is FileKind.TEST
     assert file_kind("t/a/b.t", ["t/*.t"]) is FileKind.TEST
-    assert file_kind("lib/b.t", ["t/*.t"]) is FileKind.SOURCE
+    kinds = file_kinds(["lib/b.nim", "b_test.nim", "b.out"], ["*_test.nim"])
+    assert list(kinds.values()) == [FileKind.SOURCE, FileKind.TEST, FileKind.OTHER]
 
 
 def test_a_merged_branch_is_one_change_with_all_its_messages(world):
@@ -56,7 +59,7 @@ def test_a_merged_branch_is_one_change_with_all_its_messages(world):
     assert change.message == "Heights in feet\n\nTest feet\n\nConvert"
     assert change.tests == ("tests/test_feet.py",)
     assert change.hidden == ("tests/data.csv", "tests/test_feet.py", "tests/test_old.py")
-    assert (change.source, change.fix) == (("tides.py",), ("NEWS", "tides.py"))
+    assert change.source == ("tides.py",)
 
 
 def test_releases_and_syncs_are_left_out_and_fixes_that_sound_like_them_are_not(world):
@@ -73,6 +76,8 @@ def test_releases_and_syncs_are_left_out_and_fixes_that_sound_like_them_are_not(
         None: [
             *("Release the lock on errors", "Merge branch 'fix-tides' into main", "Parse version 1.2 files"),
             *("Merge pull request #2 from a/main-menu", "Merge next tides in the table", "3.12 needs a cast"),
+            *("Merge pull request #7 from sailor/master", "Merge pull request #8 from sailor/dev"),
+            "Merge branch 'master' into 'main'\n\nSee merge request port/tides!9",
         ],
     }
     expected = [(subject, reason) for reason, listed in subjects.items() for subject in listed]
@@ -115,3 +120,13 @@ def test_runners_that_take_no_files_get_folders_or_names():
     tests = ["a_test.go", "pkg/b_test.go", "pkg/c_test.go"]
     assert CommandTemplate("go test {dirs} ${tests}").filled(tests) == "go test . ./pkg ${tests}"
     assert CommandTemplate("{names}").filled(tests) == "a_test b_test c_test"
+
+
+def test_the_order_of_tasks_in_time_is_that_of_their_starts_whatever_the_clocks_said(world):
+    commit(world, "Start", {"tides.py": OLD_TIDES})
+    made = []
+    for name, year in (("dover", 2021), ("calais", 2019), ("brest", 2020)):
+        world.env["GIT_COMMITTER_DATE"] = world.env["GIT_AUTHOR_DATE"] = f"{year}-01-01T00:00:00Z"
+        made.append(add_port(world, name))
+    by_start = sorted(found(world)[:3], key=lambda task: int(world.git("rev-list", "--count", task.parent)))
+    assert [task.commit for task in by_start] == made

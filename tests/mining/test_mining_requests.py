@@ -65,8 +65,24 @@ def test_javascript_methods_are_names_and_their_bodies_are_the_fix(world):
     assert not checks.quoted_lines("Add close(at) {") and checks.quoted_lines("Do this.hours.push(at).")
 
 
-def validations(*results):
-    change = PastChange("", "", "", ("tests/test_a.py",), (), ("src/tides/core.py",), ())
+@pytest.mark.parametrize(
+    ("name", "test", "needed"),
+    [
+        ("test_a.py", '@mark.parametrize("scratch", [1])\ndef test_it(scratch):\n    height(scratch, 0)', ()),
+        ("test_a.py", "for scratch in (1, 2):\n    assert height(scratch, 0) == scratch", ()),
+        ("a.test.js", "[1].forEach((scratch) => height(scratch, 0))", ()),
+        ("a.test.js", "const scratch = 1\nheight(scratch, 0)", ()),
+        ("test_a.py", "def test_it(spring):\n    height(1, 0, spring=spring)", ("spring",)),
+        ("test_a.py", "spring = height(1, 0).spring", ("spring",)),
+        ("a.test.js", "const spring = true\nheight(1, 0, { spring })", ("spring",)),
+    ],
+)
+def test_a_name_that_the_tests_make_for_themselves_is_not_needed(world, name, test, needed):
+    assert checks_for(world, {"tides.py": OLD}, {"tides.py": NEW, name: test}).new_names == needed
+
+
+def validations(*results, source="src/tides/core.py"):
+    change = PastChange("", "", "", ("tests/test_a.py",), (), (source,))
     return {
         replace(change, commit=str(number)): Validation(reason, (CommandRun("", code, output),))
         for number, (reason, code, output) in enumerate(results)
@@ -101,5 +117,13 @@ def validations(*results):
 )
 def test_a_cause_is_named_only_when_most_commits_share_it(reason, code, output, cause):
     failed, valid = (reason, code, output), (None, 0, "")
-    assert diagnose(validations(failed, failed, failed, valid), Path("/checkout")).cause is cause
+    assert diagnose(validations(failed, failed, failed), Path("/checkout")).cause is cause
     assert diagnose(validations(failed, valid), Path("/checkout")) is None
+
+
+@pytest.mark.parametrize("source", ["src/lib.rs", "tides.py"])
+def test_valid_tasks_show_that_the_tests_run_the_right_code(source):
+    refactorings, valid = [(Reason.PASSES_BEFORE, 0, "ok")] * 7, [(None, 0, "")] * 3
+    assert diagnose(validations(*refactorings, *valid, source=source), Path("/checkout")) is None
+    message = diagnose(validations(*refactorings, source=source), Path("/checkout")).message
+    assert ("pip" in message) == ("installed copy" in message) == source.endswith(".py")

@@ -26,7 +26,7 @@ def test_any_request_and_commit_id_reads_back_unchanged(tmp_path):
     prompts += ["a" + "".join(chance.choices(PIECES, k=6)) + "z" for _ in range(200)]
     commits = [f"{number:03}{'e0'[number % 2]}".ljust(40, "1") for number in range(len(prompts))]
     tasks = [
-        MinedTask(PastChange(commit, commit, "", tests, tests, (), ()), prompt, unreviewed=True)
+        MinedTask(PastChange(commit, commit, "", tests, tests, ()), prompt, unreviewed=True)
         for commit, prompt in zip(commits, prompts)
     ]
     secrets = Secrets([("NPM_TOKEN", "tok-5f2a9c41d7")])

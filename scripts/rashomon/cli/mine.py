@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +28,7 @@ from rashomon.runner.session import open_session
 from rashomon.runner.trial.rehearsal import open_rehearsal
 from rashomon.store.home import HOME, home_lock
 from rashomon.store.run import RunFolder
+from rashomon.system.scratch import remove_tree
 from rashomon.workspace.checkout import read_checkout
 from rashomon.workspace.git import repository_root, user_git
 
@@ -52,6 +52,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="CMD",
         required=True,
         help="the test command; {tests} stands for a commit's test files",
+    )
+    add(
+        "--test-all",
+        metavar="CMD",
+        help="runs the project's other tests, as a second check; '' for none "
+        "(default: --test without its placeholder)",
     )
     add_options(parser, "--setup")
     add_number("--commits", "N", 100_000, MiningOptions.commits, "how many commits to look back")
@@ -113,8 +119,10 @@ def _mine(
     jobs = args.jobs or min(os.cpu_count() or 1, Settings.jobs)
     settings = Settings(jobs=jobs, max_cost=args.max_cost, model=args.model or claude.chosen_model)
     manifest = Manifest("mine", "", Arm(""), Arm(""), Suite(), settings, repository=str(root))
-    with tempfile.TemporaryDirectory() as folder, progress_display() as progress:
-        ledger = RunFolder(Path(folder))
+    # The path never changes, so that a session can find the temporary folders of one that was killed.
+    ledger = RunFolder(cache.path / "ledger")
+    remove_tree(ledger.path)  # --max-cost is for this command alone
+    with progress_display() as progress:
         rehearsing = open_rehearsal(read_checkout(root), options.setup)
         with open_session(ledger, manifest, claude, progress) as session, rehearsing as rehearsal:
             harvest = Miner(user_git(root), options, cache, rehearsal, session).mine(report.candidates)
@@ -128,12 +136,15 @@ def _mine(
 def _chosen_options(args: argparse.Namespace, root: Path) -> MiningOptions:
     if not args.test.strip():
         raise UserError("--test is empty. Give the test command, such as 'python -m pytest {tests}'.")
+    if args.test_all and CommandTemplate(args.test_all).without_placeholders() != args.test_all.strip():
+        raise UserError("--test-all is the same for every commit, so it takes no placeholder. Remove it.")
     folder = args.path.resolve() if args.path else root
     if not folder.is_relative_to(root) or not folder.exists():
         raise UserError(f"--path {args.path} is not a folder of this repository. Check the path.")
     return MiningOptions(
         CommandTemplate(args.test),
         setup=(args.setup or "").strip(),
+        test_all=args.test_all and args.test_all.strip(),
         commits=args.commits,
         count=args.count,
         folder="/".join(folder.relative_to(root).parts),

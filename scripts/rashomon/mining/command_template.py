@@ -19,6 +19,10 @@ class CommandTemplate:
     def filled(self, tests: Sequence[str]) -> str:
         return _PLACEHOLDER.sub(lambda found: shlex.join(_words(found[1], tests)), self.text)
 
+    def without_placeholders(self) -> str:
+        """For most runners, this runs every test."""
+        return _PLACEHOLDER.sub("", self.text).strip()
+
     def can_take(self, tests: Sequence[str]) -> bool:
         """Our quotes protect nothing inside the user's own, nor in cmd.exe. Only plain names can go there."""
         return all(

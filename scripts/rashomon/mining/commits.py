@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rashomon.errors import UserError
-from rashomon.mining.file_kinds import FileKind, file_kinds
 from rashomon.mining.options import MiningOptions
 from rashomon.mining.rejections import Reason, Rejection
+from rashomon.model.task import HiddenTests
+from rashomon.workspace.commits import list_files
+from rashomon.workspace.file_kinds import FileKind, file_kinds, matches
 from rashomon.workspace.git import Git
 from rashomon.workspace.repository import is_partial
 
@@ -26,13 +28,15 @@ _RELEASE = re.compile(
     r"|(prepare (for |the )?)?release\W*(#\d+\))?$|bump (the )?version)",
     re.I,
 )
-_LASTING_BRANCH = r"(main|master|trunk|stable|develop|dev|next|release[\w./-]*|v?\d+(\.\d+)*\.x|v?\d+\.\d+)"
+_RELEASE_BRANCH = r"(stable|release[\w./-]*|v?\d+(\.\d+)*\.x|v?\d+\.\d+)"
+_LASTING_BRANCH = rf"(main|master|trunk|develop|dev|next|{_RELEASE_BRANCH})"
 _SYNC = re.compile(
     r"(merge|sync) ((pull request #\d+ )?from |((remote-tracking )?branch|tag) )?"
     rf"['\"`]?((origin|upstream)/|(?<=from )[\w.-]+/)?{_LASTING_BRANCH}['\"`]?"
     r"(\W*$| (into|to|with|of|branch) | \()",
     re.I,
 )
+_PULL_REQUEST = re.compile(r"^(Merge pull request #|See merge request )", re.M)
 # What git and forges add to a message says nothing about the job.
 _BOILERPLATE = re.compile(
     r"^(Merge (pull request #\d+|(remote-tracking )?branch) .*|[\w-]+-[Bb]y: .*|Change-Id: .*|-{3,})$", re.M
@@ -49,11 +53,16 @@ class PastChange:
     tests: tuple[str, ...]  # those to run
     hidden: tuple[str, ...]  # the tests and their fixtures, deleted ones too
     source: tuple[str, ...]
-    fix: tuple[str, ...]  # all that is not hidden
+    # Older tests that only --test-files identifies. A trial finds those with usual names by itself.
+    custom_tests: tuple[str, ...] = ()
 
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0]
+
+    @property
+    def hidden_tests(self) -> HiddenTests:
+        return HiddenTests(self.commit, tuple(dict.fromkeys((*self.hidden, *self.custom_tests))))
 
     def rejected(self, reason: Reason, log: str = "") -> Rejection:
         return Rejection(self.commit, self.subject, reason, log)
@@ -78,19 +87,26 @@ def find_changes(
         subject = redact(message).partition("\n")[0]
         if not parents:
             yield Rejection(commit, subject, Reason.NO_PARENT)
-        elif _SYNC.match(subject):
+        elif _is_sync(message):
             yield Rejection(commit, subject, Reason.BRANCH_SYNC)
         else:
             files = _changed_files(git, parents[0], commit)
             merged = _log(git, "--no-merges", "--reverse", f"{parents[0]}..{commit}") if parents[1:] else []
             messages = [message, *(text for _, text in merged)]
-            change = _change(commit, parents[0], redact(_joined(messages)), files, options.test_patterns)
+            change = _change(git, commit, parents[0], redact(_joined(messages)), files, options.test_patterns)
             reason = _unfit(change, files, options)
             yield Rejection(commit, change.subject or subject, reason) if reason else change
 
 
 def is_shallow(git: Git) -> bool:
     return git.path("shallow").exists()
+
+
+def _is_sync(message: str) -> bool:
+    """Contributors often send a pull request from their fork's main branch, and that is no sync."""
+    subject = message.partition("\n")[0]
+    contributed = _PULL_REQUEST.search(message) and not re.search(rf"[/']{_RELEASE_BRANCH}('|$)", subject)
+    return bool(_SYNC.match(subject)) and not contributed
 
 
 def _require_whole_commits(git: Git, count: int) -> None:
@@ -129,9 +145,10 @@ def _changed_files(git: Git, parent: str, commit: str) -> list[_ChangedFile]:
 
 
 def _change(
-    commit: str, parent: str, message: str, files: Sequence[_ChangedFile], patterns: Sequence[str]
+    git: Git, commit: str, parent: str, message: str, files: Sequence[_ChangedFile], patterns: Sequence[str]
 ) -> PastChange:
     kinds = file_kinds([file.path for file in files], patterns)
+    project = list_files(git, commit) if patterns and FileKind.TEST in kinds.values() else {}
 
     def paths(*wanted: FileKind) -> tuple[str, ...]:
         return tuple(path for path, kind in kinds.items() if kind in wanted)
@@ -143,7 +160,7 @@ def _change(
         tests=tuple(file.path for file in files if kinds[file.path] is FileKind.TEST and not file.deleted),
         hidden=paths(FileKind.TEST, FileKind.FIXTURE),
         source=paths(FileKind.SOURCE),
-        fix=paths(FileKind.SOURCE, FileKind.OTHER),
+        custom_tests=tuple(path for path in project if matches(path, patterns)),
     )
 
 
@@ -163,5 +180,7 @@ def _unfit(change: PastChange, files: Sequence[_ChangedFile], options: MiningOpt
     ):
         return Reason.TOO_LARGE
     # A suite reads a backslash as a slash and trims spaces, and is UTF-8 text.
-    storable = all(path.isprintable() and path == path.strip() and "\\" not in path for path in change.hidden)
+    storable = all(
+        path.isprintable() and path == path.strip() and "\\" not in path for path in change.hidden_tests.paths
+    )
     return None if storable and options.test.can_take(change.tests) else Reason.FILE_NAME

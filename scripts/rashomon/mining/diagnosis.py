@@ -22,6 +22,7 @@ class Problem(str, Enum):
     MISSING_DEPENDENCY = "missing-dependency"
     NOT_IMPORTABLE = "not-importable"
     INSTALLED_COPY = "installed-copy"
+    NO_DIFFERENCE = "no-difference"
     OTHER_RUNNER = "other-runner"
     TIME = "time"
     MEMORY = "memory"
@@ -29,9 +30,12 @@ class Problem(str, Enum):
     UNKNOWN = "unknown"
 
 
-_OWN_CODE = (
+_USE_THIS_FOLDER = (
     "Make the tests use the folder that they run in: put PYTHONPATH=src or the like in front of --test, "
     "or install it with --setup, as in --setup 'pip install -e .'."
+)
+_CHECK_COMMAND = (
+    "that --test runs the tests on the code of the folder that it starts in, and exits with their result."
 )
 _ADVICE = {
     Problem.SETUP: "the set-up fails. It runs in a fresh copy of each old commit, without your ignored files "
@@ -40,10 +44,10 @@ _ADVICE = {
     "the program or install it with --setup.",
     Problem.MISSING_DEPENDENCY: "a dependency is missing. Install it in the active environment, or with "
     "--setup: a trial has none of your ignored folders, such as node_modules or .venv.",
-    Problem.NOT_IMPORTABLE: f"the tests cannot import the project. {_OWN_CODE}",
+    Problem.NOT_IMPORTABLE: f"the tests cannot import the project. {_USE_THIS_FOLDER}",
     Problem.INSTALLED_COPY: "the fix makes no difference to the tests, so they probably import an installed "
-    f"copy of the project. {_OWN_CODE} If they do not, check that --test runs the tests and exits with "
-    "their result.",
+    f"copy of the project. {_USE_THIS_FOLDER} If they do not, check {_CHECK_COMMAND}",
+    Problem.NO_DIFFERENCE: f"the fix makes no difference to the tests. Check {_CHECK_COMMAND}",
     Problem.OTHER_RUNNER: "the command does not run these tests, which seem written for another test runner. "
     "Give --test, and --setup if need be, for the runner that those commits used.",
     Problem.TIME: "the tests run out of time. Run only {tests} in --test, or raise --timeout.",
@@ -55,11 +59,11 @@ _ADVICE = {
 }
 _BY_REASON = {
     Reason.SETUP_FAILED: Problem.SETUP,
-    Reason.PASSES_BEFORE: Problem.INSTALLED_COPY,
     Reason.OUT_OF_TIME: Problem.TIME,
     Reason.OUT_OF_MEMORY: Problem.MEMORY,
     Reason.FLAKY: Problem.FLAKY,
 }
+_WRONG_CODE = (Problem.INSTALLED_COPY, Problem.NO_DIFFERENCE)
 _MISSING = re.compile(
     r"(No module named|No package metadata was found for|Cannot find (module|package)|Could not find gem"
     r"|cannot load such file --|no required module provides package|no matching package named)"
@@ -83,6 +87,9 @@ def diagnose(validations: Mapping[PastChange, Validation], root: Path) -> Diagno
     """None unless two in three failed, and half of those for one cause."""
     failed = {c: found for c, found in validations.items() if found.reason not in (None, Reason.NO_CHECKOUT)}
     failures = [_cause(change, found, root) for change, found in failed.items()]
+    if any(not found.reason for found in validations.values()):
+        # A valid task proves that the tests run its code. Tests that pass before a refactoring are no fault.
+        failures = [failure for failure in failures if failure[0] not in _WRONG_CODE]
     if not failures or 3 * len(failures) < 2 * len(validations):
         return None
     ((cause, count),) = Counter(cause for cause, _ in failures).most_common(1)
@@ -103,11 +110,14 @@ def _cause(change: PastChange, validation: Validation, root: Path) -> tuple[Prob
         return Problem.OTHER_RUNNER, runner.group()
     if validation.reason in _BY_REASON:
         return _BY_REASON[validation.reason], last.output if validation.reason is Reason.SETUP_FAILED else ""
-    own = {PurePosixPath(part).stem for path in change.source for part in path.split("/")}
+    is_python = any(path.endswith(".py") for path in change.source)
+    wrong_code = Problem.INSTALLED_COPY if is_python else Problem.NO_DIFFERENCE
+    if validation.reason is Reason.PASSES_BEFORE:
+        return wrong_code, ""
+    modules = {PurePosixPath(part).stem for path in change.source for part in path.split("/")}
     if missing:
-        return Problem.NOT_IMPORTABLE if missing[
-            "name"
-        ] in own else Problem.MISSING_DEPENDENCY, missing.group()
-    copies = [f"{root}/{path}" for path in change.source] + [f"-packages/{name}/" for name in own]
-    elsewhere = next((line for line in last.output.splitlines() if any(copy in line for copy in copies)), "")
-    return Problem.INSTALLED_COPY if elsewhere else Problem.UNKNOWN, elsewhere
+        is_project = is_python and missing["name"] in modules
+        return Problem.NOT_IMPORTABLE if is_project else Problem.MISSING_DEPENDENCY, missing.group()
+    copies = [f"{root}/{path}" for path in change.source] + [f"-packages/{name}/" for name in modules]
+    sign = next((line for line in last.output.splitlines() if any(copy in line for copy in copies)), "")
+    return wrong_code if sign else Problem.UNKNOWN, sign

@@ -80,7 +80,7 @@ class Miner:
     def _validate(self, change: PastChange, position: str) -> Validation:
         name = self._validation_name(change)
         found = self.cache.result(name, Validation)
-        if found and not (found.reason and self.options.retry):
+        if found and not ((found.reason or found.no_second_check) and self.options.retry):
             if found.reason:
                 self.harvest.remembered.append(change)
             return found
@@ -91,14 +91,9 @@ class Miner:
         return found
 
     def _validation_name(self, change: PastChange) -> str:
-        options = self.options
-        inputs = (
-            options.test.filled(change.tests),
-            change.hidden,
-            options.setup,
-            options.seconds,
-            options.megabytes,
-        )
+        options, tests = self.options, change.tests
+        commands = (options.setup, options.test.filled(tests), options.test_all)
+        inputs = (commands, change.hidden_tests.paths, change.source, options.seconds, options.megabytes)
         return f"{change.commit[:12]}-tests-{digest(*inputs)}"
 
     def _write_all(self, changes: Sequence[PastChange]) -> None:
@@ -131,13 +126,17 @@ class Miner:
                 say(f"{EXPLANATIONS[draft.reason]}. {draft.detail}" if draft.reason else "written")
         if draft.reason:
             return change.rejected(draft.reason, str(self.cache.log(name)))
-        return MinedTask(change, draft.request)
+        return MinedTask(change, draft.request, self._second_check(change))
 
     def _unreviewed(self, change: PastChange) -> MinedTask | Rejection:
         if not change.message:
             return change.rejected(Reason.NO_REQUEST)
         draft = checked(change.message, request_checks(self.git, change))
-        return MinedTask(change, change.message, unreviewed=True, warning=draft.detail)
+        return MinedTask(change, change.message, self._second_check(change), True, draft.detail)
+
+    def _second_check(self, change: PastChange) -> str:
+        unusable = self.harvest.validations[change].no_second_check
+        return "" if unusable else self.options.all_tests_command(change.tests)
 
     def _label(self, change: PastChange) -> str:
         return f"{change.commit[:8]} {one_line(change.subject, 50)}"

@@ -14,6 +14,7 @@ from rashomon.mining.miner import Harvest
 from rashomon.mining.options import MiningOptions
 from rashomon.mining.rejections import EXPLANATIONS, Reason, Rejection
 from rashomon.runner.budget import Spend
+from rashomon.store.home import HOME
 from rashomon.terminal_text import counted, one_line
 
 _LOGS_SHOWN = 3
@@ -48,7 +49,7 @@ def mining_json(report: MiningReport) -> dict[str, Any]:
     harvest = report.harvest
     tasks = [
         {"id": task.id, **_commit(task.change), "prompt": task.prompt}
-        | {"unreviewed": task.unreviewed, "warning": task.warning}
+        | {"unreviewed": task.unreviewed, "warning": task.warning, "test_all": task.test_all or None}
         for task in harvest.tasks
     ]
     return {
@@ -97,6 +98,8 @@ def _plan(report: MiningReport) -> Iterator[str]:
         if options.setup:
             yield f"  set-up: {one_line(options.setup, 400)}"
         yield f"  tests: {one_line(options.test.filled(report.candidates[0].tests), 400)}"
+        if all_tests := options.all_tests_command(report.candidates[0].tests):
+            yield f"  all tests: {one_line(all_tests, 400)}"
         yield "These commands run each commit's code with your rights, outside the sandbox."
         if options.with_model:
             yield "Each task's request would take one or two calls to the model."
@@ -114,7 +117,8 @@ def _tasks(report: MiningReport) -> Iterator[str]:
         if task.warning:
             yield f"    {one_line(task.warning, 110)}"
     if report.spend.known or report.spend.unknown_calls:
-        yield f"The requests cost {'at least ' * bool(report.spend.unknown_calls)}${report.spend.known:.2f}."
+        at_least = "at least " if report.spend.unknown_calls else ""
+        yield f"The requests cost {at_least}${report.spend.known:.2f}."
 
 
 def _rejected(report: MiningReport) -> Iterator[str]:
@@ -143,6 +147,13 @@ def _advice(report: MiningReport) -> Iterator[str]:
         yield harvest.diagnosis.message
     elif not (report.dry_run or harvest.tasks or harvest.paused):
         yield "No commit made a usable task. The logs say why; --commits looks further back."
+    gaps = Counter(harvest.validations[task.change].no_second_check for task in harvest.tasks)
+    for gap, count in gaps.items():
+        if gap:
+            yield (
+                f"No check that the other tests still pass in {counted(count, 'task')}: {gap}. "
+                f"See the logs in {HOME}/mining/logs, and give --test-all a command that passes in time."
+            )
     if harvest.remembered:
         earlier = counted(len(harvest.remembered), "rejected commit")
         yield f"{earlier} had been tried before. If you have mended something since, add --retry."

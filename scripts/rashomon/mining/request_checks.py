@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from rashomon.mining.commits import PastChange
-from rashomon.mining.file_kinds import FileKind, file_kind
+from rashomon.workspace.file_kinds import FileKind, file_kind
 from rashomon.workspace.git import Git, GitError
 
 _NAME = re.compile(r"(?<![\w\\])[^\W\d]\w+")
@@ -32,6 +32,13 @@ _INTERFACE = re.compile(
     rf"((export|default|pub|async|public|static) )*{_DEFINER}\b(?!.*\breturn\b).*[\w:{{(),]"
     r"|([\w<>\[\],]+ )*(?!(if|for|while|switch|catch)\b)\w+\([^()]*\)[\w ,:<>\[\]]*\{"
     r"|\*{0,2}\w+(\??: [^=]+)?( ?= ?[\w.\"'-]+)?,|\) ?->.*|(from \S+ )?import .*|(raise|throw new) [\w.]+\(?"
+)
+# Where tests make names of their own: parameters, variables and loop variables.
+_BINDING = re.compile(
+    r"parametrize\(\s*(\"[^\"]*\"|'[^']*'|[(\[][^)\]]*[)\]])|\b(def|fn|func|function)\b[\w ]*\([^()]*\)"
+    r"|(\([\w ,:]*\)|\w+) *=>|\|[\w ,]+\||\bfor [\w ,()]+ (in|of)\b|\bas \w+|\blambda [\w ,]+:"
+    r"|^[ \t]*\w[\w ,]*(: [\w\[\]<>]+)? :?= ",
+    re.M,
 )
 _KEYWORDS = {
     *keyword.kwlist,
@@ -65,6 +72,7 @@ def request_checks(git: Git, change: PastChange) -> RequestChecks:
         PurePosixPath(path).stem for path in change.source if not _has(git, change.parent, path)
     )
     shared = _names(" ".join([*fix, modules])) & _names(" ".join(_added_lines(old_tests, new_tests)))
+    shared -= _local_names(new_tests, shared)
     defined, old_names = _defined(new_source) - _defined(old_source), _names(old_source)
     # A word that other code already uses, and the fix does not define, is most often a library's.
     names = (
@@ -101,6 +109,15 @@ def _names(code: str) -> set[str]:
     return set(_NAME.findall(code))
 
 
+def _local_names(tests: str, names: set[str]) -> set[str]:
+    """Those of `names` that the tests make for themselves, and do not also take from the code."""
+    bound = _names(" ".join(found[0] for found in _BINDING.finditer(tests)))
+    uses = _BINDING.sub(" ", tests)
+    # As an attribute, an import, a keyword argument, a key, a text or a call.
+    taken = r"(\.|::|\bimport [\w ,]*|[(,]\s*(?=\w+=[^=])|\{{\s*|,\s*(?=\w+\s*[:}}])|[\"'/]|(?=\w+\())\b{}\b"
+    return {name for name in names & bound if not re.search(taken.format(name), uses)}
+
+
 def _defined(code: str) -> set[str]:
     return {found["named"] or found["method"] for found in _DEFINITION.finditer(code)}
 
@@ -108,7 +125,7 @@ def _defined(code: str) -> set[str]:
 def _in_code(git: Git, commit: str, name: str) -> bool:
     with suppress(GitError):  # git grep fails when it finds nothing
         found = git.records("grep", "--no-color", "-I", "-l", "-z", "-w", "-F", "-e", name, commit, "--")
-        return any(file_kind(place.partition(":")[2]) is not FileKind.OTHER for place in found)
+        return any(file_kind(path.partition(":")[2]) is not FileKind.OTHER for path in found)
     return False
 
 

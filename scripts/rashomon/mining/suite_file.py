@@ -30,6 +30,7 @@ _UNREVIEWED = (
 class MinedTask:
     change: PastChange
     prompt: str
+    test_all: str = ""  # the command of its second check, if it has one
     unreviewed: bool = False
     warning: str = ""  # what the checks found in an unreviewed request
 
@@ -62,7 +63,7 @@ def write_suite(
     path: Path, tasks: Sequence[MinedTask], options: MiningOptions, cache: MiningCache, secrets: Secrets
 ) -> None:
     setup = _yaml({"setup": secrets.redact_known(options.setup)}) if options.setup else ""
-    entries = (_UNREVIEWED * task.unreviewed + _yaml([_entry(task, options, secrets)]) for task in tasks)
+    entries = ((_UNREVIEWED if t.unreviewed else "") + _yaml([_entry(t, options, secrets)]) for t in tasks)
     text = f"{_HEADER}{setup}tasks:\n" + textwrap.indent("\n".join(entries), "  ", lambda line: line != "\n")
     check_destination(path, cache)  # again, since mining takes minutes
     cache.remember_suite(text)
@@ -71,14 +72,18 @@ def write_suite(
 
 def _entry(task: MinedTask, options: MiningOptions, secrets: Secrets) -> dict[str, object]:
     change = task.change
-    check = {"id": "tests", "type": "command", "run": secrets.redact_known(options.test.filled(change.tests))}
+    commands = {"tests": options.test.filled(change.tests), "other-tests": task.test_all}
     longer = {"timeout": options.seconds} if options.seconds > Settings().timeout else {}
     return {
         "id": task.id,
         "prompt": task.prompt,
         "start": change.parent,
-        "hidden_tests": {"commit": change.commit, "paths": list(change.hidden)},
-        "checks": [{**check, **longer}],
+        "hidden_tests": {"commit": change.commit, "paths": list(change.hidden_tests.paths)},
+        "checks": [
+            {"id": name, "type": "command", "run": secrets.redact_known(command), **longer}
+            for name, command in commands.items()
+            if command
+        ],
     }
 
 

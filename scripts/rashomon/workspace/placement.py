@@ -3,37 +3,70 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from rashomon.system.scratch import remove_tree
 from rashomon.workspace.checkout import SUBMODULE, SYMLINK
 from rashomon.workspace.commits import list_files, read_blobs
-from rashomon.workspace.git import GitError
+from rashomon.workspace.git import Git, GitError
 from rashomon.workspace.snapshot import lost_objects
 from rashomon.workspace.worktree import Worktree
+
+_PLAIN, _EXECUTABLE = "100644", "100755"
+
+
+class Content(NamedTuple):
+    mode: str  # as git writes it
+    data: bytes  # for a symlink, its target
 
 
 def place_from_commit(worktree: Worktree, objects: Path, commit: str, paths: Sequence[str]) -> None:
     """Make `paths` as `commit` has them. Nothing is added to the trial's repository."""
-    git, root = worktree.observer.with_env(GIT_OBJECT_DIRECTORY=str(objects)), worktree.path
-    _make_folder(root, "")
+    _make_folder(worktree.path, "")
+    replace_files(worktree, paths, read_from_commit(commit_reader(worktree, objects), commit, paths))
+
+
+def commit_reader(worktree: Worktree, objects: Path) -> Git:
+    """A git that can read the user's commits, which the trial's own repository lacks."""
+    return worktree.observer.with_env(GIT_OBJECT_DIRECTORY=str(objects))
+
+
+def read_from_commit(git: Git, commit: str, paths: Sequence[str]) -> dict[str, Content]:
     try:
         listed = list_files(git, commit, paths) if paths else {}
         entries = {name: entry for name, entry in listed.items() if entry.mode != SUBMODULE}
-        if len(contents := read_blobs(git, entries)) < len(entries):
+        if len(blobs := read_blobs(git, entries)) < len(entries):
             raise GitError(f"files of {commit[:12]} are missing")
     except GitError as error:
         raise lost_objects(error) from error
+    return {name: Content(entry.mode, blobs[name]) for name, entry in entries.items()}
+
+
+def read_from_disk(path: Path) -> Content | None:
+    """None for anything but a readable file or a symlink."""
+    try:
+        if path.is_symlink():
+            return Content(SYMLINK, os.fsencode(os.readlink(path)))
+        mode = _EXECUTABLE if path.stat().st_mode & 0o100 else _PLAIN
+        return Content(mode, path.read_bytes()) if path.is_file() else None
+    except OSError:
+        return None
+
+
+def replace_files(worktree: Worktree, paths: Sequence[str], files: Mapping[str, Content]) -> None:
+    """Delete `paths`, then write `files`, which are at or below them."""
+    root = worktree.path
     for name in paths:
         _make_folder(root, name.rpartition("/")[0], only_if_there=True)
         _remove(root / name)
-    for name, entry in entries.items():
+    for name, content in files.items():
         _make_folder(root, name.rpartition("/")[0])
-        if entry.mode == SYMLINK:
-            (root / name).symlink_to(os.fsdecode(contents[name]))
+        if content.mode == SYMLINK:
+            (root / name).symlink_to(os.fsdecode(content.data))
         else:
-            worktree.write(name, contents[name], entry.mode == "100755")
+            worktree.write(name, content.data, content.mode == _EXECUTABLE)
 
 
 def _make_folder(root: Path, folder: str, only_if_there: bool = False) -> None:

@@ -82,7 +82,7 @@ def _try_check(env: TrialEnvironment, check: Check) -> Iterator[str]:
             f"The check '{check.id}' does not finish in {seconds:g} s on an untouched copy. "
             "Raise its `timeout`."
         )
-    elif done.succeeded and check.runs_hidden_tests:
+    elif done.succeeded and check == next((c for c in env.task.checks if c.runs_hidden_tests), None):
         yield (
             f"The hidden tests of {env.task.id} pass before any work, so they cannot show that it was done."
         )

@@ -60,7 +60,8 @@ def score_checks(
 
 
 def _run(session: Session, check: Check, env: TrialEnvironment) -> CheckResult:
-    env.place_hidden_tests()  # before each, since an earlier command ran the agent's code
+    # Before each command, since an earlier one ran the agent's code.
+    env.place_hidden_tests(all_tests=check.runs_hidden_tests)
     seconds = check.timeout or session.manifest.settings.timeout
     done = env.command(shell(check.run), seconds)
     output = session.redact(done.output)

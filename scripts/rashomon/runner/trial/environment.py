@@ -7,7 +7,7 @@ import shutil
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rashomon.errors import UserError
@@ -21,7 +21,8 @@ from rashomon.system.git_variables import LOCATION_VARIABLES
 from rashomon.system.reaper import MARKER, end_marked
 from rashomon.system.scratch import remove_tree
 from rashomon.terminal_text import one_line
-from rashomon.workspace.placement import place_from_commit
+from rashomon.workspace.hidden_tests import place_hidden_tests, tests_and_settings
+from rashomon.workspace.placement import Content, place_from_commit
 from rashomon.workspace.python_layer import layer_variables, make_layer
 from rashomon.workspace.worktree import Worktree, stage_all
 
@@ -39,6 +40,7 @@ class TrialEnvironment:
     tmp: Path
     arm: Arm
     task: Task
+    _tests_after_setup: dict[str, Content] = field(default_factory=dict)
 
     @property
     def start_folder(self) -> Path:
@@ -82,11 +84,14 @@ class TrialEnvironment:
             tree = stage_all(self.worktree.observer)
         if with_setup and not self.start_folder.is_dir():
             raise SetupFailed(f"there is no folder {self.task.cwd} to start in")
+        if self.task.hidden_tests:
+            self._tests_after_setup.update(tests_and_settings(self.worktree))
         return tree
 
-    def place_hidden_tests(self) -> None:
-        if tests := self.task.hidden_tests:
-            self.place_files(tests.commit, tests.paths)
+    def place_hidden_tests(self, all_tests: bool = True) -> None:
+        """With their commit's test settings. `all_tests` also undoes what the agent did to other tests."""
+        objects, earlier = self.session.run.objects, self._tests_after_setup
+        place_hidden_tests(self.worktree, objects, self.task, earlier, self.arm.withdrawn, all_tests)
 
     def place_files(self, commit: str, paths: Sequence[str]) -> None:
         """Make these files or folders as one of the user's commits has them. What it lacks is deleted."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rashomon.claude.binary import configured_claude
+from rashomon.errors import UserError
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest, Settings
 from rashomon.model.task import Suite, Task
@@ -16,9 +17,14 @@ from rashomon.runner.before.exclusions import exclude
 from rashomon.runner.before.task_plan import resolve_task
 from rashomon.runner.session import Progress, Session, open_session
 from rashomon.runner.trial.environment import TrialEnvironment, trial_environment
+from rashomon.store.home import HOME
 from rashomon.store.run import RunFolder
 from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.snapshot import take_snapshot
+
+
+class CannotCheckOut(UserError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,10 @@ class Rehearsal:
     def environment(self, task: Task) -> Iterator[TrialEnvironment]:
         """Not yet prepared. Several threads may each have one."""
         manifest = self.session.manifest
-        task, checkout, _ = resolve_task(self.checkout, manifest, task)
+        try:
+            task, checkout, _ = resolve_task(self.checkout, manifest, task)
+        except UserError as error:
+            raise CannotCheckOut(str(error)) from error
         # Its objects have a folder of their own, so that hundreds of rehearsals do not fill the disk.
         with tempfile.TemporaryDirectory(dir=self.session.scratch.folder) as folder:
             run, scratch = RunFolder(Path(folder)), replace(self.session.scratch, folder=Path(folder))
@@ -47,7 +56,7 @@ def open_rehearsal(checkout: Checkout, setup: str = "") -> Iterator[Rehearsal]:
     suite, settings = Suite(setup=setup), Settings(sandbox=False)
     manifest = Manifest("rehearsal", "", Arm(""), Arm(""), suite, settings, repository=str(root))
     exclude(checkout, manifest)
-    with tempfile.TemporaryDirectory() as unused:
-        run = RunFolder(Path(unused))
-        with open_session(run, manifest, configured_claude("", root), Progress()) as session:
-            yield Rehearsal(session, checkout)
+    # Nothing is written there. The path lets a session find the worktrees of one that was killed.
+    run = RunFolder(root / HOME / "rehearsal")
+    with open_session(run, manifest, configured_claude("", root), Progress()) as session:
+        yield Rehearsal(session, checkout)
