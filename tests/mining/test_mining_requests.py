@@ -81,6 +81,12 @@ def test_a_name_that_the_tests_make_for_themselves_is_not_needed(world, name, te
     assert checks_for(world, {"tides.py": OLD}, {"tides.py": NEW, name: test}).new_names == needed
 
 
+def test_a_new_parameter_is_needed_though_other_code_uses_its_name(world):
+    before = {"tides.py": OLD, "seasons.py": "spring = 1\n"}
+    checks = checks_for(world, before, {"tides.py": NEW, "test_a.py": "height(1, 0, spring=True)"})
+    assert checks.new_names == ("spring",)
+
+
 def validations(*results, source="src/tides/core.py"):
     change = PastChange("", "", "", ("tests/test_a.py",), (), (source,))
     return {

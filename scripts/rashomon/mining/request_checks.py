@@ -40,6 +40,7 @@ _BINDING = re.compile(
     r"|^[ \t]*\w[\w ,]*(: [\w\[\]<>]+)? :?= ",
     re.M,
 )
+_KEYWORD_ARGUMENT = re.compile(r"[(,]\s*(\w+)(?:=(?!=)|: )")
 _KEYWORDS = {
     *keyword.kwlist,
     *("self", "this", "const", "let", "var", "new", "function", "export", "require", "throw", "catch"),
@@ -74,6 +75,8 @@ def request_checks(git: Git, change: PastChange) -> RequestChecks:
     shared = _names(" ".join([*fix, modules])) & _names(" ".join(_added_lines(old_tests, new_tests)))
     shared -= _local_names(new_tests, shared)
     defined, old_names = _defined(new_source) - _defined(old_source), _names(old_source)
+    new_parameters = _names(" ".join(_signatures(new_source))) - _names(" ".join(_signatures(old_source)))
+    defined |= new_parameters.intersection(_KEYWORD_ARGUMENT.findall(new_tests))
     # A word that other code already uses, and the fix does not define, is most often a library's.
     names = (
         name
@@ -107,6 +110,10 @@ def _added_lines(old: str, new: str) -> list[str]:
 
 def _names(code: str) -> set[str]:
     return set(_NAME.findall(code))
+
+
+def _signatures(code: str) -> list[str]:
+    return re.findall(r"\b(?:def|function) \w+\((?:[^()]|\([^()]*\))*\)", code)
 
 
 def _local_names(tests: str, names: set[str]) -> set[str]:
