@@ -84,6 +84,8 @@ class Reply:
     delay: float = 0
     stall: bool = False  # open the stream, then send nothing more
     tokens: tuple[int, int] = (1000, 100)
+    cache: tuple[int, int] = (0, 0)  # further input tokens: read from the prompt cache, and written to it
+    overflows: bool = False  # the reply stops at the limit of output tokens
     thinking: float = 0  # for so many seconds, stream thoughts before the rest
     refusal: str = ""  # the category for which a safety classifier stops the reply
     headers: dict[str, str] = field(default_factory=dict)
@@ -154,7 +156,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.status != 200:
             error = {"type": _ERROR_TYPES.get(reply.status, "api_error"), "message": reply.text or "scripted"}
             return self._send_json(reply.status, {"type": "error", "error": error}, reply.headers)
-        message = _message(reply, body["model"])
+        message = _message(reply, body.get("model", ""))  # Bedrock has it in the path
         if not body.get("stream"):
             return self._send_json(200, message)
         self._start(200, "text/event-stream", reply.headers)
@@ -190,15 +192,19 @@ def _message(reply: Reply, model: str) -> dict[str, Any]:
     if reply.tool:
         call_id = f"toolu_{uuid.uuid4().hex}"
         content.append({"type": "tool_use", "id": call_id, "name": reply.tool, "input": reply.input})
+    stop_reason = "max_tokens" if reply.overflows else "tool_use" if reply.tool else "end_turn"
     return {
         "id": f"msg_{uuid.uuid4().hex}",
         "type": "message",
         "role": "assistant",
         "model": model,
         "content": content,
-        "stop_reason": "refusal" if reply.refusal else "tool_use" if reply.tool else "end_turn",
+        "stop_reason": "refusal" if reply.refusal else stop_reason,
         "stop_details": {"type": "refusal", "category": reply.refusal} if reply.refusal else None,
-        "usage": {"input_tokens": reply.tokens[0], "output_tokens": reply.tokens[1]},
+        "usage": {
+            **dict(zip(("input_tokens", "output_tokens"), reply.tokens)),
+            **dict(zip(("cache_read_input_tokens", "cache_creation_input_tokens"), reply.cache)),
+        },
     }
 
 

@@ -11,6 +11,8 @@ from typing import Any
 from rashomon.claude.api_health import ApiHealth
 from rashomon.claude.conversation import Conversation
 from rashomon.claude.hook_runs import HookRuns
+from rashomon.claude.timers import Timers
+from rashomon.claude.token_use import TokenUse
 from rashomon.files import MEGABYTE
 from rashomon.model.trial import Message, Step
 
@@ -49,6 +51,8 @@ class Stream:
     denials: list[Denial] = field(default_factory=list)  # of every turn
     api: ApiHealth = field(default_factory=ApiHealth)
     hooks: HookRuns = field(default_factory=HookRuns)
+    timers: Timers = field(default_factory=Timers)
+    token_use: TokenUse = field(default_factory=TokenUse)
     permission_requests: list[dict[str, Any]] = field(default_factory=list)  # waiting for our answer
     sandbox_failure: str = ""
     _lock: threading.Lock = field(default_factory=threading.Lock)  # the user speaks from another thread
@@ -85,6 +89,8 @@ class Stream:
 
     def _take(self, kind: str, event: dict[str, Any]) -> None:
         self.api.take(event, subagent=event.get("task_id") in self._running_agents)
+        self.timers.take(event, _blocks(event) if kind == "assistant" else [])
+        self.token_use.take(event)
         if kind == "control_request":
             self.permission_requests.append(event)
         elif kind == "result":

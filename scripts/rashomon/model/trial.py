@@ -24,6 +24,8 @@ class Ending(str, Enum):
     OUT_OF_TIME = "out-of-time"
     OUT_OF_TURNS = "out-of-turns"
     OUT_OF_CONTEXT = "out-of-context"
+    OUT_OF_OUTPUT = "out-of-output-tokens"
+    REFUSED = "refused"  # the model's safeguards stopped it
     # The rest are faults: nothing that the instruction answers for.
     API = "api"
     SETUP = "set-up"
@@ -33,7 +35,14 @@ class Ending(str, Enum):
 
     @property
     def ran_out(self) -> bool:
-        return self in (Ending.OUT_OF_TIME, Ending.OUT_OF_TURNS, Ending.OUT_OF_CONTEXT)
+        """It was stopped before it had finished, by its own doing."""
+        limits = (Ending.OUT_OF_TIME, Ending.OUT_OF_TURNS, Ending.OUT_OF_CONTEXT, Ending.OUT_OF_OUTPUT)
+        return self in limits or self is Ending.REFUSED
+
+    @property
+    def how_it_stopped(self) -> str:
+        """For one that ran out. It completes "The candidate ..."."""
+        return "ended in a refusal" if self is Ending.REFUSED else f"ran {self.value.replace('-', ' ')}"
 
     @property
     def is_fault(self) -> bool:
@@ -88,6 +97,16 @@ class Obstacle:
 
 
 @dataclass(frozen=True)
+class ModelUse:
+    """The tokens that a trial used of one model. Each counts by its price, with an input token as 1."""
+
+    model: str
+    cost_usd: float
+    billed_tokens: float
+    cold_tokens: float  # had it found nothing of other trials' in the prompt cache
+
+
+@dataclass(frozen=True)
 class Trial:
     """None always means "not known", or for `loaded`, that the arm had nothing to load."""
 
@@ -101,7 +120,8 @@ class Trial:
     claude_version: str = ""
     turns: Optional[int] = None
     tokens: Optional[int] = None
-    cost_usd: Optional[float] = None
+    cost_usd: Optional[float] = None  # as billed
+    model_use: tuple[ModelUse, ...] = ()
     seconds: float = 0.0
     denied_tools: tuple[str, ...] = ()
     changed_files: int = 0

@@ -13,7 +13,7 @@ from typing import Callable
 from rashomon.claude.binary import Claude
 from rashomon.model.manifest import Manifest
 from rashomon.runner.budget import Budget
-from rashomon.store.run import RunFolder
+from rashomon.store.run import MANIFEST, RunFolder
 from rashomon.system.patterns import TimedMatcher
 from rashomon.system.reaper import MARKER
 from rashomon.system.scratch import Scratch, remove_dead, remove_tree, scratch_space
@@ -42,17 +42,25 @@ class Session:
     cancel: threading.Event = field(default_factory=threading.Event)  # ends what is running
     halted: list[BaseException] = field(default_factory=list)  # why nothing new may start
     _warning: threading.Lock = field(default_factory=threading.Lock)
+    _warned: set[str] = field(default_factory=set)
 
     def redact(self, text: str) -> str:
         return self.claude.secrets.redact(text)
 
-    def warn(self, warning: str) -> None:
-        """Say it once, and keep it for the report."""
+    def warn(self, warning: str) -> bool:
+        """Say it once, and keep it for the report. True if this call added it to the run's record."""
         with self._warning:
-            stored = self.run.manifest()
-            if warning not in stored.notices:
-                self.progress.ended("Warning", warning)
+            if warning in self._warned:
+                return False
+            self._warned.add(warning)
+            # Mining has a ledger of calls, and no manifest on disk.
+            stored = self.run.manifest() if (self.run.path / MANIFEST).exists() else None
+            if stored and warning in stored.notices:
+                return False
+            self.progress.ended("Warning", warning)
+            if stored:
                 self.run.write_manifest(replace(stored, notices=(*stored.notices, warning)))
+            return stored is not None
 
     @contextmanager
     def showing(self, label: str) -> Iterator[Callable[[str], None]]:

@@ -41,6 +41,7 @@ class Launch:
     # Asked at every tick for more input, until it gives None. Its own time is not the child's.
     more_input: Callable[[], bytes | None] | None = None
     may_run_on: Callable[[float], bool] = lambda seconds: False  # asked once `seconds` have passed
+    is_done: Callable[[], bool] = lambda: False  # it is then stopped, as at the end of its time
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def _attend(
     send(launch.stdin)
     if not more_input:
         send(None)
-    while not wake.wait(0.05) and not cancel.is_set():
+    while not wake.wait(0.05) and not cancel.is_set() and not launch.is_done():
         now = time.monotonic()
         if (seconds := now - began - waited) >= launch.seconds and not launch.may_run_on(seconds):
             break

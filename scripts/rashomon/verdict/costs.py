@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -44,9 +45,40 @@ def _trials(pairs: Sequence[Pair]) -> list[tuple[Trial, Trial]]:
     return [(p.baseline.trial, p.candidate.trial) for p in pairs if p.valid and p.baseline and p.candidate]
 
 
+def found_cache_warm(pairs: Sequence[Pair]) -> bool:
+    """Whether the costs that are compared differ from those that were billed."""
+    return any(_was_discounted(first, second) for first, second in _trials(pairs))
+
+
+def _was_discounted(first: Trial, second: Trial) -> bool:
+    uses = (*first.model_use, *second.model_use)
+    return bool(first.model_use and second.model_use) and any(u.cold_tokens > u.billed_tokens for u in uses)
+
+
+def _compared_costs(first: Trial, second: Trial) -> tuple[float | None, float | None]:
+    """What each would have cost with an empty prompt cache. A model's price comes from both bills together,
+    so equal work costs exactly the same, whatever discount the model gives on its cache."""
+    if first.cost_usd is None or second.cost_usd is None or not _was_discounted(first, second):
+        return first.cost_usd, second.cost_usd
+
+    def price(model: str) -> float:
+        uses = [use for use in (*first.model_use, *second.model_use) if use.model == model]
+        return sum(use.cost_usd for use in uses) / (sum(use.billed_tokens for use in uses) or 1)
+
+    def surcharge(trial: Trial) -> float:
+        return sum(price(use.model) * use.cold_tokens - use.cost_usd for use in trial.model_use)
+
+    return round(first.cost_usd + surcharge(first), 9), round(second.cost_usd + surcharge(second), 9)
+
+
 def compare(pairs: Sequence[Pair], measure: str) -> Comparison:
-    values = [(getattr(first, measure), getattr(second, measure)) for first, second in _trials(pairs)]
-    known = [both for both in values if None not in both]
+    values = [
+        _compared_costs(first, second)
+        if measure == "cost_usd"
+        else (getattr(first, measure), getattr(second, measure))
+        for first, second in _trials(pairs)
+    ]
+    known = [(first, second) for first, second in values if first is not None and second is not None]
     if not known:
         return Comparison(None, None)
     baseline, candidate = (sum(column) / len(known) for column in zip(*known))
@@ -55,10 +87,19 @@ def compare(pairs: Sequence[Pair], measure: str) -> Comparison:
 
 def cost_ratios(pairs: Sequence[Pair]) -> list[float | None]:
     """The candidate's cost over the baseline's in each valid pair; None where a side reported none."""
-    return [
-        second.cost_usd / first.cost_usd if first.cost_usd and second.cost_usd else None
-        for first, second in _trials(pairs)
-    ]
+    costs = (_compared_costs(*trials) for trials in _trials(pairs))
+    return [candidate / baseline if baseline and candidate else None for baseline, candidate in costs]
+
+
+def typical_ratio(pairs: Sequence[Pair]) -> float | None:
+    logs = [math.log(ratio) for ratio in cost_ratios(pairs) if ratio]
+    return math.exp(statistics.median(logs)) if logs else None
+
+
+def headline_ratio(pairs: Sequence[Pair]) -> float:
+    """The typical ratio, as the report gives it below. It is 1 unless the whole bill leans the same way."""
+    typical, whole = typical_ratio(pairs) or 1.0, compare(pairs, "cost_usd").ratio or 1.0
+    return typical if (typical - 1) * (whole - 1) > 0 else 1.0
 
 
 def evidence_for_cheaper(pairs: Sequence[Pair]) -> float:

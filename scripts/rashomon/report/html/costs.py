@@ -26,7 +26,7 @@ def cost_figure(summary: Summary) -> Html | None:
     key = tag("span.key", names, None if known else "? unknown")
     return tag(
         "figure.card",
-        tag("div.spread", tag("h3", "Cost"), key),
+        tag("div.spread", tag("h3", "Cost as billed"), key),
         _bars(summary.pairs, "cost_usd", "Cost", lambda usd: f"${usd:.{3 if usd < 1 else 2}f}"),
         tag("h3", "Turns"),
         _bars(summary.pairs, "turns", "Turns", "{:g}".format),

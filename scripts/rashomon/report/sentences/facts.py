@@ -21,7 +21,7 @@ from rashomon.runner.budget import Spend
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 from rashomon.verdict.check_health import judge_agreement
-from rashomon.verdict.costs import MEASURES, compare, stops
+from rashomon.verdict.costs import MEASURES, compare, found_cache_warm, stops
 from rashomon.verdict.evidence import Effect
 
 _WINNERS = {
@@ -134,7 +134,8 @@ def _own_models(trial: Trial, sides: Sequence[tuple[str, Trial]]) -> list[str]:
 def cost_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
     """Measure, baseline, candidate and ratio: the means of a trial, over the valid pairs."""
     rows = []
-    for measure, label in MEASURES.items():
+    labels = {**MEASURES, "cost_usd": "Cost, cold cache"} if found_cache_warm(summary.pairs) else MEASURES
+    for measure, label in labels.items():
         both = compare(summary.pairs, measure)
         shape = {"cost_usd": "${:.3f}", "tokens": "{:,.0f}", "seconds": "{:,.0f} s"}.get(measure, "{:.1f}")
         baseline, candidate = (

@@ -20,7 +20,7 @@ from rashomon.studies.compare import Compare
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import listed
 from rashomon.verdict.check_health import both_passed
-from rashomon.verdict.costs import compare
+from rashomon.verdict.costs import headline_ratio
 from rashomon.verdict.effect import traded_tasks
 from rashomon.verdict.evidence import Effect
 from rashomon.verdict.recommendation import Cause, load_count
@@ -132,8 +132,8 @@ def _trade_off(summary: Summary) -> tuple[str, str]:
 
 
 def _benefit(summary: Summary) -> tuple[str, str]:
-    ratio = compare(summary.pairs, "cost_usd").ratio
-    dearer = f", at {ratio:.1f} times the cost" if ratio and ratio >= _MUCH_DEARER - 1e-9 else ""
+    ratio = headline_ratio(summary.pairs)
+    dearer = f", at {ratio:.1f} times the cost" if ratio >= _MUCH_DEARER - 1e-9 else ""
     reason = f"{_subject(summary).capitalize()} won {_of_the_pairs(summary, summary.tally.wins)}{dearer}."
     if summary.verdict.rests_on_time_outs:
         why, step = time_limit(summary, Outcome.WIN)
@@ -142,7 +142,7 @@ def _benefit(summary: Summary) -> tuple[str, str]:
 
 
 def _cheaper(summary: Summary) -> tuple[str, str]:
-    saving = 1 - (compare(summary.pairs, "cost_usd").ratio or 1)
+    saving = 1 - headline_ratio(summary.pairs)
     reason = f"As good and {saving:.0%} cheaper: {_subject(summary)} had {record(summary.tally)}."
     if summary.finding.confirmed:
         reason += f" That rules out a net loss of more than {margin_in_words(summary)}."
@@ -199,8 +199,8 @@ def _ruled_out(summary: Summary) -> str:
 
 
 def _cost_aside(summary: Summary) -> str:
-    ratio = compare(summary.pairs, "cost_usd").ratio
-    if ratio is None or abs(ratio - 1) < _NOTABLE_COST:
+    ratio = headline_ratio(summary.pairs)
+    if abs(ratio - 1) < _NOTABLE_COST:
         return ""
     return f", and {ratio - 1:.0%} dearer" if ratio > 1 else f", but {1 - ratio:.0%} cheaper"
 

@@ -11,13 +11,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Protocol, TypeVar
 
+from rashomon.claude.api_health import REFUSAL
 from rashomon.claude.binary import merged_settings
 from rashomon.claude.input_events import user_message
 from rashomon.claude.stream import Stream
+from rashomon.claude.timers import QUIET_SECONDS
 from rashomon.errors import UserError
 from rashomon.files import MEGABYTE
 from rashomon.model.trial import Ending
-from rashomon.runner.agent.call_ending import ending_of, long_silence, raise_if_run_must_stop
+from rashomon.runner.agent.call_ending import (
+    ending_of,
+    long_silence,
+    pause_near_limit,
+    raise_if_run_must_stop,
+)
 from rashomon.runner.budget import Paused
 from rashomon.runner.session import Session
 from rashomon.store.run import Call, PauseCause
@@ -30,6 +37,7 @@ RUN_ON_FACTOR = 3
 # Claude Code gives up on an overloaded API within seconds, and most such spells are short.
 _OVERLOAD_WAITS = (5, 15, 45)
 _OVERAGE = "Your plan's usage limit was reached during this run, so some of it is billed as extra usage."
+_NEAR_LIMIT = "Your subscription came close to its usage limit during this run."
 
 
 class CutByAllowance(Exception):
@@ -104,10 +112,14 @@ def ask(session: Session, request: Request, allowance: float | None) -> Response
         cost = stream.cost if stream.init or stream.result else 0.0
         session.budget.record(cost)
         session.run.write_call(Call(request.purpose, cost), entry)
-    seconds = round(time.monotonic() - began - ended.waited, 2)
+    idle = stream.timers.idle_seconds() if stream.answered else 0.0
+    seconds = round(time.monotonic() - began - ended.waited - idle, 2)
     ended = replace(ended, stderr=session.redact(ended.stderr))
     if stream.api.overage:
         session.warn(_OVERAGE)
+    # Only the first time, so that `resume` goes on. This call is paid for, so its result is kept.
+    if (pause := pause_near_limit(stream.api)) and session.warn(_NEAR_LIMIT):
+        session.halted.append(pause)
     if ended.cancelled:
         raise Cancelled
     if ended.code > 0 and not (stream.init or stream.api.error or ended.timed_out):
@@ -156,22 +168,32 @@ def _converse(session: Session, request: Request, allowance: float | None, strea
             launch = replace(launch, more_input=partial(request.partner.respond, stream, allowance))
         if request.run_on:
             launch = replace(launch, may_run_on=partial(_still_working, request, stream))
+        launch = replace(launch, is_done=partial(_only_timers_are_left, request, stream))
         return run_process(launch, session.cancel, on_line)
 
 
-def _still_working(request: Request, stream: Stream, seconds: float) -> bool:
+def _has_finished(request: Request, stream: Stream) -> bool:
     # Between two turns of a dialogue the agent has answered, but only until the user replies.
-    unfinished = not stream.answered or bool(request.partner and not request.partner.finished)
+    return stream.answered and (not request.partner or request.partner.finished)
+
+
+def _only_timers_are_left(request: Request, stream: Stream) -> bool:
+    return _has_finished(request, stream) and stream.timers.idle_seconds() >= QUIET_SECONDS
+
+
+def _still_working(request: Request, stream: Stream, seconds: float) -> bool:
     heard_lately = bool(stream.init) and stream.api.silence() < long_silence(request.seconds)
-    return unfinished and heard_lately and seconds < RUN_ON_FACTOR * request.seconds
+    return not _has_finished(request, stream) and heard_lately and seconds < RUN_ON_FACTOR * request.seconds
 
 
 def _hopeless(request: Request, stream: Stream) -> bool:
     if request.partner and request.partner.failure:
         return True
     api = stream.api
+    # After a refusal the other model may refuse too, and that would be the trial's own result.
+    replaced = api.fallback and api.fallback.kind != REFUSAL
     # The first 401 may only mean that a stored login is being refreshed.
-    broken = api.failed_logins > 1 or api.fallback or api.subagent_failure or stream.sandbox_failure
+    broken = api.failed_logins > 1 or replaced or api.subagent_failure or stream.sandbox_failure
     return bool(broken) or _unconfined(request, stream)
 
 

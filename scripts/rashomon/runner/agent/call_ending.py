@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 
-from rashomon.claude.api_health import ApiError, ApiHealth
+from rashomon.claude.api_health import NO_SUCH_MODEL, REFUSAL, TOO_MUCH_OUTPUT, ApiError, ApiHealth
 from rashomon.claude.binary import LOGIN_REMEDY
 from rashomon.claude.stream import Stream
 from rashomon.errors import UserError
@@ -16,6 +16,7 @@ from rashomon.system.process import Exit
 from rashomon.terminal_text import one_line
 
 _LONG_SILENCE = 120.0
+_NEAR_THE_LIMIT = 0.9  # Claude Code also warns much earlier, when a limit is merely being used up fast
 # The API gives these no type of their own: they are an HTTP 400 like any other.
 _SPEND_LIMIT = re.compile(r"(usage|spend(ing)?) limits?\b", re.IGNORECASE)
 
@@ -27,6 +28,9 @@ def long_silence(limit: float) -> float:
 
 def raise_if_run_must_stop(api: ApiHealth) -> None:
     """For errors that the next call would meet as well."""
+    # When Claude Code has tried other models, the first one is the one that the user lacks.
+    if (first := api.fallback or api.error) and first.kind == NO_SUCH_MODEL:
+        raise _unavailable(first)
     for error in filter(None, (api.error, api.fallback, api.subagent_failure)):
         if pause := _pause(error, api):
             raise pause
@@ -34,16 +38,31 @@ def raise_if_run_must_stop(api: ApiHealth) -> None:
         said = one_line(api.error.message or "HTTP 401")
         raise UserError(f"Claude Code's login failed: {said}. {LOGIN_REMEDY}")
     if api.error and api.error.status == 404 and not api.fallback:
-        said = one_line(api.error.message)
-        raise UserError(f"The model is not available: {said} Choose another with --model or --judge-model.")
+        raise _unavailable(api.error)
+
+
+def _unavailable(error: ApiError) -> UserError:
+    said = one_line(error.message).rstrip(".")
+    return UserError(f"The model is not available: {said}. Choose another with --model or --judge-model.")
+
+
+def pause_near_limit(api: ApiHealth) -> Paused | None:
+    """The rest of a subscription's allowance is for the user to give away, and their own work needs it."""
+    if api.share_used < _NEAR_THE_LIMIT:
+        return None
+    reason = f"your subscription has used {api.share_used:.0%} of its limit{_resets(api)}"
+    return Paused(PauseCause.RATE_LIMIT, reason)
+
+
+def _resets(api: ApiHealth) -> str:
+    when = time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(api.resets_at))
+    return f", and resets at {when}" if api.resets_at else ""
 
 
 def _pause(error: ApiError, api: ApiHealth) -> Paused | None:
     said = f" ({one_line(error.message, 300)})" if error.message else ""
     if error.kind == "rate_limit":
-        when = time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(api.resets_at))
-        resets = f", and resets at {when}" if api.resets_at else ""
-        return Paused(PauseCause.RATE_LIMIT, f"the API's rate limit was reached{resets}")
+        return Paused(PauseCause.RATE_LIMIT, f"the API's rate limit was reached{_resets(api)}")
     if error.kind == "billing_error":
         return Paused(PauseCause.BILLING, "the account is out of credit")
     if error.status == 400 and _SPEND_LIMIT.search(error.message):
@@ -52,7 +71,7 @@ def _pause(error: ApiError, api: ApiHealth) -> Paused | None:
         return Paused(PauseCause.ACCESS, f"the cloud provider's credentials are missing or expired{said}")
     if error.status == 403 or error.kind == "oauth_org_not_allowed":
         return Paused(PauseCause.ACCESS, f"the API refuses this account access{said}")
-    if error.status == 529 or error.kind == "overloaded":
+    if error.status in (503, 529) or error.kind == "overloaded":
         return Paused(PauseCause.OVERLOADED, "the API is overloaded")
     return None
 
@@ -60,6 +79,10 @@ def _pause(error: ApiError, api: ApiHealth) -> Paused | None:
 def ending_of(stream: Stream, ended: Exit, limit: float, seconds: float) -> tuple[Ending, str]:
     """`ended.stderr` has been redacted."""
     result, api = stream.result, stream.api
+    if api.error and api.error.kind == REFUSAL:
+        return Ending.REFUSED, f"refused: {one_line(api.error.message)}"
+    if api.error and api.error.kind == TOO_MUCH_OUTPUT:
+        return Ending.OUT_OF_OUTPUT, "out of output tokens: a reply was longer than the model can write"
     if api.fallback:
         return Ending.OTHER_MODEL, f"another model took over: {one_line(api.fallback.message)}"
     if api.subagent_failure:

@@ -104,6 +104,7 @@ def _record(env: TrialEnvironment, response: Response) -> Trial:
         turns=stream.turns,
         tokens=stream.tokens,
         cost_usd=stream.cost,
+        model_use=tuple(stream.token_use.by_model(stream.result)),
         seconds=response.seconds,
         denied_tools=tuple(sorted({denial.tool for denial in stream.denials})),
     )
