@@ -38,8 +38,8 @@ def parse_json(data: bytes | str, source: str) -> Any:
     try:
         return json.loads(data, object_pairs_hook=lambda pairs: _unique(pairs, source))
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise UserError(f"{source}, {place}: not valid JSON: {error.msg}.") from error
+        where = f"line {error.lineno}, column {error.colno}"
+        raise UserError(f"{source}, {where}: not valid JSON: {error.msg}.") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{source} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
     except (RecursionError, ValueError) as error:

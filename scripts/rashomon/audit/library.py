@@ -21,7 +21,7 @@ from rashomon.model.item import Item, ItemKind
 from rashomon.model.task import File, Suite
 from rashomon.subjects.file import file_subject
 from rashomon.subjects.plugin import plugin_arm, read_plugin_without
-from rashomon.subjects.skill import read_skill_without, skill_arm, skill_places
+from rashomon.subjects.skill import read_skill_without, revealing_paths, skill_arm
 from rashomon.subjects.subject import Subject, excluding, in_project, label_of
 from rashomon.workspace.checkout import Checkout
 
@@ -67,7 +67,7 @@ def _own_skills(
     names = {name for skill in skills for name in (skill.name, skill.front_matter.text("name")) if name}
     only_text = Skill(skills[0].name, tuple(file for file in skills[0].files if file.path == SKILL_FILE))
     places = chain(
-        skill_places(checkout, [], only_text, names),
+        revealing_paths(checkout, [], only_text, names),
         *((root / arm.folder, f, f.with_name(f"{f.name}-workspace")) for arm, f in zip(arms, folders)),
     )
     return excluding(_joined(arms), places), items

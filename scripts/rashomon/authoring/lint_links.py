@@ -47,7 +47,7 @@ def link_findings(folder: Path, text: str) -> list[Finding]:
                 findings += [
                     Finding(rule, Severity.WARNING, file, n, message, fix) for n in sorted(set(lines))
                 ]
-            elif _is_own_markdown(folder, path) and (real := os.path.realpath(folder / path)) not in seen:
+            elif _is_page_of_skill(folder, path) and (real := os.path.realpath(folder / path)) not in seen:
                 seen.add(real)
                 pending.append((path, (folder / path).read_bytes().decode("utf-8", "replace")))
     return findings
@@ -92,5 +92,5 @@ def _problem(folder: Path, path: str) -> tuple[str, str, str] | None:
     return None
 
 
-def _is_own_markdown(folder: Path, path: str) -> bool:
+def _is_page_of_skill(folder: Path, path: str) -> bool:
     return path.lower().endswith(".md") and not path.startswith("..") and (folder / path).is_file()

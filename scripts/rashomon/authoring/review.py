@@ -53,11 +53,11 @@ def _reviewer_findings(folder: Path, path: Path) -> list[Finding]:
     for index, entry in enumerate(document["findings"]):
         pattern, quote = entry["pattern"], entry["quote"]
         names = _files_meant(entry.get("file"), texts, folder)
-        place = _locate(quote, names, texts)
-        if place:
-            finding = Finding(pattern, PRIORITIES[pattern], *place, entry["problem"], entry["fix"], quote)
+        location = _locate(quote, names, texts)
+        if location:
+            finding = Finding(pattern, PRIORITIES[pattern], *location, entry["problem"], entry["fix"], quote)
             # The same finding given twice must not cost a grade.
-            findings.setdefault((pattern, *place, *quote.split()), finding)
+            findings.setdefault((pattern, *location, *quote.split()), finding)
         elif names:
             where = entry.get("file", "the skill")
             refusals.append(f"findings[{index}]: the quotation {one_line(quote, 80)!r} is not in {where}.")

@@ -27,7 +27,7 @@ class Belief:
         # _odds[culprit][needed]; the last column is "no paragraph is needed".
         self._odds = [
             [
-                (1 - _NO_CULPRIT) * share * (1 - _NOTHING_NEEDED) * other * (needed != culprit)
+                (1 - _NO_CULPRIT) * share * (1 - _NOTHING_NEEDED) * other if needed != culprit else 0.0
                 for needed, other in enumerate(shares)
             ]
             + [(1 - _NO_CULPRIT) * share * _NOTHING_NEEDED]

@@ -89,7 +89,7 @@ def blame_state(paragraphs: Sequence[Paragraph], goal: Goal, pairs: Sequence[Pai
 
 
 def _shows_harm(pair: Pair) -> bool:
-    """The emptied skill won, or the skill failed outright. The second finds harm that hides behind help."""
+    """Whether the emptied skill won, or the skill failed outright: its help may make up for its harm."""
     if not pair.valid or not pair.baseline or pair.baseline.trial.loaded is False:
         return False
     failed = any(result.status is CheckStatus.FAILED for result in pair.baseline.results.values())
@@ -97,9 +97,9 @@ def _shows_harm(pair: Pair) -> bool:
 
 
 def _signs_of_harm(task: str, tried: Sequence[Pair]) -> tuple[int, int]:
-    own = [pair for pair in tried if pair.plan.task == task]
-    record = tally(own)
-    return record.wins - record.losses + sum(1 if _shows_harm(p) else -1 for p in own), -len(own)
+    on_task = [pair for pair in tried if pair.plan.task == task]
+    record = tally(on_task)
+    return record.wins - record.losses + sum(1 if _shows_harm(p) else -1 for p in on_task), -len(on_task)
 
 
 def _reproduce(paragraphs: Sequence[Paragraph], goal: Goal, tried: Sequence[Pair]) -> list[PairPlan]:

@@ -15,7 +15,7 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.trial import Side
 from rashomon.report.section import Section, Statement
-from rashomon.report.sentences.wording import apply_command, place, record, run_command
+from rashomon.report.sentences.wording import apply_command, cited, record, run_command
 from rashomon.studies.paragraphs import paragraphs
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
@@ -56,7 +56,7 @@ class BlameSection(Section):
                 manifest.candidate, label=f"the {manifest.noun} with lines taken out"
             )
         plan = summary.pairs[0].plan
-        label = f"the {manifest.noun} without {place(plan.removed[0])}"
+        label = f"the {manifest.noun} without {cited(plan.removed[0])}"
         return manifest.baseline, replace(summary.study.arm(plan, Side.CANDIDATE), label=label)
 
     def facts(self) -> list[tuple[str, str]]:
@@ -68,12 +68,12 @@ class BlameSection(Section):
         """Without a culprit the reader has to look for it, and needs the text."""
         manifest, state = self.summary.manifest, self._state
         if state.culprit:
-            return [(f"The culprit: {place(state.culprit)}", span_text(manifest, state.culprit))]
+            return [(f"The culprit: {cited(state.culprit)}", span_text(manifest, state.culprit))]
         if not self.summary.finished:
             return []
         span = state.best_suspect
         suspect = (
-            [(f"The best suspect, not confirmed: {place(span)}", span_text(manifest, span))] if span else []
+            [(f"The best suspect, not confirmed: {cited(span)}", span_text(manifest, span))] if span else []
         )
         return [*suspect, *((f"The text that was searched: {name}", text) for name, text in _pages(manifest))]
 
@@ -102,7 +102,7 @@ def _pages(manifest: Manifest) -> Iterator[tuple[str, str]]:
     for name in list(names)[:_MOST_PAGES]:
         lines = lines_of(manifest.candidate.named_files[name].text.removeprefix("\ufeff"))
         shown = [f"{number:>3}  {line}".rstrip() for number, line in enumerate(lines[:_MOST_LINES], 1)]
-        more = [f"and {counted(len(lines) - len(shown), 'more line')}"] * (len(lines) > len(shown))
+        more = [f"and {counted(len(lines) - len(shown), 'more line')}"] if len(lines) > len(shown) else []
         yield name, "\n".join([*shown, *more])
 
 
@@ -112,7 +112,7 @@ def _statement(summary: Summary, state: BlameState) -> Statement:
         folder, _ = patch_target(summary.manifest, state.culprit)
         return Statement(
             "Culprit found",
-            f"Without {place(state.culprit)}, the {noun} won {summary.tally.wins} of {summary.tally.pairs} "
+            f"Without {cited(state.culprit)}, the {noun} won {summary.tally.wins} of {summary.tally.pairs} "
             f"fresh pairs on the task {state.task}.",
             f"Rewrite those lines, or remove them with {apply_command(summary, PATCH, folder)}. "
             f"Then evaluate the {noun} on all its tasks.",
@@ -125,12 +125,12 @@ def _statement(summary: Summary, state: BlameState) -> Statement:
             f"Check that the harm is real: evaluate the {noun} again with --confirm.",
         )
     if state.status is BlameStatus.NO_SINGLE_CULPRIT:
-        likeliest = f" The best suspect is {place(state.best_suspect)}." if state.best_suspect else ""
+        likeliest = f" The best suspect is {cited(state.best_suspect)}." if state.best_suspect else ""
         reason = f"The harm shows on {state.task}, but no single removal mends it.{likeliest}"
         return Statement("No culprit", reason, several)
     if state.suspect:
         reason = (
-            f"No single removal was confirmed. The best suspect is {place(state.suspect)}, and removing it "
+            f"No single removal was confirmed. The best suspect is {cited(state.suspect)}, and removing it "
             f"ended with {record(summary.tally)}."
         )
         return Statement("No culprit", reason, several)

@@ -47,7 +47,7 @@ def _permitted(tool: str, path: str, rules: dict[str, list[str]]) -> bool:
     if _depth(path, rules["unreadable"]) > _depth(path, rules["readable"] + rules["writable"]):
         return False
     # A search that starts above a private folder would walk into it.
-    return tool not in SEARCHING_TOOLS or not any(_depth(place, [path]) for place in rules["unreadable"])
+    return tool not in SEARCHING_TOOLS or not any(_depth(folder, [path]) for folder in rules["unreadable"])
 
 
 def main() -> int:

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-_OURS = "rashomon"
-SIGN = f"echo {_OURS} >&2"  # ends each hook of ours. After a success, no model is shown stderr.
+_WATCHER = "rashomon"
+SIGN = f"echo {_WATCHER} >&2"  # ends each watching hook. After a success, no model is shown stderr.
 _NOT_STARTED = (126, 127)
 _LACKS_A_FILE = re.compile(r"can(?:not|'t) open|Cannot find (?:module|package)|No module named")
 _LONGEST_START_ERROR = 1500  # more is the output of something that did run, such as tests
@@ -17,7 +17,7 @@ _LONGEST_START_ERROR = 1500  # more is the output of something that did run, suc
 @dataclass
 class HookRuns:
     started: Counter[str] = field(default_factory=Counter)  # by event, as are the others
-    ours: Counter[str] = field(default_factory=Counter)
+    watcher_runs: Counter[str] = field(default_factory=Counter)
     could_not_start: dict[str, str] = field(default_factory=dict)  # the line that says why
 
     def take(self, event: dict[str, Any]) -> None:
@@ -26,12 +26,12 @@ class HookRuns:
             self.started[name] += 1
         elif event.get("subtype") != "hook_response":
             return
-        elif said == _OURS:
-            self.ours[name] += 1
+        elif said == _WATCHER:
+            self.watcher_runs[name] += 1
         elif event.get("exit_code") and len(said) <= _LONGEST_START_ERROR:
             lacking = next(filter(_LACKS_A_FILE.search, said.splitlines()), "")
             if lacking or event["exit_code"] in _NOT_STARTED:
                 self.could_not_start.setdefault(name, lacking or said)
 
-    def only_ours(self, name: str) -> bool:
-        return 0 < self.started[name] == self.ours[name]
+    def only_watcher_ran(self, name: str) -> bool:
+        return 0 < self.started[name] == self.watcher_runs[name]

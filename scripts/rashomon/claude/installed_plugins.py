@@ -15,8 +15,8 @@ def enabled_plugins(root: Path) -> list[str]:
 
 def installed_at(key: str) -> Path | None:
     installs = read_settings(config_folder() / "plugins" / "installed_plugins.json").get("plugins", {})
-    places = (Path(install.get("installPath", "")) for install in installs.get(key, ()))
-    return next((place for place in places if place.is_absolute() and place.is_dir()), None)
+    folders = (Path(install.get("installPath", "")) for install in installs.get(key, ()))
+    return next((folder for folder in folders if folder.is_absolute() and folder.is_dir()), None)
 
 
 def own_plugin_data(folder: Path) -> dict[str, str]:

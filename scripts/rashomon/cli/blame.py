@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--run", metavar="RUN", help="start from the tasks that this run lost, with its settings"
     )
     parser.add_argument(
-        "--as", dest="place", metavar="PATH", help="where in the project a draft file belongs"
+        "--as", dest="destination", metavar="PATH", help="where in the project a draft file belongs"
     )
     add_options_except(parser, "--pairs", "--confirm", "--baseline-model")
 
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         subject = skill_subject(checkout, folder, force_load=args.force_load, answers=suite.sources)
     else:
         prompts = [task.prompt for task in suite.tasks]
-        subject = file_subject(checkout, args.path, "none", args.place, args.force_load, prompts)
+        subject = file_subject(checkout, args.path, "none", args.destination, args.force_load, prompts)
         if subject.candidate.parts[0].kind not in _PROSE_PARTS:
             raise UserError(f"{args.path} holds settings, and blame searches prose. Use `rashomon file`.")
     whole = replace(subject.candidate, label=f"the {subject.noun} as it is")
@@ -68,6 +68,6 @@ def _as_in_the_run(args: argparse.Namespace) -> tuple[Suite, Settings]:
     args.force_load = args.force_load or bool(manifest.candidate.prefix)
     args.empty = args.empty or manifest.empty
     if manifest.kind == "file" and os.path.realpath(manifest.source) == os.path.realpath(args.path):
-        args.place = args.place or str(Path(manifest.repository, manifest.subject))
+        args.destination = args.destination or str(Path(manifest.repository, manifest.subject))
     suite = replace(manifest.suite, tasks=lost, setup=args.setup or manifest.suite.setup)
     return suite, replace(manifest.settings, max_cost=None, max_pairs=Settings().max_pairs, keep=False)

@@ -18,7 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--against", metavar="none|GIT_REF|FILE", default="none", help="the baseline (default: none, no file)"
     )
-    parser.add_argument("--as", dest="place", metavar="PATH", help="where in the project a draft belongs")
+    parser.add_argument(
+        "--as", dest="destination", metavar="PATH", help="where in the project a draft belongs"
+    )
     add_options_except(parser)
 
 
@@ -26,6 +28,6 @@ def run(args: argparse.Namespace) -> ExitCode:
     checkout = chosen_checkout(args)
     suite = replace(chosen_suite(args, None), triggers=Triggers())
     prompts = [task.prompt for task in suite.tasks]
-    subject = file_subject(checkout, args.path, args.against, args.place, args.force_load, prompts)
+    subject = file_subject(checkout, args.path, args.against, args.destination, args.force_load, prompts)
     require_start_beside(subject, suite.tasks)
     return evaluate(args, checkout, subject, suite, chosen_settings(args, len(suite.tasks)))

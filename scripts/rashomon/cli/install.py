@@ -39,8 +39,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     for notice in notices:
         say(notice)
     if args.json:
-        places = {"installed": str(destination), "replaced": str(done.replaced) if done.replaced else None}
-        print_json({"format": 1, **places, "changed": done.changed, "notices": notices})
+        paths = {"installed": str(destination), "replaced": str(done.replaced) if done.replaced else None}
+        print_json({"format": 1, **paths, "changed": done.changed, "notices": notices})
     else:
         show(_summary(destination, done))
     return ExitCode.OK

@@ -44,8 +44,8 @@ def run(args: argparse.Namespace) -> ExitCode:
 
 def finding_text(folder: Path, finding: Finding) -> str:
     """Starts with `file:line:`, which editors and terminals follow."""
-    place = f"{Path(path_text(folder), finding.file)}:{finding.line}"
-    lines = [f"{place}: {finding.severity.value} [{finding.rule}] {one_line(finding.message, 1000)}"]
+    location = f"{Path(path_text(folder), finding.file)}:{finding.line}"
+    lines = [f"{location}: {finding.severity.value} [{finding.rule}] {one_line(finding.message, 1000)}"]
     if finding.quote:
         lines.append(f"    quote: {one_line(finding.quote)}")
     return "\n".join([*lines, f"    fix: {one_line(finding.fix, 1000)}"])

@@ -30,13 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> ExitCode:
     folder = project_root(Path.cwd()) / HOME / "runs"
     summaries, unreadable = [], []
-    for past in (RunFolder(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))):
+    for saved in (RunFolder(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))):
         try:
-            if not args.subject or _is_about(past.manifest(), args.subject):
-                summaries.append(summarise(past))
+            if not args.subject or _is_about(saved.manifest(), args.subject):
+                summaries.append(summarise(saved))
         except UserError as error:
             say(f"Warning: left out of the list and the total: {error}")
-            unreadable.append(str(past.path))
+            unreadable.append(str(saved.path))
     summaries.sort(key=lambda summary: (summary.manifest.created, summary.run.path.name), reverse=True)
     spent = spend([call for summary in summaries for call in summary.run.calls()])
     if args.json:
@@ -57,5 +57,5 @@ def _is_about(manifest: Manifest, subject: str) -> bool:
         typed = typed.parent
     paths = {absolute(typed), absolute(typed).resolve()}  # a run knows a link by the link's own name
     names = [subject, *(path.name for path in paths if path.is_dir())]
-    places = [root / manifest.subject, root / manifest.source] if manifest.source else []
-    return manifest.subject.casefold() in map(str.casefold, names) or not paths.isdisjoint(places)
+    sources = [root / manifest.subject, root / manifest.source] if manifest.source else []
+    return manifest.subject.casefold() in map(str.casefold, names) or not paths.isdisjoint(sources)

@@ -99,8 +99,8 @@ def _explain(error: Exception) -> str:
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, OSError):
-        place = f" ({error.filename})" if error.filename else ""
-        return f"{error.strerror or error}{place}. Check the disk's free space and permissions."
+        path = f" ({error.filename})" if error.filename else ""
+        return f"{error.strerror or error}{path}. Check the disk's free space and permissions."
     import traceback
 
     frame = traceback.extract_tb(error.__traceback__)[-1]

@@ -26,7 +26,7 @@ def number(kind: Callable[[str], float], least: float, most: float = math.inf) -
         if not (least <= value <= most and math.isfinite(value)):
             limits = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
             raise argparse.ArgumentTypeError(
-                f"give a {'whole ' * (kind is int)}number {limits}, not {text!r}"
+                f"give a {'whole ' if kind is int else ''}number {limits}, not {text!r}"
             )
         return value
 

@@ -61,12 +61,14 @@ def _read_rates(path: Path) -> list[Rates]:
     if not isinstance(entries, list) or not entries:
         raise UserError(f"{path} must be a JSON list with one {_ENTRY} for each task.")
     tasks = []
-    for place, entry in enumerate(entries, 1):
+    for position, entry in enumerate(entries, 1):
         shares = []
         for arm in ("baseline", "candidate"):
             share = entry.get(arm) if isinstance(entry, dict) else None
             if isinstance(share, bool) or not isinstance(share, (int, float)) or not 0 <= share <= 1:
-                raise UserError(f'{path}, entry {place}: "{arm}" must be a pass rate, a number from 0 to 1.')
+                raise UserError(
+                    f'{path}, entry {position}: "{arm}" must be a pass rate, a number from 0 to 1.'
+                )
             shares.append(share)
         tasks.append(Rates.from_pass_rates(*shares))
     return tasks

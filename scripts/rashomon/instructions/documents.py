@@ -31,8 +31,8 @@ def schema_error(document: Any, schema: Mapping[str, Any]) -> Any:
 def validate(document: Any, schema: Mapping[str, Any], source: str) -> None:
     """Raise an error that names the entry that does not fit the JSON Schema."""
     if error := schema_error(document, schema):
-        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error.absolute_path)
+        where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error.absolute_path)
         message = error.message if len(error.message) < 300 else f"…{error.message[-200:]}"
         if error.validator_value == r"\S":
             message = "it is blank"
-        raise UserError(f"{source}: {place.lstrip('.') or 'top level'}: {message}.")
+        raise UserError(f"{source}: {where.lstrip('.') or 'top level'}: {message}.")

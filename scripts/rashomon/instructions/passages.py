@@ -86,7 +86,9 @@ class _Block:
 
 
 def _blocks(lines: Sequence[str], first: int) -> list[_Block]:
-    heading_at = {n: own.line for own in _headings(lines, first) for n in range(own.line, own.text_line)}
+    heading_at = {
+        n: heading.line for heading in _headings(lines, first) for n in range(heading.line, heading.text_line)
+    }
     body, blocks = lines[first - 1 :], list[_Block]()
     shown = prose(body)
     for number, (line, visible, above) in enumerate(zip(body, shown, ["\n", *shown]), first):
@@ -105,7 +107,7 @@ def _belongs_to(group: Sequence[_Block], block: _Block) -> bool:
     head = group[0]
     if head.heading or block.heading:
         return False
-    if block.indent > head.indent and any(own.list_kind for own in group):
+    if block.indent > head.indent and any(member.list_kind for member in group):
         return True
     if not block.list_kind:
         return group[-1].leads_in

@@ -19,8 +19,8 @@ from rashomon.model.task import File
 
 MANIFEST = ".claude-plugin/plugin.json"
 DEPENDENCIES = ("node_modules", ".venv")
-# The manifest's keys that name places, each with the place that is used without it.
-_PLACES = {
+# The manifest's keys that name paths, each with the path that is used without it.
+_DEFAULT_PATHS = {
     "skills": "skills",
     "commands": "commands",
     "agents": "agents",
@@ -47,21 +47,23 @@ class PluginFiles:
             raise UserError(f"Claude Code does not load a plugin named {name!r}. Use letters and hyphens.")
         return name
 
-    def places(self, *keys: str) -> list[str]:
+    def part_paths(self, *keys: str) -> list[str]:
         """Where these kinds of part are kept; with no key, where any is."""
-        named = (entry for key in keys or _PLACES for entry in (_PLACES[key], *self._entries(key)))
+        named = (
+            entry for key in keys or _DEFAULT_PATHS for entry in (_DEFAULT_PATHS[key], *self._entries(key))
+        )
         return list(dict.fromkeys(posixpath.normpath(entry) for entry in named if isinstance(entry, str)))
 
     def has_skill_at(self, folder: str) -> bool:
-        return bool({folder, posixpath.dirname(folder) or "."} & set(self.places("skills")))
+        return bool({folder, posixpath.dirname(folder) or "."} & set(self.part_paths("skills")))
 
     def named_parts(self) -> Iterator[Part]:
         """Its skills, commands and agents."""
         for file in self.files:
             folder, name = posixpath.split(file.path)
             if name == SKILL_FILE and folder and self.has_skill_at(folder):
-                own = {posixpath.basename(folder), front_matter(file).text("name")} - {""}
-                aliases = sorted({*own, *(f"{self.name}:{alias}" for alias in own)})
+                bare_names = {posixpath.basename(folder), front_matter(file).text("name")} - {""}
+                aliases = sorted({*bare_names, *(f"{self.name}:{alias}" for alias in bare_names)})
                 yield Part(
                     PartKind.SKILL, f"{self.name}:{posixpath.basename(folder)}", folder, tuple(aliases)
                 )
@@ -83,15 +85,15 @@ class PluginFiles:
 
     def _documents(self, key: str) -> list[dict[str, Any]]:
         inline = [entry for entry in self._entries(key) if isinstance(entry, dict)]
-        places = self.places(key)
-        return [*(json_object(file) for file in self.files if file.path in places), *inline]
+        paths = self.part_paths(key)
+        return [*(json_object(file) for file in self.files if file.path in paths), *inline]
 
     def _markdown(self, key: str) -> Iterator[tuple[File, list[str]]]:
         """Each file of this kind, with the steps of its name."""
-        places = self.places(key)
+        paths = self.part_paths(key)
         for file in (file for file in self.files if file.path.endswith(".md")):
-            if place := next((p for p in places if f"{file.path}/".startswith(f"{p}/")), None):
-                inside = file.path.removeprefix(f"{place}/") if place != file.path else Path(place).name
+            if home := next((p for p in paths if f"{file.path}/".startswith(f"{p}/")), None):
+                inside = file.path.removeprefix(f"{home}/") if home != file.path else Path(home).name
                 yield file, inside.removesuffix(".md").split("/")
 
 
@@ -126,5 +128,5 @@ def plugin_of(skill: Path) -> Path | None:
             )
     # The manifest is optional, but many a project has a skills folder, so it takes a plain sign.
     folder, text = skill.parent.parent, read_bytes(skill / SKILL_FILE)
-    signs = b"${CLAUDE_PLUGIN_ROOT}" in text or (folder / _PLACES["hooks"]).is_file()
+    signs = b"${CLAUDE_PLUGIN_ROOT}" in text or (folder / _DEFAULT_PATHS["hooks"]).is_file()
     return folder if signs and skill.parent.name == "skills" and not folder.name.startswith(".") else None

@@ -15,7 +15,7 @@ LISTED = 20
 
 
 def about_fixtures(fixtures: Sequence[Fixture]) -> Iterator[str]:
-    yield from _listing(
+    yield from _warning_list(
         "Warning: these will be matched literally. If that is meant, put the text in quotes; "
         'to have one judged, start it with "manual:"',
         [
@@ -25,16 +25,16 @@ def about_fixtures(fixtures: Sequence[Fixture]) -> Iterator[str]:
             if expected.doubtful
         ],
     )
-    yield from _listing(
+    yield from _warning_list(
         'Warning: these keys are not read. What an output should show goes in "expected_properties"',
         sorted({key for fixture in fixtures for key in fixture.ignored_keys}),
     )
 
 
 def about_scoring(plan: ScoringPlan, sheets: Sequence[Sheet], stored: Sequence[Stored]) -> Iterator[str]:
-    yield from _listing("Warning: these checks fail on every output", invalid_patterns(plan.rubric))
+    yield from _warning_list("Warning: these checks fail on every output", invalid_patterns(plan.rubric))
     runs = [run for sheet in sheets for run in sheet.runs]
-    yield from _listing(
+    yield from _warning_list(
         "Warning: these outputs are missing or empty, and fail all their objective checks",
         [f"{run.output_file} ({run.state.value})" for run in runs if run.state is not OutputState.WRITTEN],
     )
@@ -44,18 +44,18 @@ def about_scoring(plan: ScoringPlan, sheets: Sequence[Sheet], stored: Sequence[S
         for sheet in sheets
         for fixture in plan.fixtures
     )
-    yield from _listing(
+    yield from _warning_list(
         f"Warning: scoring stops at run {plan.runs}. Raise --runs-per to count these outputs",
         [str(path) for path in following if path.exists()],
     )
     for sheet, before in zip(sheets, stored):
         path = plan.workspace.scores(sheet.variant)
-        yield from _listing(
+        yield from _warning_list(
             "Notice: these judgments are reopened, because the output or the criterion has changed or is "
             f'no longer scored. The earlier ones are kept under "set_aside" in {path}',
-            [_place(question) for question in before.judgments if question in sheet.set_aside],
+            [_item_name(question) for question in before.judgments if question in sheet.set_aside],
         )
-        yield from _listing(
+        yield from _warning_list(
             f"Notice: objective results are always recomputed, and these differ from what {path} held",
             list(_overruled(sheet, before)),
         )
@@ -77,8 +77,10 @@ def _unrecorded(plan: ScoringPlan, sheets: Sequence[Sheet]) -> Iterator[str]:
             for run in sheet.fixtures[index].runs
             if run.state is not OutputState.MISSING and (sheet.variant, run.number) not in recorded
         ]
-    yield from _listing("Warning: these logs cannot be read", damaged)
-    yield from _listing("Warning: these outputs have no record in runs.json. Add one with --record", outputs)
+    yield from _warning_list("Warning: these logs cannot be read", damaged)
+    yield from _warning_list(
+        "Warning: these outputs have no record in runs.json. Add one with --record", outputs
+    )
 
 
 def _overruled(sheet: Sheet, before: Stored) -> Iterator[str]:
@@ -89,14 +91,14 @@ def _overruled(sheet: Sheet, before: Stored) -> Iterator[str]:
             for item in run.items:
                 question = SheetQuestion(fixture.id, run.number, item.label, "", run.output_sha256)
                 if item.check.objective and before.objective.get(question, item.passed) != item.passed:
-                    yield _place(question)
+                    yield _item_name(question)
 
 
-def _place(question: SheetQuestion) -> str:
+def _item_name(question: SheetQuestion) -> str:
     return f"{question.fixture}, run {question.run}, {question.item}"
 
 
-def _listing(heading: str, entries: Sequence[str]) -> Iterator[str]:
+def _warning_list(heading: str, entries: Sequence[str]) -> Iterator[str]:
     if entries:
         more = [f"and {len(entries) - LISTED} more"] if len(entries) > LISTED else []
         yield "\n  ".join([f"{heading}:", *(one_line(entry, 1000) for entry in entries[:LISTED]), *more])

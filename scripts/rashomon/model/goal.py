@@ -66,8 +66,8 @@ class Goal:
 
     def task_at(self, slot: int) -> str:
         if not self.confirm or slot < self.slots_in_rounds:
-            turn, place = divmod(slot, len(self.tasks))
-            return sorted(self.tasks, key=lambda task: draw(self.seed, turn, task))[place]
+            turn, position = divmod(slot, len(self.tasks))
+            return sorted(self.tasks, key=lambda task: draw(self.seed, turn, task))[position]
         left = list(self.tasks)
         for drawn in range(slot - (slot - self.slots_in_rounds) % self.batch, slot + 1):
             task = left.pop(draw(self.seed, drawn) % len(left))

@@ -27,7 +27,7 @@ class Item:
     always_sent: int = 0  # characters that it adds to every request
     no_room: bool = False  # the skill list shows it by name alone
     lint_errors: tuple[str, ...] = ()
-    # For the patch, with paths from the folder in which that applies.
+    # The rest is for the patch, with paths from the folder where the patch is applied.
     source: str = ""  # the skill's folder, or the section's file
     links: tuple[File, ...] = ()  # the symbolic links at or below `source`, with their targets as text
     evals: tuple[File, ...] = ()  # the files of its folder that no arm holds, such as its suite

@@ -57,7 +57,7 @@ class ChangedFile:
     @property
     def description(self) -> str:
         said = {Form.BROKEN: f"does not open: {self.text}", Form.UNSHOWN: f"not shown: {self.text}"}
-        notes = [self.change.value, "ignored by git" * self.ignored, said.get(self.form)]
+        notes = [self.change.value, "ignored by git" if self.ignored else None, said.get(self.form)]
         return ", ".join(filter(None, notes))
 
 

@@ -94,17 +94,21 @@ def _provisions(manifest: Manifest) -> Iterator[tuple[str, str]]:
 
 
 def _given(task: Task, project: str) -> Iterator[tuple[str, str]]:
-    past = ", at an earlier commit" * bool(task.start) + "; hidden tests follow" * bool(task.hidden_tests)
-    yield "Start", f"in {task.cwd or project}{past}"
-    answers = [counted(len(task.replies), "fixed reply", "fixed replies")] * bool(task.replies)
-    answers += ["a model plays the user"] * bool(task.user)
+    when = ", at an earlier commit" if task.start else ""
+    tests = "; hidden tests follow" if task.hidden_tests else ""
+    yield "Start", f"in {task.cwd or project}{when}{tests}"
+    answers = [counted(len(task.replies), "fixed reply", "fixed replies")] if task.replies else []
+    if task.user:
+        answers.append("a model plays the user")
     yield "Dialogue", ", then ".join(answers) or "none: the agent has one turn"
     allowed = {"hosts": task.allow.domains, "writing to": task.allow.paths, "tools": task.allow.tools}
     yield from (("Allowed", f"{kind} {', '.join(names)}") for kind, names in allowed.items() if names)
 
 
 def _arm(arm: Arm) -> str:
-    details = [counted(len(arm.files), "file")] * bool(arm.files) + ["invoked by name"] * bool(arm.prefix)
+    details = [counted(len(arm.files), "file")] if arm.files else []
+    if arm.prefix:
+        details.append("invoked by name")
     return f"{arm.label} ({', '.join(details)})" if details else arm.label
 
 

@@ -25,7 +25,7 @@ def render_run_list(summaries: Sequence[Summary], spent: Spend) -> str:
             ", ".join(_models(summary)) or "-",
             _verdict(summary) + (f" ({label})" if (label := strength(summary)) else ""),
             str(summary.tally.pairs),
-            "at least " * bool(summary.spend.unknown_calls) + f"${summary.spend.known:.2f}",
+            ("at least " if summary.spend.unknown_calls else "") + f"${summary.spend.known:.2f}",
         )
         for summary in summaries
     ]

@@ -13,7 +13,7 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.steps import PairPlan
 from rashomon.report.data import pairs_json
 from rashomon.report.sentences.facts import pair_facts
-from rashomon.report.sentences.wording import claim, place, run_command
+from rashomon.report.sentences.wording import cited, claim, run_command
 from rashomon.store.run import PauseCause
 from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
@@ -60,7 +60,7 @@ class Section(ABC):
     study_type: type[Study]  # the study that this reports on
     headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
     expects_a_load = True  # so a trial in which nothing loaded is worth a remark
-    uses_the_plain_test = True  # the one that the evidence chart draws
+    uses_the_plain_test = True  # the sequential test of a comparison, which the evidence chart draws
     about_the_search = ""  # what to make of the pairs that are not evidence
 
     def __init__(self, summary: Summary) -> None:
@@ -129,7 +129,7 @@ class Section(ABC):
 
     def taken_out(self, plan: PairPlan) -> str:
         """What this pair's arms lack."""
-        return f"Without {'; '.join(map(place, plan.removed))}" if plan.removed else ""
+        return f"Without {'; '.join(map(cited, plan.removed))}" if plan.removed else ""
 
     def json(self) -> dict[str, Any]:
         return pairs_json(self.summary)

@@ -12,7 +12,7 @@ from rashomon.claude.sandbox import sandbox_problem
 from rashomon.model.manifest import Manifest, Settings
 from rashomon.model.pair import Basis
 from rashomon.model.task import Suite
-from rashomon.runner.before.exclusions import exclude, excluded_places
+from rashomon.runner.before.exclusions import exclude, excluded_paths
 from rashomon.runner.before.plan_warnings import dependency_folders, plan_warnings
 from rashomon.runner.before.project_places import project_places
 from rashomon.runner.before.task_plan import resolve_tasks
@@ -69,7 +69,7 @@ def make_plan(
     manifest = resolve_tasks(checkout, manifest)
     dependencies = [] if manifest.empty else dependency_folders(root)
     history = read_history(root, manifest.series)
-    excluded = list(filter(os.path.lexists, excluded_places(manifest)))
+    excluded = list(filter(os.path.lexists, excluded_paths(manifest)))
     # A plugin's own dependencies come with it.
     lacking = [name for name in dependencies if set(excluded).isdisjoint((root / name).parents)]
     private = [*project_places(checkout, suite), *excluded, config_folder() / "skills"]

@@ -25,20 +25,22 @@ def file_subject(
     checkout: Checkout,
     path: Path,
     against: str = "none",
-    place: str | None = None,
+    destination: str | None = None,
     force_load: bool = False,
     prompts: Sequence[str] = (),
 ) -> Subject:
-    """`place` is where in the project a draft belongs. `prompts` may be what leads an agent to the file."""
+    """`destination` is where in the project a draft belongs. `prompts` may lead an agent to the file."""
     read_text(path)  # Claude Code would load UTF-16 as noise, and the file would seem useless
     root = checkout.root
-    name = _place_in_project(root, path, place)
+    name = _name_in_project(root, path, destination)
     role, new = role_of(checkout, name, prompts), File.of(name, read_bytes(path))
     names = _every_name(checkout, new)
-    excluded = [root / own for own in names] + [path] * (in_project(root, path) != name)
+    excluded = [root / alias for alias in names]
+    if in_project(root, path) != name:  # a draft
+        excluded.append(path)
 
     def arm(label: str, file: File) -> Arm:
-        files = tuple(replace(file, path=own) for own in names)
+        files = tuple(replace(file, path=alias) for alias in names)
         return role.equip(Arm(label, files, blind_paths=names), file, force_load)
 
     baseline = Arm("no file")
@@ -90,10 +92,10 @@ def _imports_since_deleted(root: Path, ref: str, page: File) -> list[File]:
     return pages[1:]
 
 
-def _place_in_project(root: Path, path: Path, place: str | None) -> str:
+def _name_in_project(root: Path, path: Path, destination: str | None) -> str:
     inside = in_project(root, path)
-    name = in_project(root, Path(place)) if place else inside
-    if not place and (not inside or inside.startswith(f"{HOME}/")):
+    name = in_project(root, Path(destination)) if destination else inside
+    if not destination and (not inside or inside.startswith(f"{HOME}/")):
         name = path.name if path.name in _FOUND_BY_NAME else None
     if not name:
         raise UserError(f"Say where in the project {path} belongs, such as --as .claude/rules/{path.name}.")

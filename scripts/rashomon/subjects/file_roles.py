@@ -1,4 +1,4 @@
-"""What a file is to Claude Code, going by its place, and what an arm needs for it to take effect."""
+"""What a file is to Claude Code, going by its path, and what an arm needs for it to take effect."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ _PROSE = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst")
 @dataclass(frozen=True)
 class Role:
     noun: str
-    place: str  # a pattern for the file's path in the project
-    equip: Callable[[Arm, File, bool], Arm]  # the last is --force-load
+    pattern: str  # for the file's path in the project
+    equip: Callable[[Arm, File, bool], Arm]  # the bool is --force-load
     needs: str = ""  # what a file lacks if it gives the arm no part
 
 
 def _instructions(arm: Arm, file: File, force_load: bool) -> Arm:
-    paths = tuple(own.path for own in arm.files)
+    paths = tuple(copy.path for copy in arm.files)
     names = tuple(PurePosixPath(path).name for path in paths)
     prefix = f"Read {file.path} first." if force_load else ""
     part = Part(PartKind.INSTRUCTIONS, file.path, file.path, paths)
@@ -88,7 +88,7 @@ _ROLES = (
 
 
 def role_of(checkout: Checkout, path: str, prompts: Sequence[str]) -> Role:
-    if role := next((role for role in _ROLES if re.fullmatch(role.place, path)), None):
+    if role := next((role for role in _ROLES if re.fullmatch(role.pattern, path)), None):
         return role
     if PurePosixPath(path).name == "SKILL.md":
         raise UserError(f"{path} belongs to a skill. Evaluate its folder with `rashomon skill`.")
@@ -107,8 +107,8 @@ def only_hooks_differ(subject: Subject) -> Subject:
     new, old = (
         json_object(arm.files[0]) if arm.files else {} for arm in (subject.candidate, subject.baseline)
     )
-    ours, theirs = (list(read_hooks(settings.get("hooks"))) for settings in (new, old))
-    if ours == theirs:
+    new_hooks, old_hooks = (list(read_hooks(settings.get("hooks"))) for settings in (new, old))
+    if new_hooks == old_hooks:
         raise UserError(
             f"Only the use of hooks can be observed in a settings file, and those of {subject.name} are the "
             "same in both arms. To compare models, use --baseline-model."
@@ -123,8 +123,8 @@ def only_hooks_differ(subject: Subject) -> Subject:
     if not subject.revision:
         baseline = replace(baseline, label="no hook")
     baseline, candidate = (
-        replace(arm, parts=tuple(dict.fromkeys(hook.part for hook in own if hook not in other)))
-        for arm, own, other in ((baseline, theirs, ours), (subject.candidate, ours, theirs))
+        replace(arm, parts=tuple(dict.fromkeys(hook.part for hook in hooks if hook not in other)))
+        for arm, hooks, other in ((baseline, old_hooks, new_hooks), (subject.candidate, new_hooks, old_hooks))
     )
     return replace(subject, baseline=baseline, candidate=candidate, notices=notices)
 

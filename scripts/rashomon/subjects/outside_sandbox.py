@@ -61,8 +61,10 @@ def _in_arm(arm: Arm) -> Iterator[str]:
         yield from _in_file(file) if _may_declare(file.path) else ()
     for plugin in arm.plugins:
         files = replace(arm, folder=plugin.folder).named_files
-        own = PluginFiles(plugin.name, tuple(replace(file, path=name) for name, file in files.items()))
-        yield from _in_plugin(own, plugin.name)
+        plugin_files = PluginFiles(
+            plugin.name, tuple(replace(file, path=name) for name, file in files.items())
+        )
+        yield from _in_plugin(plugin_files, plugin.name)
     yield from _hooks(json.loads(arm.settings or "{}").get("hooks"), "the settings")
     yield from _servers(arm.mcp_servers.replace(f"{TRIAL_FOLDER}/{PLUGINS[3:]}/", ""), "the arm")
 

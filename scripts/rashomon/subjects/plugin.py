@@ -44,10 +44,8 @@ def plugin_subject(checkout: Checkout, folder: Path, against: str, answers: Sequ
     plugin = read_plugin_without(folder, answers)
     candidate = plugin_arm(checkout, plugin, folder, label_of(checkout.root, folder))
     if not candidate.parts:
-        several = (
-            " It is a marketplace: name one of its plugins."
-            * (folder / ".claude-plugin" / "marketplace.json").is_file()
-        )
+        is_marketplace = (folder / ".claude-plugin" / "marketplace.json").is_file()
+        several = " It is a marketplace: name one of its plugins." if is_marketplace else ""
         raise UserError(f"{folder} has no skill, command, agent, hook or MCP server to observe.{several}")
     copies, notices = _skills_of_the_project(checkout, plugin)
     candidate = excluding(candidate, copies)
@@ -104,7 +102,7 @@ def plugin_arm(checkout: Checkout, plugin: PluginFiles, folder: Path, label: str
         blind_names=(plugin.name, *(name for part in named for name in part.names)),
     )
     cached = (config_folder() / "plugins" / "cache").glob(f"*/{plugin.name}")
-    return excluding(arm, [*_places(checkout, plugin, folder), *cached])
+    return excluding(arm, [*_plugin_paths(checkout, plugin, folder), *cached])
 
 
 def _may_switch_model(file: File, parts: Sequence[Part], placed: Plugin) -> bool:
@@ -114,16 +112,16 @@ def _may_switch_model(file: File, parts: Sequence[Part], placed: Plugin) -> bool
 
 def _located(server: dict[str, Any], placed: Plugin) -> Any:
     """The server, with the plugin's variables set as Claude Code would set them."""
-    places = {
+    variables = {
         "CLAUDE_PLUGIN_ROOT": f"{TRIAL_FOLDER}/plugins/{placed.name}",
         "CLAUDE_PLUGIN_DATA": f"{TRIAL_FOLDER}/installed/data/{placed.name}-inline",
         "CLAUDE_PROJECT_DIR": f"{TRIAL_FOLDER}/project",
     }
     text = json.dumps(
-        {**server, "env": {**places, **server.get("env", {})}} if "command" in server else server
+        {**server, "env": {**variables, **server.get("env", {})}} if "command" in server else server
     )
-    for name, place in places.items():
-        text = text.replace(f"${{{name}}}", place)
+    for name, value in variables.items():
+        text = text.replace(f"${{{name}}}", value)
     return json.loads(text)
 
 
@@ -139,10 +137,10 @@ def _skills_of_the_project(checkout: Checkout, plugin: PluginFiles) -> tuple[lis
             else:
                 namesakes.append(twin.name)
     notice = f"Both arms keep the project's own {listed(namesakes)}, though the plugin has a skill so named."
-    return copies, (notice,) * bool(namesakes)
+    return copies, (notice,) if namesakes else ()
 
 
-def _places(checkout: Checkout, plugin: PluginFiles, folder: Path) -> Iterator[Path]:
+def _plugin_paths(checkout: Checkout, plugin: PluginFiles, folder: Path) -> Iterator[Path]:
     """The plugin and its copies. Where it is the project itself, the tasks need the rest of it."""
     root, copies = checkout.root, [folder]
     for name in checkout.entries:
@@ -153,9 +151,10 @@ def _places(checkout: Checkout, plugin: PluginFiles, folder: Path) -> Iterator[P
     for copy in copies:
         if root.is_relative_to(copy.resolve()):
             # A folder named agents, commands or hooks may hold the project's own source too.
-            own = [".claude-plugin", EVALS, *(part.path for part in plugin.named_parts())]
-            own += plugin.places("outputStyles", "hooks", "mcpServers", "lspServers")
-            own += ["hooks"] * (copy / "hooks" / "hooks.json").is_file()
-            yield from (copy / name for name in own if name != "." and not name.startswith(".."))
+            parts = [".claude-plugin", EVALS, *(part.path for part in plugin.named_parts())]
+            parts += plugin.part_paths("outputStyles", "hooks", "mcpServers", "lspServers")
+            if (copy / "hooks" / "hooks.json").is_file():
+                parts.append("hooks")
+            yield from (copy / name for name in parts if name != "." and not name.startswith(".."))
         else:
             yield copy

@@ -41,7 +41,7 @@ def skill_subject(
     root, skill = checkout.root, read_skill_without(folder, answers)
     other = _other_folder(against)
     # A draft has no plugin of its own, but the skill that it would replace may.
-    home = next((place for place in (folder, other) if place and plugin_of(place)), None)
+    home = next((path for path in (folder, other) if path and plugin_of(path)), None)
     old, notices = None, _takes_source_along(root, folder, skill)
     if other:
         old = read_skill_without(other, answers)
@@ -49,15 +49,15 @@ def skill_subject(
         where, files = _files_at(root, folder, against, in_plugin=home is not None)
         files, lent = with_ignored(without_answers(files, where, answers), skill.files, where)
         old, notices = Skill(folder.name, files), notices + lent
-    shared, place, name = _surroundings(checkout, skill.name, home, answers)
-    candidate = skill_arm(replace(shared, label=label_of(root, folder)), skill, place, name, force_load)
+    shared, path, name = _surroundings(checkout, skill.name, home, answers)
+    candidate = skill_arm(replace(shared, label=label_of(root, folder)), skill, path, name, force_load)
     baseline = replace(shared, label="no skill")
     if old:
         label = against if other else f"the version at {against}"
-        baseline = skill_arm(replace(shared, label=label), old, place, name, force_load)
+        baseline = skill_arm(replace(shared, label=label), old, path, name, force_load)
     names = {skill.name, *(found.front_matter.text("name") for found in (skill, old) if found)} - {""}
     folders = [folder, *filter(None, [other])]
-    candidate = excluding(candidate, skill_places(checkout, folders, skill, names))
+    candidate = excluding(candidate, revealing_paths(checkout, folders, skill, names))
     return Subject(
         "skill", skill.name, baseline, candidate, folder, revision=old is not None, notices=notices
     )
@@ -68,29 +68,29 @@ def read_skill_without(folder: Path, answers: Sequence[str]) -> Skill:
     return replace(skill, files=without_answers(skill.files, folder, answers))
 
 
-def skill_arm(shared: Arm, skill: Skill, place: str, name: str, force_load: bool) -> Arm:
-    """`shared` with the skill in the folder `place`, where Claude Code calls it `name`."""
+def skill_arm(shared: Arm, skill: Skill, path: str, name: str, force_load: bool) -> Arm:
+    """`shared` with the skill in the folder `path`, where Claude Code calls it `name`."""
     prefix = ""
     if force_load or skill.user_only:
         by_command = skill.user_invocable and not re.search(r"\s", name)
         prefix = f"/{name}" if by_command else f"Use the {name} skill for this."
         skill = replace(skill, files=tuple(map(_offered_from_the_start, skill.files)))
-    aliases = tuple(sorted({place.rpartition("/")[2], skill.front_matter.text("name")} - {"", name}))
+    aliases = tuple(sorted({path.rpartition("/")[2], skill.front_matter.text("name")} - {"", name}))
     model = skill.front_matter.text("model")
     return replace(
         shared,
-        files=(*shared.files, *(replace(file, path=f"{place}/{file.path}") for file in skill.files)),
+        files=(*shared.files, *(replace(file, path=f"{path}/{file.path}") for file in skill.files)),
         prefix=prefix,
         declared_model=shared.declared_model if model in ("", "inherit") else model,
-        folder=place,
-        parts=(*shared.parts, Part(PartKind.SKILL, name, place, aliases)),
-        blind_paths=(*shared.blind_paths, place),
+        folder=path,
+        parts=(*shared.parts, Part(PartKind.SKILL, name, path, aliases)),
+        blind_paths=(*shared.blind_paths, path),
         blind_names=(*shared.blind_names, name, *aliases),
-        withdrawn=shared.withdrawn if shared.plugins else (*shared.withdrawn, place),
+        withdrawn=shared.withdrawn if shared.plugins else (*shared.withdrawn, path),
     )
 
 
-def skill_places(
+def revealing_paths(
     checkout: Checkout, folders: Sequence[Path], skill: Skill, names: set[str]
 ) -> Iterator[Path]:
     """All that would give the skill away: it, its copies, and the answers that skill-creator left."""
@@ -105,8 +105,8 @@ def skill_places(
             yield from (folder for folder in linked if _is_copy(folder, names))
         elif name.endswith(SKILL_FILE) and _is_copy(copy := (root / name).parent, names):
             # Outside a skills folder, a SKILL.md may sit in a package of the project, which the tasks need.
-            own = (*(file.path for file in skill.files), EVALS, "references")
-            yield from [copy] if copy.parent.name == "skills" else (copy / path for path in own)
+            skill_files = (*(file.path for file in skill.files), EVALS, "references")
+            yield from [copy] if copy.parent.name == "skills" else (copy / path for path in skill_files)
 
 
 def _surroundings(
@@ -145,18 +145,18 @@ def _takes_source_along(root: Path, folder: Path, skill: Skill) -> Notices:
         f"All of {label_of(root, folder)} counts as the skill, so the trials' project lacks that code. "
         "If the tasks need it, evaluate a copy of the skill's own files."
     )
-    return (notice,) * (is_package and in_project(root, folder) is not None)
+    return (notice,) if is_package and in_project(root, folder) is not None else ()
 
 
 def _files_at(root: Path, folder: Path, ref: str, in_plugin: bool) -> tuple[Path, tuple[File, ...]]:
     """Where the skill was at `ref`, and its files."""
     # A draft, or a skill from elsewhere, is compared with the one that it would replace.
-    places = list(dict.fromkeys(filter(None, (in_project(root, folder), f"{SKILLS}/{folder.name}"))))
-    versions = ((root / p, [File.of(*f) for f in files_at(root, ref, "" if p == "." else p)]) for p in places)
-    for place, found in [(folder, folder_at(folder, ref))] if in_plugin else versions:
+    paths = list(dict.fromkeys(filter(None, (in_project(root, folder), f"{SKILLS}/{folder.name}"))))
+    versions = ((root / p, [File.of(*f) for f in files_at(root, ref, "" if p == "." else p)]) for p in paths)
+    for path, found in [(folder, folder_at(folder, ref))] if in_plugin else versions:
         if any(file.path == SKILL_FILE for file in found):
-            return place, tuple(file for file in found if is_skill_content(file.path))
-    where = folder if in_plugin else " or ".join(places)
+            return path, tuple(file for file in found if is_skill_content(file.path))
+    where = folder if in_plugin else " or ".join(paths)
     raise UserError(f"{ref} has no skill at {where}. For a new skill use --against none.")
 
 

@@ -38,8 +38,8 @@ class Subject:
         return replace(self, baseline=replace(self.baseline, label=label, model=model))
 
 
-def excluding(arm: Arm, places: Iterable[Path]) -> Arm:
-    return replace(arm, excluded=tuple(dict.fromkeys([*arm.excluded, *map(os.path.abspath, places)])))
+def excluding(arm: Arm, paths: Iterable[Path]) -> Arm:
+    return replace(arm, excluded=tuple(dict.fromkeys([*arm.excluded, *map(os.path.abspath, paths)])))
 
 
 def without_answers(files: Sequence[File], folder: Path, answers: Sequence[str]) -> tuple[File, ...]:
@@ -57,7 +57,7 @@ def with_ignored(old: Sequence[File], new: Sequence[File], folder: Path) -> tupl
         f"Git ignores {listed(names)} in {folder.name}, so the baseline gets today's. If the change is in "
         "what that is built from, build the old version in a folder and give it to --against."
     )
-    return tuple(sorted((*old, *lent), key=lambda file: file.path)), (notice,) * bool(lent)
+    return tuple(sorted((*old, *lent), key=lambda file: file.path)), (notice,) if lent else ()
 
 
 def in_project(root: Path, path: Path) -> str | None:

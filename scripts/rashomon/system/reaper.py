@@ -30,8 +30,8 @@ def end_marked(prefix: str) -> None:
 def marked(prefix: str) -> Iterator[int]:
     needle = os.fsencode(f"{MARKER}={prefix}")
     if sys.platform == "darwin":
-        listing = subprocess.run(["ps", "-AEww", "-o", "pid=,command="], capture_output=True).stdout
-        yield from (int(line.split()[0]) for line in listing.splitlines() if needle in line)
+        processes = subprocess.run(["ps", "-AEww", "-o", "pid=,command="], capture_output=True).stdout
+        yield from (int(line.split()[0]) for line in processes.splitlines() if needle in line)
     elif os.path.isdir("/proc"):
         for name in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError), open(f"/proc/{name}/environ", "rb") as environment:

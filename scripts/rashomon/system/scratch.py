@@ -82,8 +82,10 @@ def remove_dead(run: Path | None = None) -> list[Path]:
         with suppress(Busy, OSError, ValueError, KeyError, TypeError):
             owner = json.loads((folder / _OWNER).read_bytes())
             temp = Path(owner["annex"])
-            ours = not folder.is_symlink() and (os.name == "nt" or folder.stat().st_uid == os.getuid())
-            if not ours or (run and (owner["run"] != str(run) or owner["keep"])):
+            owned_by_user = not folder.is_symlink() and (
+                os.name == "nt" or folder.stat().st_uid == os.getuid()
+            )
+            if not owned_by_user or (run and (owner["run"] != str(run) or owner["keep"])):
                 continue
             with locked(folder / "lock"):
                 end_marked(str(folder))

@@ -41,7 +41,7 @@ def read_refs(folder: Path) -> Refs:
     except GitError:
         return Refs()
     rows = [line.split("\0") for line in lines if line.count("\0") == 4]
-    tips = {name: tagged or own for _, name, own, tagged, _ in rows}
+    tips = {name: tagged or target for _, name, target, tagged, _ in rows}
     current = next((row[1] for row in rows if row[0] == "*"), "HEAD")
     if current == "HEAD" and (detached := git.resolve("HEAD")):
         tips["HEAD"] = detached
@@ -68,9 +68,13 @@ def read_histories(worktree: Worktree, before: Refs, after: Refs, changed: Seque
                 for name, tip in refs.tips.items()
                 if is_clone and not name.startswith("refs/heads/")
             }
-            own_lines, own = _history(history_reader(worktree, inner), Refs(cloned), refs, len(commits) + 1)
-            lines += tuple(f"In the repository {inner}: {line}" for line in own_lines)
-            commits += tuple(replace(c, files=tuple(f"{inner}/{name}" for name in c.files)) for c in own)
+            inner_lines, inner_commits = _history(
+                history_reader(worktree, inner), Refs(cloned), refs, len(commits) + 1
+            )
+            lines += tuple(f"In the repository {inner}: {line}" for line in inner_lines)
+            commits += tuple(
+                replace(c, files=tuple(f"{inner}/{name}" for name in c.files)) for c in inner_commits
+            )
     return lines, commits
 
 
@@ -102,9 +106,11 @@ def _history(git: Git, before: Refs, after: Refs, first_number: int) -> History:
         after = Refs()
     if not after.tips:
         return ("The repository's history is gone or damaged.",), ()
-    places = {tip: f"where {_short(name)} began" for name, tip in sorted(before.tips.items(), reverse=True)}
-    places.update({tip: f"at commit {number}" for number, tip in enumerate(commits, first_number)})
-    lines = list(_ref_lines(before, after, places))[:_MOST_REFS]
+    positions = {
+        tip: f"where {_short(name)} began" for name, tip in sorted(before.tips.items(), reverse=True)
+    }
+    positions.update({tip: f"at commit {number}" for number, tip in enumerate(commits, first_number)})
+    lines = list(_ref_lines(before, after, positions))[:_MOST_REFS]
     if len(commits) == MOST_COMMITS:
         lines.append(f"Only the last {MOST_COMMITS} commits are listed.")
     return tuple(lines), tuple(commits.values())
@@ -133,7 +139,7 @@ def _new_commits(git: Git, tips: list[str], before: Refs) -> Iterator[tuple[str,
         yield commit, Commit(message[:_LONGEST_MESSAGE], tuple(files))
 
 
-def _ref_lines(before: Refs, after: Refs, places: Mapping[str, str]) -> Iterator[str]:
+def _ref_lines(before: Refs, after: Refs, positions: Mapping[str, str]) -> Iterator[str]:
     if after.current != before.current:
         yield f"Checked out at the end: {'no branch' if after.current == 'HEAD' else _short(after.current)}"
     for name in sorted({*before.tips, *after.tips}):
@@ -145,7 +151,8 @@ def _ref_lines(before: Refs, after: Refs, places: Mapping[str, str]) -> Iterator
             yield "Changes were left in the stash." if new else "The stash was emptied."
         elif new:
             message = f": {after.tag_messages[name]}" if name in after.tag_messages else ""
-            yield f"{title} is {'now' if old else 'new,'} {places.get(new, 'at an earlier commit')}{message}"
+            position = positions.get(new, "at an earlier commit")
+            yield f"{title} is {'now' if old else 'new,'} {position}{message}"
         else:
             yield f"{title} was deleted"
 

@@ -66,7 +66,7 @@ def apply_patch(worktree: Worktree, patch: bytes, *options: str) -> None:
         worktree.observer("apply", "--whitespace=nowarn", *options, stdin=patch)
 
 
-def with_own_index(git: Git) -> Git:
+def with_empty_index(git: Git) -> Git:
     """The same repository with an empty index, to build a tree that is not the project's."""
     index = os.path.join(git.env["GIT_DIR"], "other-index")
     if os.path.exists(index):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rashomon.claude.sandbox import PLACEHOLDERS
 from rashomon.model.outputs import Change, ChangedFile, Form, source_first
-from rashomon.work.changes import DIFF_LIMIT, changed_files, ordered_diff, size_of, with_own_index
+from rashomon.work.changes import DIFF_LIMIT, changed_files, ordered_diff, size_of, with_empty_index
 from rashomon.workspace.git import Git
 from rashomon.workspace.worktree import nul_joined
 
@@ -48,15 +48,15 @@ def ignored_tops(git: Git) -> list[str]:
 
 def list_ignored(git: Git, tops: Sequence[str], skipped: Collection[Path] = ()) -> dict[str, tuple[int, int]]:
     """Apart from caches, dependencies and the folders in `skipped`."""
-    listing = {}
+    files = {}
     for top in tops:
         for path in () if _is_in_cache(top) else uncached_files(git.folder / top, skipped):
             name = path.relative_to(git.folder).as_posix()
             with suppress(OSError):
                 found = path.lstat()
                 if stat.S_ISREG(found.st_mode) and (found.st_size or name not in PLACEHOLDERS):
-                    listing[name] = found.st_size, found.st_mtime_ns
-    return listing
+                    files[name] = found.st_size, found.st_mtime_ns
+    return files
 
 
 def dependency_folders(tops: Sequence[str]) -> tuple[str, ...]:
@@ -94,7 +94,7 @@ def _save(git: Git, files: Sequence[ChangedFile]) -> tuple[dict[str, ChangedFile
         if size <= room and len(names) < _MOST_SAVED and os.access(git.folder / file.path, os.R_OK):
             names.append(file.path)
             room -= size
-    git = with_own_index(git)
+    git = with_empty_index(git)
     empty = git.line("write-tree")
     git("update-index", "--add", "--remove", "-z", "--stdin", stdin=nul_joined(names))
     tree = git.line("write-tree")

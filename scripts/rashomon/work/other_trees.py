@@ -17,12 +17,12 @@ from rashomon.work.agent_history import (
     stash_entries,
     without_random_id,
 )
-from rashomon.work.changes import apply_patch, diff_head, with_own_index
+from rashomon.work.changes import apply_patch, diff_head, with_empty_index
 from rashomon.work.ignored import ignored_tops, list_ignored
 from rashomon.workspace.git import Git, GitError, private_git
 from rashomon.workspace.worktree import Worktree, stage_all
 
-_MOST_PLACES = 10
+_MOST_TREES = 10
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def exclude_from_project(worktree: Worktree, linked: Sequence[Linked]) -> None:
 
 
 def linked_git(worktree: Worktree, linked: Linked) -> Git:
-    git = with_own_index(history_reader(worktree))
+    git = with_empty_index(history_reader(worktree))
     git = replace(git, folder=linked.path, env={**git.env, "GIT_WORK_TREE": str(linked.path)})
     git("read-tree", linked.head)
     return git
@@ -73,23 +73,25 @@ def other_trees(
 ) -> list[OtherTree]:
     """Those that hold a change which the project lacks, and which was never merged."""
     git, found = history_reader(worktree), []
-    for place, tip, one in list(_places(worktree, linked, before, after))[:_MOST_PLACES]:
+    for place, tip, one in list(_tips_outside_project(worktree, linked, before, after))[:_MOST_TREES]:
         with suppress(GitError):  # its commits are damaged, or share no history with the project
             committed = git.line("rev-parse", f"{tip}^{{tree}}")
-            own = linked_git(worktree, one) if one else None
-            tree = stage_all(own) if own else committed
+            linked_repository = linked_git(worktree, one) if one else None
+            tree = stage_all(linked_repository) if linked_repository else committed
             start = starting_commit(git, tip, before)
             merged = git.line("merge-base", tip, after.tips.get(after.current, start)) == tip
             other = _lacking(git, without_random_id(place), start, tree, project_tree)
             unmerged = other.paths and not (merged and tree == committed)
-            if unmerged or (own and tip == start and _has_own_output(worktree, own)):
+            if unmerged or (
+                linked_repository and tip == start and _has_ignored_output(worktree, linked_repository)
+            ):
                 found.append(replace(other, delivered=True, linked=one))
             if tree != committed:
                 found += _changed_since_commit(git, f"the last commit of {other.place}", tip, before, tree)
     with suppress(GitError):
         if (tip := after.tips.get(after.current, "")) and tip not in before.tips.values():
             found += _changed_since_commit(git, "the last commit", tip, before, project_tree)
-    for entry in stash_entries(worktree.path, before, after)[:_MOST_PLACES]:
+    for entry in stash_entries(worktree.path, before, after)[:_MOST_TREES]:
         with suppress(GitError):
             found += _stashed(git, entry, project_tree)
     return found
@@ -99,8 +101,8 @@ def bring_home(worktree: Worktree, other: OtherTree, base_tree: str, project_tre
     """Lay a worktree's changes over the project, so that the diff and the checks see them. Not if the
     agent worked in the project too, beyond telling git to ignore the worktree."""
     git = history_reader(worktree)
-    own = _differing(git, base_tree, project_tree)
-    if not other.linked or own - {".gitignore"}:
+    changed_in_project = _differing(git, base_tree, project_tree)
+    if not other.linked or changed_in_project - {".gitignore"}:
         return False
     patch, cut = diff_head(git, "--binary", "-r", "--no-renames", other.start, other.tree)
     with suppress(GitError):
@@ -108,7 +110,7 @@ def bring_home(worktree: Worktree, other: OtherTree, base_tree: str, project_tre
             source = linked_git(worktree, other.linked)
             stage_all(source)
             ignored = ignored_tops(source)
-            apply_patch(worktree, patch, *(f"--exclude={name}" for name in own))
+            apply_patch(worktree, patch, *(f"--exclude={name}" for name in changed_in_project))
             for top in ignored:
                 _copy_over(other.linked.path / top, worktree.path / top)
             return True
@@ -119,7 +121,7 @@ def diff_of(worktree: Worktree, other: OtherTree) -> bytes:
     return diff_head(history_reader(worktree), "-r", "--no-renames", other.start, other.tree)[0]
 
 
-def _places(
+def _tips_outside_project(
     worktree: Worktree, linked: Sequence[Linked], before: Refs, after: Refs
 ) -> Iterator[tuple[str, str, Linked | None]]:
     for one in linked:
@@ -158,7 +160,7 @@ def _stashed(git: Git, entry: str, project_tree: str) -> list[OtherTree]:
     return [other for other in found if other.paths]
 
 
-def _has_own_output(worktree: Worktree, git: Git) -> bool:
+def _has_ignored_output(worktree: Worktree, git: Git) -> bool:
     return any(not os.path.lexists(worktree.path / name) for name in list_ignored(git, ignored_tops(git)))
 
 

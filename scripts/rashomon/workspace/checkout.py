@@ -83,8 +83,8 @@ def _add_repository(checkout: Checkout, folder: Path, prefix: str) -> None:
 
 def ignored_paths(root: Path) -> list[str]:
     """What git ignores, with a wholly ignored folder as one name."""
-    listing = user_git(root).records("ls-files", "-oi", "--exclude-standard", "--directory", "-z")
-    return [name.rstrip("/") for name in listing]
+    names = user_git(root).records("ls-files", "-oi", "--exclude-standard", "--directory", "-z")
+    return [name.rstrip("/") for name in names]
 
 
 def filtered_paths(checkout: Checkout) -> list[str]:

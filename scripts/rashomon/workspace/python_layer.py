@@ -21,7 +21,8 @@ from rashomon.system.process import capture
 _DESCRIBE = """
 import json, os, site, sys, sysconfig
 user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-scripts = [os.path.join(site.getuserbase(), "bin")] * bool(user) + [sysconfig.get_path("scripts")]
+scripts = [os.path.join(site.getuserbase(), "bin")] if user else []
+scripts += [sysconfig.get_path("scripts")]
 print(json.dumps({"python": sys.executable, "packages": user + site.getsitepackages(), "scripts": scripts}))
 """
 # Pip writes the second form where the interpreter's path is long or has a space.
@@ -43,7 +44,7 @@ def make_layer(folder: Path) -> None:
     lines = "".join(f"import site; site.addsitedir({path!a})\n" for path in active["packages"])
     for packages in folder.glob("lib/*/site-packages"):
         (packages / "zz-underlying.pth").write_text(lines, encoding="ascii")  # last, so the trial's own win
-        for script in (path for place in active["scripts"] for path in Path(place).glob("*")):
+        for script in (path for scripts in active["scripts"] for path in Path(scripts).glob("*")):
             _copy_launcher(script, folder / "bin", Path(active["python"]).parent)
 
 

@@ -1,4 +1,4 @@
-"""Freezing a checkout as one git tree. The run folder borrows what a commit holds, and owns the rest."""
+"""Freezing a checkout as a git tree. Committed files are read from the user's repository, the rest copied."""
 
 from __future__ import annotations
 
@@ -102,8 +102,8 @@ def _store(git: Git, entries: Mapping[str, TreeEntry]) -> dict[str, str]:
             sources[name].write_bytes(os.fsencode(entry.link_to))
         elif entry.source:
             sources[name] = entry.source
-    listing = b"".join(_quoted(path) + b"\n" for path in sources.values())
-    hashed = git("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing) if sources else b""
+    paths = b"".join(_quoted(path) + b"\n" for path in sources.values())
+    hashed = git("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=paths) if sources else b""
     return dict(zip(sources, hashed.decode().split()))
 
 

@@ -92,10 +92,11 @@ def _pack(git: Git, snapshot: Snapshot, objects: Path, packed: Path) -> None:
     (packed / "pack").mkdir(parents=True, exist_ok=True)
     borrow(packed, [objects])
     # The tree is listed apart, because only the history may have gaps.
-    listing = git("rev-list", "--objects", snapshot.tree)
+    reachable = git("rev-list", "--objects", snapshot.tree)
     if snapshot.parent:
-        listing += git("rev-list", "--objects", *["--missing=allow-any"] * snapshot.partial, snapshot.parent)
-    git("pack-objects", "-q", "--window=0", "--compression=1", str(packed / "pack" / "pack"), stdin=listing)
+        gaps = ["--missing=allow-any"] if snapshot.partial else []
+        reachable += git("rev-list", "--objects", *gaps, snapshot.parent)
+    git("pack-objects", "-q", "--window=0", "--compression=1", str(packed / "pack" / "pack"), stdin=reachable)
     borrow(packed, ())
 
 

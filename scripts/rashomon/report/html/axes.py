@@ -26,13 +26,13 @@ def level(y: float, label: str, kind: str = "grid") -> Html:
     )
 
 
-def pair_axis(places: Sequence[tuple[float, int]], height: int) -> Html:
-    """`places` holds each pair's share of the width, and its number on the page."""
-    every = -(-len(places) // _MOST_LABELS)
+def pair_axis(ticks: Sequence[tuple[float, int]], height: int) -> Html:
+    """`ticks` holds each pair's share of the width, and its number on the page."""
+    every = -(-len(ticks) // _MOST_LABELS)
     return join(
         tag("text.level", "pair", x=-8, y=height + 18),
         (
             tag("text.tick", str(number), x=percent(share), y=height + 18)
-            for share, number in places[::-1][::every]
+            for share, number in ticks[::-1][::every]
         ),
     )

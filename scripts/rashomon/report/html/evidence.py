@@ -28,7 +28,7 @@ def evidence_figure(summary: Summary) -> Html | None:
     curves = _curves(summary, sequence)
     top = max(2.5 * THRESHOLD, 1.5 * max(map(max, curves.values())))
     numbers = {pair.plan: number for number, pair in enumerate(summary.pairs, 1)}
-    places = [(count / len(sequence), numbers[pair.plan]) for count, pair in enumerate(sequence, 1)]
+    ticks = [(count / len(sequence), numbers[pair.plan]) for count, pair in enumerate(sequence, 1)]
     state = f"Confirmed: {claim_made(summary.finding)}." if summary.finding.confirmed else "Not confirmed."
     ends = ", ".join(f"{claim} {_figure(values[-1])}" for claim, values in curves.items())
     picture = chart(
@@ -36,7 +36,7 @@ def evidence_figure(summary: Summary) -> Html | None:
         _HEIGHT,
         f"Evidence after {counted(len(sequence), 'pair')}: {ends}. The threshold is {THRESHOLD:g}. {state}",
         _levels(top),
-        pair_axis(places, _HEIGHT),
+        pair_axis(ticks, _HEIGHT),
         _lines(curves, top),
         _ends(curves, top),
     )

@@ -11,7 +11,7 @@ from rashomon.terminal_text import plain
 
 
 class Html(str):
-    """Markup. Formatting or adding to it gives a plain `str` again, so a slip shows tags and runs none."""
+    """Markup. Formatting or adding to it gives a plain `str` again, so a mistake shows tags as text."""
 
 
 Content = Union[str, None, Iterable["Content"]]

@@ -88,8 +88,8 @@ def _records(summary: Summary) -> Html:
     for number, pair in enumerate(summary.pairs, 1):
         links.setdefault(pair.plan.task, []).append(pair_link(pair, number))
     rows: list[tuple[Content, ...]] = [
-        (task, tag("span.marks", links[task]), *map(_count, own))
-        for task, own in summary.records.items()
+        (task, tag("span.marks", links[task]), *map(_count, tally))
+        for task, tally in summary.records.items()
         if task in links
     ]
     if len(rows) > 1:

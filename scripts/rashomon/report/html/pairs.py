@@ -39,9 +39,9 @@ def evidence_pairs(summary: Summary) -> Html | None:
     return join(
         tag("p.aside.in-print", "Lost pairs are printed unfolded. On a screen, every pair can be opened."),
         (
-            (tag("h3.task", task, " ", tag("span.label", record(summary.records[task]))), own)
-            for task, own in groups.items()
-            if own
+            (tag("h3.task", task, " ", tag("span.label", record(summary.records[task]))), cards)
+            for task, cards in groups.items()
+            if cards
         ),
     )
 

@@ -36,7 +36,9 @@ def _effect(summary: Summary, net: Size) -> Html:
     assert net.estimate is not None and net.high is not None
     margin = summary.manifest.settings.margin
     value, low, high = ((at + 1) / 2 for at in (net.estimate, net.low, net.high))
-    likely = f"Likely {net_range(net)}{', so the two sides may be equal' * (net.low <= 0 <= net.high)}."
+    likely = (
+        f"Likely {net_range(net)}{', so the two sides may be equal' if net.low <= 0 <= net.high else ''}."
+    )
     band = tag("rect.margin", x=percent((1 - margin) / 2), width=percent(margin), height=2 * _MIDDLE)
     return _size(
         _tone(summary, better=net.low > 0, worse=net.high < 0),
@@ -63,7 +65,7 @@ def _cost(summary: Summary, cost: Size) -> Html:
     doublings = max(1, *(math.ceil(abs(math.log2(ratio)) + 0.1) for ratio in known))
     top = min(2**doublings, _WIDEST_COST_SCALE)
 
-    def place(ratio: float) -> float:
+    def position(ratio: float) -> float:
         return min(max((1 + math.log(ratio, top)) / 2, 0), 1)
 
     ends = cost_range(cost)
@@ -74,8 +76,8 @@ def _cost(summary: Summary, cost: Size) -> Html:
         _HEIGHT,
         f"×{cost.estimate:.2f}. {likely}",
         _scale((f"1/{top} the cost", "same cost", f"{top}× the cost")),
-        _interval(place(cost.low) if cost.low else None, place(cost.high) if cost.high else None),
-        _dot(place(cost.estimate)),
+        _interval(position(cost.low) if cost.low else None, position(cost.high) if cost.high else None),
+        _dot(position(cost.estimate)),
     )
     return _size(
         _tone(summary, better=cost.high is not None and cost.high < 1, worse=cost.low > 1),

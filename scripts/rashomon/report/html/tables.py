@@ -14,14 +14,14 @@ def study_tables(summary: Summary) -> Html:
     return join(map(_table, section_of(summary).tables()))
 
 
-def _table(own: Table) -> Html:
-    header, rows = own.header, [list[Content](row) for row in own.rows]
-    if charted := any(own.estimates):
+def _table(source: Table) -> Html:
+    header, rows = source.header, [list[Content](row) for row in source.rows]
+    if charted := any(source.estimates):
         header = (*header[:2], "Effect", *header[2:])
-        for row, estimate in zip(rows, own.estimates):
+        for row, estimate in zip(rows, source.estimates):
             row[1:2] = [tag(f"span.badge.{estimate.tone if estimate else 'void'}", row[1]), _chart(estimate)]
-    caption = tag("figcaption", own.caption) if charted else None
-    return tag("figure.card.items", tag("h2", own.title), table("stacks", header, rows), caption)
+    caption = tag("figcaption", source.caption) if charted else None
+    return tag("figure.card.items", tag("h2", source.title), table("stacks", header, rows), caption)
 
 
 def _chart(estimate: Estimate | None) -> Html | None:

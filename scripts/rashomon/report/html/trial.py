@@ -24,13 +24,13 @@ def trial_column(summary: Summary, pair: Pair, side: Side, limit: int) -> Html:
     if scored is None:
         return tag("div.trial", tag("div", title, tag("p.aside", "Not finished.")))
     trial, folder = scored.trial, summary.run.side(pair.plan, side)
-    place = summary.run.name_of(folder.path)
+    folder_name = summary.run.name_of(folder.path)
     nothing = "Not recorded." if trial.ending.is_fault else "None."
     noun = summary.manifest.noun
     return tag(
         "div.trial",
         tag("div", title, tag("p.aside", " · ".join(_figures(trial))), _ending(trial)),
-        tag("div", tag("h4", "Answer"), said(trial, place, limit // 3) or tag("p.aside", nothing)),
+        tag("div", tag("h4", "Answer"), said(trial, folder_name, limit // 3) or tag("p.aside", nothing)),
         tag("div", changes(summary, trial, folder, limit) or (tag("h4", "Diff"), tag("p.aside", nothing))),
         _steps(folder.steps(), trial, noun, limit // _CHARACTERS_A_STEP),
     )

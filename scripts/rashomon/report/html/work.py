@@ -23,9 +23,9 @@ _MOST_MESSAGES = 100
 _UNFOLDED_FILES = 8
 
 
-def said(trial: Trial, place: str, limit: int) -> Html:
+def said(trial: Trial, folder_name: str, limit: int) -> Html:
     """The answer, and folded below it all that was said. A dialogue starts unfolded."""
-    whole, messages = f"{place}/trial.json", trial.messages[-_MOST_MESSAGES:]
+    whole, messages = f"{folder_name}/trial.json", trial.messages[-_MOST_MESSAGES:]
     answer = text_block(trial.answer, limit, whole) if trial.answer else None
     if all(message.closing for message in messages):
         return join(answer)
@@ -39,15 +39,15 @@ def said(trial: Trial, place: str, limit: int) -> Html:
 
 
 def changes(summary: Summary, trial: Trial, folder: TrialFolder, limit: int) -> Html:
-    outputs, place = folder.outputs(LONG_DIFF), summary.run.name_of(folder.path)
-    record = f"{place}/outputs.json"
+    outputs, folder_name = folder.outputs(LONG_DIFF), summary.run.name_of(folder.path)
+    record = f"{folder_name}/outputs.json"
     parts: list[Content] = []
     if outputs.files:
         size = f"{counted(trial.diff_lines, 'line')} in {counted(trial.changed_files, 'file')}"
         readable = sections(outputs.files, folder.whole_diff(LONG_DIFF))
-        parts += [tag("h4", f"Diff: {size}" if trial.diff_lines else "Diff"), _listing(outputs)]
-        parts += [changes_block(readable, limit, f"{place}/diff.patch")] if readable else []
-        parts += _attachments(outputs, folder, place, _PICTURES_A_PAGE // (2 * len(summary.all_pairs)))
+        parts += [tag("h4", f"Diff: {size}" if trial.diff_lines else "Diff"), _file_list(outputs)]
+        parts += [changes_block(readable, limit, f"{folder_name}/diff.patch")] if readable else []
+        parts += _attachments(outputs, folder, folder_name, _PICTURES_A_PAGE // (2 * len(summary.all_pairs)))
     if outputs.history:
         parts += [tag("h4", "Commits and branches"), text_block(outputs.history, limit // 4, record, "code")]
     for other in outputs.elsewhere:
@@ -56,7 +56,7 @@ def changes(summary: Summary, trial: Trial, folder: TrialFolder, limit: int) -> 
     return join(parts)
 
 
-def _listing(outputs: Outputs) -> Html:
+def _file_list(outputs: Outputs) -> Html:
     items = (
         tag(
             "li",
@@ -74,10 +74,10 @@ def _listing(outputs: Outputs) -> Html:
     return fold("files", counted(total, "changed file"), listed, more, open=few)
 
 
-def _attachments(outputs: Outputs, folder: TrialFolder, place: str, room: int) -> Iterator[Html]:
+def _attachments(outputs: Outputs, folder: TrialFolder, folder_name: str, room: int) -> Iterator[Html]:
     """Pictures are in the page while there is room, so that it can be sent on. The rest are linked."""
     for file in (file for file in outputs.files if file.saved):
-        yield tag("p.aside", tag("a", one_line(file.path, 300), href=f"{place}/{file.saved}"))
+        yield tag("p.aside", tag("a", one_line(file.path, 300), href=f"{folder_name}/{file.saved}"))
         if file.media_type.startswith("image/") and 0 < folder.size_of(file.saved) <= room:
             room -= folder.size_of(file.saved)
             data = base64.b64encode(folder.content(file.saved)).decode()

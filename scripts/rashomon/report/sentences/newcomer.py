@@ -21,7 +21,9 @@ def how_it_was_tested(summary: Summary) -> str:
     baseline, candidate = (one_line(name, 80) for name in section_of(summary).side_names())
     manifest = summary.manifest
     checked = any(check.objective for task in manifest.suite.tasks for check in task.checks)
-    deciders = ["the task's checks"] * checked + ["a blind AI judge"] * manifest.settings.judge
+    deciders = ["the task's checks"] if checked else []
+    if manifest.settings.judge:
+        deciders.append("a blind AI judge")
     decided_by = ", then ".join(deciders) or "which side finished"
     return (
         f"A pair is two trials of one task: the agent does it with {candidate} (the candidate), and with "

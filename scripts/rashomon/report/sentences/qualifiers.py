@@ -20,7 +20,11 @@ _QUESTION_NEAR_THE_END = 500
 
 def harmed_tasks(summary: Summary) -> list[str]:
     """Those lost more often than won, the worst first."""
-    deficits = {task: own.losses - own.wins for task, own in summary.records.items() if own.losses > own.wins}
+    deficits = {
+        task: tally.losses - tally.wins
+        for task, tally in summary.records.items()
+        if tally.losses > tally.wins
+    }
     return sorted(deficits, key=lambda task: -deficits[task])
 
 
@@ -32,7 +36,7 @@ def untried_tasks(summary: Summary) -> list[str]:
 def failed_tasks(summary: Summary) -> list[str]:
     """Those that were tried, and have no valid pair."""
     untried = untried_tasks(summary)
-    return [task for task, own in summary.records.items() if not own.pairs and task not in untried]
+    return [task for task, tally in summary.records.items() if not tally.pairs and task not in untried]
 
 
 def tasks_that_both_failed(pairs: list[Pair]) -> list[str]:

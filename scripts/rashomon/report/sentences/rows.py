@@ -65,12 +65,12 @@ def spent(summary: Summary) -> str:
 def trigger_rows(check: TriggerCheck) -> list[TriggerRow]:
     """The requests that went wrong come first, since a long table is cut."""
     rows = []
-    for (request, should), own in check.by_request.items():
-        rate = own.should if should else own.should_not
+    for (request, should), observed in check.by_request.items():
+        rate = observed.should if should else observed.should_not
         loaded = f"{rate.fired} of {rate.valid}" if rate.valid else "not observed"
         if failed := rate.sent - rate.valid:
             loaded += f" ({counted(failed, 'run')} failed)"
         sound = rate.fired == (rate.valid if should else 0) if rate.valid else None
         expected = "should" if should else "should not"
-        rows.append(TriggerRow(request, expected, loaded, ", ".join(own.loaded_instead), sound))
+        rows.append(TriggerRow(request, expected, loaded, ", ".join(observed.loaded_instead), sound))
     return sorted(rows, key=lambda row: row.sound is True)

@@ -54,7 +54,7 @@ def margin_in_words(summary: Summary) -> str:
 def failing_check(failing: Sequence[FailingCheck]) -> str:
     """About the first one, with the end of its output, which is where an error stands."""
     first = failing[0]
-    tasks = listed([own.task for own in failing if own.check == first.check])
+    tasks = listed([failure.task for failure in failing if failure.check == first.check])
     output = one_line(first.output[-300:], 300)
     return f"The check '{first.check}' failed in every trial of both arms on {tasks}: {output}"
 
@@ -69,7 +69,7 @@ def trigger_rates(check: TriggerCheck) -> str:
     )
 
 
-def place(span: Span) -> str:
+def cited(span: Span) -> str:
     one = span.start_line == span.end_line
     return f"{span.file}, " + (
         f"line {span.start_line}" if one else f"lines {span.start_line}-{span.end_line}"

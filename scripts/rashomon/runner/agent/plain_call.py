@@ -58,9 +58,11 @@ def plain_response(
         flags = ["--safe-mode", "--tools", "", "--system-prompt-file", str(tmp / "system.md")]
         flags += ["--json-schema", json.dumps(role.schema), "--max-turns=4"]
         # Otherwise "@/some/path" in the prompt would pull that file in.
-        own = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "TMPDIR": str(tmp), **session.marker(tmp)}
+        variables = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "TMPDIR": str(tmp), **session.marker(tmp)}
         seconds = min(_MOST_SECONDS, max(session.manifest.settings.timeout, 20.0))
-        request = Request(role.purpose, prompt, empty, flags, {**session.claude.env, **own}, seconds, model)
+        request = Request(
+            role.purpose, prompt, empty, flags, {**session.claude.env, **variables}, seconds, model
+        )
         return ask(session, replace(request, attachments=attachments), allowance)
 
 

@@ -36,9 +36,9 @@ def _heavy_uncommitted(checkout: Checkout) -> Iterator[str]:
     for name, entry in checkout.entries.items():
         if entry.source and entry.mode != SYMLINK:
             size = entry.source.stat().st_size
-            for place in (name, *map(str, Path(name).parents)):
-                sizes[place] += size
-                counts[place] += 1
+            for path in (name, *map(str, Path(name).parents)):
+                sizes[path] += size
+                counts[path] += 1
     heavy = sizes["."] > HEAVY_MEGABYTES * MEGABYTE
     if heavy or counts["."] > MANY_FILES:
         share = sizes if heavy else counts  # name the deepest place that holds most of it

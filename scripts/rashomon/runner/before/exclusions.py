@@ -13,7 +13,7 @@ from rashomon.workspace.links import confine_links
 _ALWAYS_EXCLUDED = (HOME, f".claude/{HOME}", ".claude/settings.local.json", "CLAUDE.local.md")
 
 
-def excluded_places(manifest: Manifest) -> list[Path]:
+def excluded_paths(manifest: Manifest) -> list[Path]:
     """Absolute paths, in the checkout or elsewhere."""
     return list(
         map(Path, (*manifest.baseline.excluded, *manifest.candidate.excluded, *manifest.suite.sources))
@@ -24,8 +24,8 @@ def exclude(checkout: Checkout, manifest: Manifest, on_disk: bool = True) -> lis
     """Edits the checkout's entries. Returns the symlinks that were dropped for leading outside, which
     are looked at only if the entries are those `on_disk`."""
     root = checkout.root
-    places = [*excluded_places(manifest), *(root / name for name in _ALWAYS_EXCLUDED)]
-    excluded = {Path(form(place)) for place in places for form in (os.path.abspath, os.path.realpath)}
+    paths = [*excluded_paths(manifest), *(root / name for name in _ALWAYS_EXCLUDED)]
+    excluded = {Path(form(unwanted)) for unwanted in paths for form in (os.path.abspath, os.path.realpath)}
 
     def is_excluded(path: Path) -> bool:
         real = Path(os.path.realpath(path))

@@ -9,18 +9,18 @@ from rashomon.claude.binary import config_folder
 from rashomon.model.task import Suite
 from rashomon.store.home import HOME
 from rashomon.workspace.checkout import Checkout
-from rashomon.workspace.repository import history_places
+from rashomon.workspace.repository import history_folders
 
 
 def project_places(checkout: Checkout, suite: Suite) -> list[Path]:
     root = checkout.root
-    others = history_places(root) if (root / ".git").exists() else []
-    places = [root, *others] if checkout.is_empty_project else others
-    # Closing one of these, or a folder above it, would take a trial's own tools away.
+    others = history_folders(root) if (root / ".git").exists() else []
+    folders = [root, *others] if checkout.is_empty_project else others
+    # Making one of these unreadable, or a folder above it, would take a trial's own tools away.
     needed = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
-    places = [place for place in places if not any(path.is_relative_to(place) for path in needed)]
-    places.append(root / HOME if checkout.is_empty_project else root)
+    folders = [folder for folder in folders if not any(path.is_relative_to(folder) for path in needed)]
+    folders.append(root / HOME if checkout.is_empty_project else root)
     if any(task.start or task.hidden_tests for task in suite.tasks):
         # The fix may have been written with Claude Code, which keeps copies of the files that it edits.
-        places += config_folder().glob("file-history")
-    return places
+        folders += config_folder().glob("file-history")
+    return folders

@@ -46,11 +46,11 @@ def without_secrets(record: T, secrets: Secrets) -> T:
 
 def _with_snapshots(run: RunFolder, manifest: Manifest, checkout: Checkout) -> Manifest:
     history = manifest.suite.history
-    past = tuple(
+    earlier = tuple(
         take_snapshot(earlier_checkout(checkout, manifest, start)[0], run.objects, history, start)
         for start in sorted({task.start for task in manifest.suite.tasks} - {""})
     )
-    return replace(manifest, snapshot=take_snapshot(checkout, run.objects, history), past_snapshots=past)
+    return replace(manifest, snapshot=take_snapshot(checkout, run.objects, history), past_snapshots=earlier)
 
 
 def _lift_secret_files(checkout: Checkout, manifest: Manifest, secrets: Secrets) -> Manifest:

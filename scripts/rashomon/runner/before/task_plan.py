@@ -96,7 +96,7 @@ def _hidden_tests(checkout: Checkout, task: Task, tests: HiddenTests) -> HiddenT
     commit = _commit(checkout, tests.commit, where)
     files = list_files(git, commit)
     for path in tests.paths:
-        # One that only the start has is a test that the commit deleted.
+        # A path that only the starting commit has is a test that the fix deleted.
         if not any(below(name, [path]) for names in (files, checkout.entries) for name in names):
             raise UserError(f"{where}: {tests.commit[:12]} has no {path}. Give it from the project's root.")
     if links := [name for name in links_leading_out(git, files) if below(name, tests.paths)]:
@@ -115,13 +115,13 @@ def _require_start_folder(checkout: Checkout, manifest: Manifest, task: Task) ->
         )
 
 
-def _gaps(today: Checkout, past: Checkout, dropped_links: list[str]) -> Iterator[str]:
-    settings = read_settings(today.root / SETTINGS) if SETTINGS in past.entries else {}
+def _gaps(today: Checkout, earlier: Checkout, dropped_links: list[str]) -> Iterator[str]:
+    settings = read_settings(today.root / SETTINGS) if SETTINGS in earlier.entries else {}
     words = re.findall(r"[\w.-]+(?:/[\w.-]+)*", re.sub(r"\$\w+", " ", json.dumps(settings.get("hooks"))))
     named = (word.removeprefix("./") for word in words)
-    if lacking := [name for name in named if name in today.entries and name not in past.entries]:
+    if lacking := [name for name in named if name in today.entries and name not in earlier.entries]:
         yield f"A hook names {lacking[0]}, which some tasks from history lack. Move it into .claude/."
     if dropped_links:
         yield f"Tasks from history lack the symlink {dropped_links[0]}, and any other that leads outside."
-    if past.empty_submodules:
-        yield f"Tasks from history lack the submodule {past.empty_submodules[0]}: fetch its old commits."
+    if earlier.empty_submodules:
+        yield f"Tasks from history lack the submodule {earlier.empty_submodules[0]}: fetch its old commits."

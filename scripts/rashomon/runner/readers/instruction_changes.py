@@ -14,11 +14,11 @@ _ADDED_LINES = "@@ the added lines; the rest of this file is not shown @@\n"
 
 
 def is_instruction(path: str, arms: Sequence[Arm]) -> bool:
-    """Its own files, and copies of them."""
+    """Whether this is one of the instruction's files, or a copy of one."""
     return any(
-        f"{path}/".startswith(f"{own}/") or (own.startswith(".claude/") and f"/{own}/" in f"{path}/")
+        f"{path}/".startswith(f"{hidden}/") or (hidden.startswith(".claude/") and f"/{hidden}/" in f"{path}/")
         for arm in arms
-        for own in arm.blind_paths
+        for hidden in arm.blind_paths
     )
 
 
@@ -46,12 +46,12 @@ def judged_sections(files: Sequence[ChangedFile], diff: str, arms: Sequence[Arm]
 
 
 def withheld(files: Sequence[ChangedFile], diff: bytes, arms: Sequence[Arm]) -> tuple[str, ...]:
-    """The files of whose change the judge will not see all."""
-    own = [file for file in files if is_instruction(file.path, arms)]
-    shown = [file for file in own if _shows_added_lines(file, arms)]
+    """The changed files of the instruction that the judge will see only in part, or not at all."""
+    instructions = [file for file in files if is_instruction(file.path, arms)]
+    shown = [file for file in instructions if _shows_added_lines(file, arms)]
     parts = sections(shown, diff.decode("utf-8", "replace")) if shown else []
     whole = {part.file.path for part in parts if not _lines(part, "-", "+")}
-    return tuple(file.path for file in own if file.path not in whole)
+    return tuple(file.path for file in instructions if file.path not in whole)
 
 
 def _shows_added_lines(file: ChangedFile, arms: Sequence[Arm]) -> bool:
@@ -65,7 +65,7 @@ def _added_lines(part: FileDiff) -> FileDiff:
 
 
 def _lines(part: FileDiff, sign: str, opposite: str) -> list[str]:
-    """Without those that only moved, or gained a line end."""
+    """The added or removed lines, without those that only moved or gained a line end."""
     lines = part.text.split("\n")
     moved = {line[1:] for line in lines if line.startswith(opposite)}
     return [line[1:] for line in lines if line.startswith(sign) and line[1:] not in moved]

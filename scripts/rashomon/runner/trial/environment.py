@@ -56,7 +56,7 @@ class TrialEnvironment:
 
     @property
     def git_config(self) -> Path:
-        """The agent's global one."""
+        """The file that the agent's git takes as its global configuration."""
         return self.tmp / "gitconfig"
 
     def prepare(self, with_setup: bool = True) -> str:

@@ -24,8 +24,8 @@ def allowed_paths(env: TrialEnvironment) -> list[Path]:
     """A path into the user's checkout stands for the same path in the trial's project."""
     session, project = env.session, env.worktree.path
     checkout = _real(session.manifest.repository)
-    ours = (session.run.path, session.scratch.folder, session.scratch.temp, config_folder() / "projects")
-    private = [checkout, *map(_real, session.manifest.unreadable), *map(_real, ours)]
+    reserved = (session.run.path, session.scratch.folder, session.scratch.temp, config_folder() / "projects")
+    private = [checkout, *map(_real, session.manifest.unreadable), *map(_real, reserved)]
     paths = []
     for written in env.task.allow.paths:
         path = _real(project / os.path.expanduser(written))
@@ -39,7 +39,7 @@ def allowed_paths(env: TrialEnvironment) -> list[Path]:
 
 
 def refuse_open_paths(manifest: Manifest) -> None:
-    """As much of the same guard as can be applied before there is a trial."""
+    """The part of the checks in `allowed_paths` that needs no trial, so that the plan can refuse early."""
     checkout = _real(manifest.repository)
     for written in {path for task in manifest.suite.tasks for path in task.allow.paths}:
         if os.path.isabs(path := os.path.expanduser(written)) and not _real(path).is_relative_to(checkout):
@@ -68,8 +68,8 @@ def own_cache(env: TrialEnvironment, allowed: Sequence[Path]) -> dict[str, str]:
     moves = (("XDG_CACHE_HOME", shared, cache), ("npm_config_cache", npm, cache / "npm"))
     script = env.worktree.folder / "shell.sh"
     exports = [
-        f"export {variable}={shlex.quote(str(own))}\n"
-        for variable, users, own in moves
+        f"export {variable}={shlex.quote(str(private))}\n"
+        for variable, users, private in moves
         if not any(users.is_relative_to(path) for path in allowed)
     ]
     script.write_bytes(os.fsencode("".join(exports)))

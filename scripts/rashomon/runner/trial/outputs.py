@@ -28,7 +28,7 @@ _ROOM_ELSEWHERE = 100_000
 
 @dataclass(frozen=True)
 class Start:
-    """How the agent found things."""
+    """The worktree's state before the agent starts."""
 
     tree: str
     refs: Refs
@@ -111,13 +111,15 @@ def _ignored_now(
     laid_over: other_trees.Linked | None,
 ) -> Listing:
     """A linked worktree is a copy of the project, and only what is ignored in it too is output."""
-    listing = list_ignored(worktree.observer, tops, {one.path for one in linked})
+    ignored_files = list_ignored(worktree.observer, tops, {one.path for one in linked})
     for one in linked:
         if worktree.path in one.path.parents and one != laid_over:
             git = other_trees.linked_git(worktree, one)
             inside = list_ignored(git, ignored_tops(git))
-            listing.update({f"{one.path.relative_to(worktree.path)}/{name}": inside[name] for name in inside})
-    return listing
+            ignored_files.update(
+                {f"{one.path.relative_to(worktree.path)}/{name}": inside[name] for name in inside}
+            )
+    return ignored_files
 
 
 def _elsewhere(env: TrialEnvironment, other: other_trees.OtherTree) -> Elsewhere:

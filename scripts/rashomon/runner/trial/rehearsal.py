@@ -44,9 +44,9 @@ class Rehearsal:
         with tempfile.TemporaryDirectory(dir=self.session.scratch.folder) as folder:
             run, scratch = RunFolder(Path(folder)), replace(self.session.scratch, folder=Path(folder))
             snapshot = take_snapshot(checkout, run.objects, manifest.suite.history, task.start)
-            own = replace(manifest, snapshot=snapshot)
-            session = replace(self.session, run=run, manifest=own, scratch=scratch)
-            with trial_environment(session, own.baseline, task) as env:
+            rehearsed = replace(manifest, snapshot=snapshot)
+            session = replace(self.session, run=run, manifest=rehearsed, scratch=scratch)
+            with trial_environment(session, rehearsed.baseline, task) as env:
                 yield env
 
 

@@ -29,7 +29,7 @@ from rashomon.work.ignored import dependency_folders
 from rashomon.workspace.git import GitError
 
 _NO_COMMITS = CheckResult(CheckStatus.UNSCORED, "it runs git, and the trial's commits cannot be rebuilt")
-# Of this kind because it then counts for either side, wherever the judge decides in the check's place.
+# With a check unscored, the judge decides the pair. This kind of obstacle puts that in doubt whoever wins.
 _NOT_REBUILT = Obstacle(
     ObstacleKind.UNREADABLE_OUTPUT,
     "a check could not be scored on the work as it was rebuilt",
@@ -99,13 +99,13 @@ def rescore_trial(session: Session, job: TrialJob, checks: Sequence[Check]) -> N
 
 
 def _note_unscored(folder: TrialFolder, trial: Trial, task: Task) -> None:
-    """Or a pair that the checks would decide would count as a tie."""
+    """Record an unscored check as an obstacle. Otherwise a pair that it would decide counts as a tie."""
     saved = folder.results()
     statuses = [
         saved[scoring_key(c)].status for c in task.checks if c.objective and c.weight and c.needs_worktree
     ]
     others = tuple(obstacle for obstacle in trial.obstacles if obstacle != _NOT_REBUILT)
-    obstacles = others + (_NOT_REBUILT,) * (CheckStatus.UNSCORED in statuses)
+    obstacles = (*others, _NOT_REBUILT) if CheckStatus.UNSCORED in statuses else others
     if obstacles != trial.obstacles:
         folder.write_trial(replace(trial, obstacles=obstacles))
 

@@ -33,7 +33,7 @@ class Usage:
 
 
 def watching_hooks(env: TrialEnvironment) -> dict[str, list[Any]]:
-    """No event says which instruction file loaded or whose hook ran, so hooks of ours take note."""
+    """No event says which instruction file loaded or whose hook ran, so Rashomon adds hooks that log it."""
     hooks: dict[str, list[Any]] = {}
     for part in env.arm.parts:
         note = {"type": "command", "command": f"cat >> {shlex.quote(_log(env, part).as_posix())}; {SIGN}"}
@@ -62,8 +62,8 @@ def find_usage(env: TrialEnvironment, stream: Stream) -> Usage:
 
 def other_skills(env: TrialEnvironment, stream: Stream) -> tuple[str, ...]:
     """Built-in skills have no folder to announce, so this goes by the calls that succeeded."""
-    own = {name for part in env.arm.parts for name in part.names}
-    return tuple(dict.fromkeys(name for _, name in _skill_calls(stream) if name not in own))
+    tested = {name for part in env.arm.parts for name in part.names}
+    return tuple(dict.fromkeys(name for _, name in _skill_calls(stream) if name not in tested))
 
 
 def _wrong_copy(env: TrialEnvironment, stream: Stream) -> str:
@@ -106,9 +106,11 @@ def _agent(env: TrialEnvironment, part: Part, stream: Stream) -> Uses:
 
 
 def _hook(env: TrialEnvironment, part: Part, stream: Stream) -> Uses:
-    """Ours is set off too where Claude Code ignores the real one, as in a file with a mistake in it."""
-    ignored = not part.unannounced and stream.hooks.only_ours(part.name)
-    return iter([None] * (_log(env, part).exists() and not ignored))
+    """Rashomon's watching hook logs the event even if Claude Code ignores the hook under test, as it does in
+    a file with a mistake. So the log is no proof of use when the watching hook was the only one that ran."""
+    ignored = not part.unannounced and stream.hooks.only_watcher_ran(part.name)
+    if _log(env, part).exists() and not ignored:
+        yield None
 
 
 def _server(env: TrialEnvironment, part: Part, stream: Stream) -> Uses:
@@ -128,7 +130,8 @@ def _instructions(env: TrialEnvironment, part: Part, stream: Stream) -> Uses:
 
 
 def _output_style(env: TrialEnvironment, part: Part, stream: Stream) -> Uses:
-    return iter([None] * (stream.init.get("output_style") == part.name))
+    if stream.init.get("output_style") == part.name:
+        yield None
 
 
 _USES: dict[PartKind, Callable[[TrialEnvironment, Part, Stream], Uses]] = {

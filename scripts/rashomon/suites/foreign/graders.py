@@ -102,9 +102,9 @@ def _tool_used(entry: dict[str, Any], where: str) -> Check:
 def _tool_order(entry: dict[str, Any], where: str) -> Check:
     calls = []
     for key in ("before", "after"):
-        value, place = entry.get(key), f'{where}: "{key}"'
-        spec = value if isinstance(value, dict) else {"tool": text(value, place)}
-        calls.append(_tool(only_keys(spec, ("tool", "input_match"), place), place))
+        value, at_key = entry.get(key), f'{where}: "{key}"'
+        spec = value if isinstance(value, dict) else {"tool": text(value, at_key)}
+        calls.append(_tool(only_keys(spec, ("tool", "input_match"), at_key), at_key))
     tools, shown = zip(*calls)
     return Check("", CheckType.TOOL_ORDER, description=" before ".join(shown), tools=tools)
 

@@ -37,13 +37,13 @@ class InputFiles:
         if not inside(base / name, base):
             return self._withhold(task, written, "it links to a place outside the suite's folder")
         for path in sorted((base / name).rglob("*")) if (base / name).is_dir() else [base / name]:
-            place = path.relative_to(base).as_posix()
+            relative = path.relative_to(base).as_posix()
             if not inside(path, base):
-                self._withhold(task, place, "it links to a place outside the suite's folder")
+                self._withhold(task, relative, "it links to a place outside the suite's folder")
             elif path.is_file() and (reason := objection(path)):
-                self._withhold(task, place, reason)
+                self._withhold(task, relative, reason)
             elif path.is_file():
-                yield from self.make(task, place, read_bytes(path), bool(path.stat().st_mode & 0o100))
+                yield from self.make(task, relative, read_bytes(path), bool(path.stat().st_mode & 0o100))
         return None
 
     def make(self, task: str, written: str, data: bytes, executable: bool = False) -> Iterator[File]:

@@ -93,7 +93,7 @@ def _set(body: str, escape: str, flags: str) -> str:
             else:
                 members += shorthand[1:-1] or _literal(token, flags)
     if members and not shorthands:
-        return f"[{'^' * negated}{members}]"
+        return f"[{'^' if negated else ''}{members}]"
     if body in (r"\s\S", r"\S\s", "^"):
         return "(?s:.)"  # the usual ways to say "anything", kept fast
     # Python cannot nest a negated set in another. A look-ahead does it without backtracking.

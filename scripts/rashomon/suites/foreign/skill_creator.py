@@ -136,9 +136,9 @@ def _files(
     bases = [*home, folder, *([skill] if skill else [])]
     objection = partial(_objection, suite=path, skills=[base for base in bases if child(base, "skill.md")])
     for index, written in enumerate(_one_or_many(entry.get("files"), f'{where}: "files"')):
-        place = f"{where}: files[{index}]"
-        spec = mapping(written, place) if isinstance(written, dict) else {"path": written}
-        name = text(spec.get("path"), f'{place}: "path"')
+        at_file = f"{where}: files[{index}]"
+        spec = mapping(written, at_file) if isinstance(written, dict) else {"path": written}
+        name = text(spec.get("path"), f'{at_file}: "path"')
         if isinstance(spec.get("content"), str):
             yield from inputs.make(task, name, spec["content"].encode("utf-8", "replace"))
         else:
@@ -153,7 +153,7 @@ def _objection(file: Path, suite: Path, skills: Sequence[Path]) -> str:
             top, *rest = (part.lower() for part in file.resolve().relative_to(skill.resolve()).parts)
             if top in ("references", "scripts") or (not rest and top.endswith(".md")):
                 return "it is part of the skill, which the baseline must not see"
-        own = child(skill, "skill.md")
-        if own and own.stat().st_size == file.stat().st_size and own.read_bytes() == file.read_bytes():
+        page = child(skill, "skill.md")
+        if page and page.stat().st_size == file.stat().st_size and page.read_bytes() == file.read_bytes():
             return "it is a copy of the skill, which the baseline must not see"
     return ""

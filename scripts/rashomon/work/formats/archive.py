@@ -52,8 +52,8 @@ class Archive:
     def links(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and the name of each part that this one refers to, by the id that it uses."""
         folder, name = posixpath.split(part)
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        tags = self.tags(listing) if listing in self.names else ()
+        relations = posixpath.join(folder, "_rels", f"{name}.rels")
+        tags = self.tags(relations) if relations in self.names else ()
         return {
             link.get("Id", ""): (
                 link.get("Type", "").rpartition("/")[2],
