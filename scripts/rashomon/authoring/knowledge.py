@@ -12,7 +12,7 @@ from enum import Enum
 from typing import Any
 
 from rashomon.errors import UserError
-from rashomon.instructions.documents import validate
+from rashomon.instructions.documents import TEXT, validate
 
 MOST_ENTRIES = 20
 FIRST_CONFIDENCE = 0.5
@@ -37,13 +37,12 @@ class Feedback(Enum):
     HURT = -0.2
 
 
-_TEXT = {"type": "string", "pattern": r"\S"}
 _COUNT = {"type": "integer", "minimum": 0}
 _RANK = {"confidence": {"type": "number", "minimum": 0, "maximum": 1}, "times_applied": _COUNT}
 # A stored entry is held only to what the rules below depend on.
 _ENTRIES = {
     "type": ["array", "null"],
-    "items": {"type": "object", "required": ["name", "confidence"], "properties": {"name": _TEXT, **_RANK}},
+    "items": {"type": "object", "required": ["name", "confidence"], "properties": {"name": TEXT, **_RANK}},
 }
 _METADATA = {"total_comparisons": _COUNT, "max_entries": {"type": "integer", "minimum": 1}}
 _SECTIONS = {
@@ -119,7 +118,7 @@ def parse_entry(fields: Any, source: str) -> KnowledgeEntry:
         raise UserError(
             f"{source}: give one entry, with either `improvement` or, for an anti-pattern, `why_bad`."
         )
-    texts = dict.fromkeys(["name", "what_to_look_for", kinds[0].advice_field, "learned_from"], _TEXT)
+    texts = dict.fromkeys(["name", "what_to_look_for", kinds[0].advice_field, "learned_from"], TEXT)
     validate(fields, {"required": list(texts), "properties": {**texts, **_RANK}}, source)
     defaults = {"confidence": FIRST_CONFIDENCE, "times_applied": 0}
     missing = {key: value for key, value in defaults.items() if key not in fields}

@@ -9,22 +9,21 @@ from pathlib import Path
 
 from rashomon.authoring.lint import lint_skill
 from rashomon.errors import UserError
-from rashomon.instructions.documents import read_document, validate
+from rashomon.instructions.documents import TEXT, read_document, validate
 from rashomon.instructions.frontmatter import clean_text
 from rashomon.instructions.skill import SKILL_FILE, path_text, read_skill
 from rashomon.model.review import PRIORITIES, Finding, Review, grade
 from rashomon.terminal_text import one_line
 
-_TEXT = {"type": "string", "pattern": r"\S"}
 _FINDING = {
     "type": "object",
     "required": ["pattern", "quote", "problem", "fix"],
     "properties": {
         "pattern": {"enum": list(PRIORITIES)},
-        "file": _TEXT,
-        "quote": _TEXT,
-        "problem": _TEXT,
-        "fix": _TEXT,
+        "file": TEXT,
+        "quote": TEXT,
+        "problem": TEXT,
+        "fix": TEXT,
     },
 }
 FINDINGS_SCHEMA = {

@@ -60,15 +60,9 @@ def _read_rates(path: Path) -> list[Rates]:
     entries = read_json(path)
     if not isinstance(entries, list) or not entries:
         raise UserError(f"{path} must be a JSON list with one {_ENTRY} for each task.")
-    tasks = []
-    for position, entry in enumerate(entries, 1):
-        shares = []
+    for index, entry in enumerate(entries, 1):
         for arm in ("baseline", "candidate"):
             share = entry.get(arm) if isinstance(entry, dict) else None
             if isinstance(share, bool) or not isinstance(share, (int, float)) or not 0 <= share <= 1:
-                raise UserError(
-                    f'{path}, entry {position}: "{arm}" must be a pass rate, a number from 0 to 1.'
-                )
-            shares.append(share)
-        tasks.append(Rates.from_pass_rates(*shares))
-    return tasks
+                raise UserError(f'{path}, entry {index}: "{arm}" must be a pass rate, a number from 0 to 1.')
+    return [Rates.from_pass_rates(entry["baseline"], entry["candidate"]) for entry in entries]

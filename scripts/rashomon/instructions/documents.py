@@ -11,6 +11,7 @@ from rashomon.files import MEGABYTE, parse_json, read_bytes
 from rashomon.instructions.yaml_reader import parse_yaml, refuse_deep
 
 DOCUMENT_LIMIT = 5 * MEGABYTE
+TEXT = {"type": "string", "pattern": r"\S"}  # the schema of a string that is not blank
 
 
 def read_document(path: Path, text_keys: Collection[str] = ()) -> Any:
@@ -33,6 +34,6 @@ def validate(document: Any, schema: Mapping[str, Any], source: str) -> None:
     if error := schema_error(document, schema):
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error.absolute_path)
         message = error.message if len(error.message) < 300 else f"…{error.message[-200:]}"
-        if error.validator_value == r"\S":
+        if error.validator_value == TEXT["pattern"]:
             message = "it is blank"
         raise UserError(f"{source}: {where.lstrip('.') or 'top level'}: {message}.")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from rashomon.model.task import File
-from rashomon.workspace.git import Git, private_git
+from rashomon.workspace.git import Git, nul_joined, private_git
 
 
 def patch(
@@ -36,9 +35,9 @@ def _tree(git: Git, files: Sequence[File], links: Collection[str]) -> str:
         (git.folder / str(number)).write_bytes(file.data)
     numbers = "".join(f"{number}\n" for number in range(len(files)))
     blobs = git.line("hash-object", "-w", "--stdin-paths", stdin=numbers.encode()).split()
-    entries = "".join(f"{_mode(file, links)} {blob}\t{file.path}\0" for file, blob in zip(files, blobs))
+    entries = nul_joined(f"{_mode(file, links)} {blob}\t{file.path}" for file, blob in zip(files, blobs))
     git("read-tree", "--empty")
-    git("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+    git("update-index", "-z", "--index-info", stdin=entries)
     return git.line("write-tree")
 
 

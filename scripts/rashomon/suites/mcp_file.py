@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.errors import UserError
-from rashomon.instructions.documents import read_document, validate
+from rashomon.instructions.documents import TEXT, read_document, validate
 
-_TEXT = {"type": "string", "pattern": r"\S"}
 _SERVER = {
     "type": "object",
     "properties": {
-        "command": _TEXT,
-        "url": _TEXT,
+        "command": TEXT,
+        "url": TEXT,
         "args": {"type": "array", "items": {"type": "string"}},
         **dict.fromkeys(("env", "headers"), {"type": "object", "additionalProperties": {"type": "string"}}),
     },

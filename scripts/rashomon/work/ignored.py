@@ -13,8 +13,7 @@ from pathlib import Path
 from rashomon.claude.sandbox import PLACEHOLDERS
 from rashomon.model.outputs import Change, ChangedFile, Form, source_first
 from rashomon.work.changes import DIFF_LIMIT, changed_files, ordered_diff, size_of, with_empty_index
-from rashomon.workspace.git import Git
-from rashomon.workspace.worktree import nul_joined
+from rashomon.workspace.git import Git, nul_joined
 
 Listing = Mapping[str, tuple[int, int]]  # each file's size and the time of its last change
 

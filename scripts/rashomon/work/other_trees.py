@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,7 +18,7 @@ from rashomon.work.agent_history import (
 )
 from rashomon.work.changes import apply_patch, diff_head, with_empty_index
 from rashomon.work.ignored import ignored_tops, list_ignored
-from rashomon.workspace.git import Git, GitError, private_git
+from rashomon.workspace.git import Git, GitError, literal_pattern, private_git
 from rashomon.workspace.worktree import Worktree, stage_all
 
 _MOST_TREES = 10
@@ -56,7 +55,7 @@ def linked_worktrees(worktree: Worktree, roots: Sequence[Path]) -> list[Linked]:
 def exclude_from_project(worktree: Worktree, linked: Sequence[Linked]) -> None:
     """Otherwise a whole copy of the project, with the instruction in it, would count as new files."""
     inside = (one.path.relative_to(worktree.path) for one in linked if worktree.path in one.path.parents)
-    lines = ("/" + re.sub(r"([*?\[\\])", r"\\\1", path.as_posix()) + "/\n" for path in inside)
+    lines = (f"/{literal_pattern(path.as_posix())}/\n" for path in inside)
     with (worktree.folder / "observer" / "info" / "exclude").open("ab") as exclude:
         exclude.writelines(map(os.fsencode, lines))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rashomon.errors import UserError
-from rashomon.workspace.git import Git, GitError, user_git
+from rashomon.workspace.git import Git, GitError, nul_joined, user_git
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
@@ -91,7 +91,7 @@ def filtered_paths(checkout: Checkout) -> list[str]:
     """The files for which git stores something else than the user sees, such as LFS pointers."""
     if not any(name.endswith(".gitattributes") for name in checkout.entries):
         return []
-    stored = b"".join(os.fsencode(name) + b"\0" for name, entry in checkout.entries.items() if entry.blob)
+    stored = nul_joined(name for name, entry in checkout.entries.items() if entry.blob)
     fields = user_git(checkout.root).records("check-attr", "--stdin", "-z", "filter", stdin=stored)
     return [name for name, value in zip(fields[::3], fields[2::3]) if value not in ("unspecified", "unset")]
 

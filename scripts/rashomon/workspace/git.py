@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -60,6 +61,16 @@ class Git:
     def path(self, name: str) -> Path:
         """Where this repository keeps `name`, such as objects, also in a linked worktree."""
         return (self.folder / self.line("rev-parse", "--git-path", name)).resolve()
+
+
+def nul_joined(names: Iterable[str]) -> bytes:
+    """The input of a command that is given -z."""
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
+
+
+def literal_pattern(path: str) -> str:
+    """The line of an ignore file that matches this path and no other."""
+    return re.sub(r"([*?\[\\])", r"\\\1", path)
 
 
 def user_git(folder: Path) -> Git:

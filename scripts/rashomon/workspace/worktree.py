@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,7 +14,7 @@ from rashomon.claude.sandbox import PLACEHOLDERS
 from rashomon.errors import UserError
 from rashomon.model.snapshot import Snapshot
 from rashomon.system.scratch import remove_tree
-from rashomon.workspace.git import Git, GitError, private_git
+from rashomon.workspace.git import Git, GitError, literal_pattern, nul_joined, private_git
 from rashomon.workspace.snapshot import borrow, lost_objects
 from rashomon.workspace.trial_repository import ORIGIN, copy_objects, create, forget_reflogs, point_refs
 
@@ -97,7 +96,7 @@ class Worktree:
         borrow(self.folder / "observer" / "objects", [self._packed])
         if sandboxed:
             # They appear in each folder from the root down to the one in which the agent starts.
-            start = PurePosixPath("/", re.sub(r"([*?\[\\])", r"\\\1", start_folder))
+            start = PurePosixPath("/", literal_pattern(start_folder))
             patterns = (f"{home / name}\n" for home in (start, *start.parents) for name in PLACEHOLDERS)
             with (self.path / ".git" / "info" / "exclude").open("ab") as exclude:
                 exclude.writelines(map(os.fsencode, patterns))
@@ -141,10 +140,6 @@ class Worktree:
         parent = ["-p", self.snapshot.parent] if self.snapshot.parent else []
         commit = self._git.line("commit-tree", tree, *parent, "-m", _SUBJECT)
         point_refs(self.path / ".git", self.snapshot, commit)
-
-
-def nul_joined(names: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
 def stage_all(git: Git) -> str:

@@ -72,7 +72,7 @@ def _heading(summary: Summary) -> Html:
 
 def _provenance(summary: Summary) -> Html:
     manifest, settings = summary.manifest, summary.manifest.settings
-    sides = (side for pair in summary.all_pairs for side in (pair.baseline, pair.candidate) if side)
+    sides = (side for pair in summary.all_pairs for side in pair.sides)
     unnamed = "not recorded" if any(pair.judgments for pair in summary.all_pairs) else "not asked"
     judge = (", ".join(judge_models(summary)) or unnamed) if settings.judge else "none"
     rows = {

@@ -46,7 +46,7 @@ def _bars(pairs: Sequence[Pair], measure: str, name: str, shape: Callable[[float
 
     def marks() -> Iterator[Html]:
         for (number, side), value in values.items():
-            left = centres[number] - width * (side is Side.BASELINE)
+            left = centres[number] - (width if side is Side.BASELINE else 0)
             title = tag(
                 "title", f"Pair {number}, {side.value}: {'unknown' if value is None else shape(value)}"
             )

@@ -78,7 +78,7 @@ def _models_of(summary: Summary, side: Side) -> str:
 def pair_facts(summary: Summary) -> list[tuple[str, str]]:
     if not summary.tally.pairs:
         return []
-    tried = sum(bool(own.pairs) for own in summary.records.values())
+    tried = sum(bool(tally.pairs) for tally in summary.records.values())
     tasks = f"on {tried} of {counted(len(summary.records), 'task')}"
     winner = "none: the candidate is no worse" if claim(summary.finding).startswith("no worse") else None
     rows = [
@@ -90,10 +90,10 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
     if sum(seen := judge_agreement(summary.pairs)):
         said = [
             f"agreed with the checks in {seen.agreed} of the {counted(sum(seen), 'pair')} they told apart",
-            *[f"disagreed in {seen.disagreed}"] * bool(seen.disagreed),
-            *[f"named no winner in {seen.undecided}"] * bool(seen.undecided),
+            f"disagreed in {seen.disagreed}" if seen.disagreed else "",
+            f"named no winner in {seen.undecided}" if seen.undecided else "",
         ]
-        rows.append(("Judge", "; ".join(said)))
+        rows.append(("Judge", "; ".join(filter(None, said))))
     return rows
 
 
@@ -107,16 +107,16 @@ def pair_remarks(pair: Pair, expects_a_load: bool = True) -> list[str]:
     unchecked = pair.valid and pair.awaits_judge
     unscored = {
         name
-        for scored in filter(None, (pair.baseline, pair.candidate))
+        for scored in pair.sides
         for name, result in scored.results.items()
         if result.status is CheckStatus.UNSCORED
     }
     return [
         *denied,
         *(
-            f"{name} also used {', '.join(own)}"
+            f"{name} also used {', '.join(extra)}"
             for name, trial in sides
-            if (own := _own_models(trial, sides))
+            if (extra := _extra_models(trial, sides))
         ),
         *(["the judge failed, so nothing checked this result"] if unchecked else []),
         *(f"the {name}'s version did not load" for name in unloaded),
@@ -125,7 +125,7 @@ def pair_remarks(pair: Pair, expects_a_load: bool = True) -> list[str]:
     ]
 
 
-def _own_models(trial: Trial, sides: Sequence[tuple[str, Trial]]) -> list[str]:
+def _extra_models(trial: Trial, sides: Sequence[tuple[str, Trial]]) -> list[str]:
     """Beside the run's model, those that only this side used, as when a skill names its own."""
     others = {name for _, other in sides if other is not trial for name in other.models_used}
     return sorted(set(trial.models_used) - others - {trial.model}) if others else []
@@ -153,7 +153,7 @@ def money(spend: Spend) -> str:
 
 
 def models(summary: Summary) -> list[str]:
-    sides = (side for pair in summary.all_pairs for side in (pair.baseline, pair.candidate) if side)
+    sides = (side for pair in summary.all_pairs for side in pair.sides)
     return sorted({side.trial.model for side in sides} - {""})
 
 

@@ -26,7 +26,7 @@ def what_decided(summary: Summary) -> str:
     pair = _key_pairs(summary)[0]
     if pair.basis is not Basis.CHECKS:
         return pair.detail
-    loser, winner = pair.sides[:: 1 if pair.outcome is Outcome.WIN else -1]
+    loser, winner = pair.sides if pair.outcome is Outcome.WIN else reversed(pair.sides)
     failed = [c.id for c in pair.checks if winner.results[c.id].passed and not loser.results[c.id].passed]
     side = Side.BASELINE if pair.outcome is Outcome.WIN else Side.CANDIDATE
     return f"only the {side.value} failed {listed(failed)} ({pair.detail})"

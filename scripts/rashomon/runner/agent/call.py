@@ -45,7 +45,7 @@ class CutByAllowance(Exception):
 
 
 class Partner(Protocol):
-    """Our side of a call that goes on after its prompt."""
+    """Plays the user's side of a call that goes on after its first prompt."""
 
     failure: str  # why it could not play its part, if it could not
     finished: bool  # it has nothing more to say

@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from rashomon.instructions.skill import path_text
 from rashomon.model.outputs import ChangedFile, Commit, Elsewhere, Form, Outputs, source_first
 from rashomon.model.trial import Message
 from rashomon.runner.readers.instruction_changes import withheld
@@ -88,7 +89,7 @@ def collect(env: TrialEnvironment, start: Start, answer: str = "") -> Collected:
     in_tmp, outside = outside_work(env, start.time_ns, answer, not (files or others))
     previews = Previews(worktree, start.tree, lambda data: _holds_secret(env, data))
     outputs = Outputs(
-        tuple(_neutral_file(env, previews.of(file)) for file in files[:MOST_NAMES]),
+        tuple(_scrubbed_file(env, previews.of(file)) for file in files[:MOST_NAMES]),
         max(len(files) - MOST_NAMES, 0),
         tuple(scrubbed(env, line) for line in ref_lines),
         tuple(Commit(scrubbed(env, c.message), tuple(scrubbed(env, f) for f in c.files)) for c in commits),
@@ -124,7 +125,7 @@ def _ignored_now(
 
 def _elsewhere(env: TrialEnvironment, other: other_trees.OtherTree) -> Elsewhere:
     diff = other_trees.diff_of(env.worktree, other).decode("utf-8", "replace")
-    paths = {os.fsencode(path).decode("utf-8", "replace") for path in other.paths}
+    paths = {path_text(path) for path in other.paths}
     files = [file for file in files_in(diff) if file.path in paths]
     parts = [replace(part, text=scrubbed(env, part.text)) for part in sections(files, diff)]
     shown = fitted(parts, _ROOM_ELSEWHERE)
@@ -132,9 +133,9 @@ def _elsewhere(env: TrialEnvironment, other: other_trees.OtherTree) -> Elsewhere
     return Elsewhere(scrubbed(env, other.place), shown, other.delivered, partial)
 
 
-def _neutral_file(env: TrialEnvironment, file: ChangedFile) -> ChangedFile:
+def _scrubbed_file(env: TrialEnvironment, file: ChangedFile) -> ChangedFile:
     # As the saved diff reads, so that a name which is not UTF-8 still finds its part of it.
-    path = scrubbed(env, os.fsencode(file.path).decode("utf-8", "replace"))
+    path = scrubbed(env, path_text(file.path))
     # A text's hash can differ with the trial's folder, and the diff holds its content anyway.
     fingerprint = "" if file.form is Form.TEXT else file.fingerprint
     return replace(file, path=path, text=scrubbed(env, file.text), fingerprint=fingerprint)
