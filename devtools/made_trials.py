@@ -41,8 +41,10 @@ def run_pairs(
 def task(rates: Rates, *, cost_ratio: float = 1.0, invalid: float = 0.0) -> Task:
     def play(dice: random.Random) -> tuple[ScoredTrial, ScoredTrial]:
         roll = dice.random()
-        baseline = made_trial(roll >= rates.win, Side.BASELINE, cost_usd=_cost(dice))
-        candidate = made_trial(roll < 1 - rates.loss, Side.CANDIDATE, cost_usd=cost_ratio * _cost(dice))
+        both_fail = rates.win <= roll < rates.win + rates.both_fail
+        baseline = made_trial(roll >= rates.win and not both_fail, Side.BASELINE, cost_usd=_cost(dice))
+        solved = roll < 1 - rates.loss and not both_fail
+        candidate = made_trial(solved, Side.CANDIDATE, cost_usd=cost_ratio * _cost(dice))
         return ScoredTrial(Trial(Ending.API)) if dice.random() < invalid else baseline, candidate
 
     return play

@@ -13,6 +13,7 @@ from rashomon.audit.search import SEARCH
 from rashomon.audit.state import AuditStatus
 from rashomon.audit.study import Audit
 from rashomon.model.done import Done
+from rashomon.model.item import ItemKind
 from rashomon.model.pair import Outcome
 from rashomon.model.steps import EVIDENCE, PairPlan
 from rashomon.model.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Side, Trial
@@ -78,9 +79,89 @@ def test_a_lost_task_leads_to_a_second_proposal_on_fresh_pairs():
     same = set(range(6))
     runs = runs_of(agent(lambda task, has: bool(has & same)), 10, skills=10, tasks=1)
     run = next(run for run in runs if run.confirmed and run.state.put_back)
-    evidence = audit_of(0).evidence(run.pairs)
+    evidence = audit_of(0, skills=10, tasks=1).evidence(run.pairs)
     assert {pair.plan.stage for pair in evidence} == {RETEST} and len(evidence) > 20
     assert not {int(item.name) for item in run.state.put_back} & run.removed
+
+
+def test_a_second_proposal_is_not_tested_on_the_draw_of_tasks_that_shaped_it():
+    same = set(range(6))
+    runs = runs_of(agent(lambda task, has: task > 0 or bool(has & same)), 4, skills=8, tasks=12)
+    retested = [run for run in runs if run.state.put_back]
+    for run in retested:
+        first, second = ([p.plan.task for p in run.pairs if p.plan.stage == s] for s in (EVIDENCE, RETEST))
+        assert first[:6] != second[:6]
+    assert retested
+
+
+def changed(study, numbers, **fields):
+    items = (replace(item, **fields) if int(item.name) in numbers else item for item in study.manifest.items)
+    return Audit(replace(study.manifest, items=tuple(items)))
+
+
+class Sections(Audit):
+    """Its items are sections, and are taken out of an arm as the made-up agent expects."""
+
+    def arm(self, plan, side):
+        return audit_of(0, skills=len(self.manifest.items)).arm(plan, side)
+
+
+def sections(count, tasks):
+    return Sections(changed(audit_of(0, count, tasks), range(count), kind=ItemKind.SECTION).manifest)
+
+
+def test_a_section_goes_only_if_it_hurts():
+    run = play(sections(4, tasks=3), agent(lambda task, has: [0 in has, 1 not in has, 1][task]))
+    assert verdicts(run) == ["helps", "hurts", "untested", "untested"]
+    assert run.confirmed and run.removed == {1}
+    assert play(sections(4, tasks=3), agent(lambda *_: 1)).state.status is AuditStatus.NOTHING_TO_REMOVE
+
+
+@pytest.mark.parametrize("study", [audit_of(0, skills=4, tasks=3), sections(4, tasks=3)])
+def test_checks_that_fail_in_every_trial_measure_nothing(study):
+    run = play(study, agent(lambda *_: 0))
+    assert (run.state.status, run.removed, len(run.pairs)) == (AuditStatus.NOT_MEASURED, set(), 9)
+
+
+def test_no_worse_is_not_confirmed_beside_a_task_that_both_sets_always_fail():
+    run = play(audit_of(0, skills=4, tasks=3), agent(lambda task, has: task > 0))
+    assert (run.state.status, run.removed) == (AuditStatus.NOT_MEASURED, set())
+
+
+def test_a_skill_that_loads_only_where_both_sides_fail_is_untested():
+    trial = agent(
+        lambda task, has: [0, 1 not in has, 1][task], lambda task, skill: (skill == 0) == (task == 0)
+    )
+    run = play(audit_of(0, skills=3, tasks=3), trial)
+    assert verdicts(run) == ["untested", "hurts", "no-sign"] and run.confirmed and run.removed == {1, 2}
+
+
+def test_keeping_an_item_later_tests_the_rest_afresh_and_does_not_search_again():
+    steady, study = agent(lambda *_: 1), audit_of(0, skills=4, tasks=3)
+    run = play(study, steady)
+    for kept in ({0}, {0, 1}):
+        before, run = run, play(changed(study, kept, kept=True), steady, run.pairs)
+        new = [pair for pair in run.pairs if pair not in before.pairs]
+        assert run.confirmed and run.removed == {0, 1, 2, 3} - kept and verdicts(run) == ["no-sign"] * 4
+        assert new == list(run.state.test.pairs) and len(new) == study.ties_to_confirm()
+        assert all("skill 0" in side.trial.used for pair in new for side in pair.sides)
+
+
+def test_keeping_an_item_that_was_not_proposed_costs_nothing_and_keeping_all_that_were_ends_the_audit():
+    trial, study = agent(lambda task, has: task > 0 or 0 in has), audit_of(0, skills=3, tasks=3)
+    run = play(study, trial)
+    for kept, status in (({0}, AuditStatus.CONFIRMED), ({1, 2}, AuditStatus.NOTHING_TO_REMOVE)):
+        again = play(changed(study, kept, kept=True), trial, run.pairs)
+        assert (again.state.status, again.pairs) == (status, run.pairs)
+
+
+def test_an_item_that_hurts_can_be_kept_in_the_middle_of_the_search():
+    trial, study = agent(lambda task, has: [0 in has, 1 not in has, 1][task]), audit_of(0, skills=4, tasks=3)
+    searched = [pair for pair in play(study, trial).pairs if pair.plan.stage == SEARCH][:-2]
+    run = play(changed(study, {1}, kept=True), trial, searched)
+    later = [pair for pair in run.pairs if pair not in searched]
+    assert 1 not in run.removed and later
+    assert all("skill 1" in side.trial.used for pair in later for side in pair.sides)
 
 
 def test_items_that_are_needed_together_both_stay():

@@ -10,7 +10,7 @@ from devtools.harbour import listed_skill
 from devtools.scripted import Reply, call
 from support import FAST, trials
 
-DATUM, ALSO_DATUM, NO_UNITS = "Name the datum.", "Say what heights refer to.", "Leave out the units."
+DATUM, NO_UNITS = "Name the datum.", "Leave out the units."
 TASKS = [
     {
         "id": "height",
@@ -38,21 +38,21 @@ def agent(request):
     wanted = [listed_skill(request, f"({name})") for name in dict.fromkeys(offered)]
     if request.step < len(wanted):
         return call("Skill", skill=wanted[request.step])
-    datum = " above datum" * (DATUM in request.text or ALSO_DATUM in request.text)
+    datum = " above datum" * (DATUM in request.text)
     return Reply(f"I looked it up. It is 4{' metres' * (NO_UNITS not in request.text)}{datum}.")
 
 
 @pytest.mark.slow
-def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(world):
-    kept = f"\ufeff# Harbour\r\n\r\n## Heights\r\n\r\n{ALSO_DATUM}\r\n\r\n"
+def test_a_library_and_a_claude_md_are_pruned_of_what_was_put_to_the_test(world):
+    kept = "\ufeff# Harbour\r\n\r\n## Data\r\n\r\nNever run migrations against production.\r\n\r\n"
     kept += "## Safety\r\n\r\nNever push. Use /polite.\r\n\r\n"
     world.commit(
         {
             **skill("datum", "tides", DATUM),
-            **skill("terse", "berths", NO_UNITS),
+            **skill("brief", "berths", "Be brief."),
             **skill("polite", "tides", "Be polite."),
             **skill("payroll", "wages", "Round up."),
-            "CLAUDE.md": f"{kept}## History <b>\r\n\r\nFounded in 1850.".encode(),
+            "CLAUDE.md": f"{kept}## Units <b>\r\n\r\n{NO_UNITS}".encode(),
             "suite.json": json.dumps({"tasks": TASKS}),
         }
     )
@@ -65,13 +65,9 @@ def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(w
 
     verdicts, proposal = {item["name"]: item["verdict"] for item in result["items"]}, result["proposal"]
     assert (result["exit"], proposal["confirmed"]) == (0, True)
-    assert set(proposal["remove"]) - {"datum", "CLAUDE.md#Heights"} == {
-        "terse",
-        "polite",
-        "CLAUDE.md#History <b>",
-    }
-    assert not {"datum", "CLAUDE.md#Heights"} <= set(proposal["remove"])
-    assert (verdicts["terse"], verdicts["polite"], verdicts["payroll"]) == ("hurts", "no-sign", "untested")
+    assert set(proposal["remove"]) == {"brief", "polite", "CLAUDE.md#Units <b>"}
+    assert (verdicts["CLAUDE.md#Units <b>"], verdicts["polite"]) == ("hurts", "no-sign")
+    assert verdicts["payroll"] == verdicts["CLAUDE.md#Data"] == "untested"
     assert result["trials"] <= len(trials(world)) and all("Never push." in r.text for r in trials(world))
     assert world.json("rescore", result["run"])["proposal"] == proposal
     assert world.git("status", "--porcelain") == ""
@@ -80,14 +76,28 @@ def test_a_library_and_a_claude_md_are_pruned_and_one_of_two_alike_items_stays(w
         world.rashomon("report", result["run"], "--format", f).stdout for f in ("text", "markdown")
     )
     assert text.startswith("Remove 2 of 4 skills and 1 of 3 sections: ") and "no task tries" in text
-    assert re.search(r"^payroll +untested +0 of \d+ ", text, re.MULTILINE) and "| terse | hurts |" in markdown
+    assert (
+        re.search(r"^payroll +untested +0 of \d+ ", text, re.MULTILINE) and "| polite | no-sign |" in markdown
+    )
     assert "Text that stays still names polite." in text
     page = Path(result["report"]).read_text()
     assert "did not load" not in text and "How the evidence grew" not in page
-    assert (
-        page.count('<svg class="estimate') == 5 and "History &lt;b&gt;" in page and "History <b>" not in page
+    assert page.count('<svg class="estimate') == 4 and "Units &lt;b&gt;" in page and "Units <b>" not in page
+
+    assert world.json("resume", result["run"], "--keep-item", "polit")["exit"] == 2
+    searched = sorted(Path(result["run"]).glob("pairs/search-*"))
+    result = world.json("resume", result["run"], "--keep-item", "polite")
+    assert (result["status"], set(result["proposal"]["remove"])) == (
+        "confirmed",
+        {"brief", "CLAUDE.md#Units <b>"},
     )
+    assert sorted(Path(result["run"]).glob("pairs/search-*")) == searched
+    assert [item["name"] for item in result["items"] if item["kept"]] == ["polite", "CLAUDE.md#Safety"]
 
     assert world.run("sh", "-c", result["next_step"].split("`")[1], cwd=world.tmp).returncode == 0
-    assert sorted(path.name for path in (world.repo / ".claude/skills").iterdir()) == ["datum", "payroll"]
+    assert sorted(path.name for path in (world.repo / ".claude/skills").iterdir()) == [
+        "datum",
+        "payroll",
+        "polite",
+    ]
     assert (world.repo / "CLAUDE.md").read_bytes() == kept.encode()

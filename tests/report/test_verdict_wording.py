@@ -68,21 +68,55 @@ def test_an_inconclusive_run_says_how_it_leans_and_what_would_settle_it(report):
 
 
 def test_only_a_confirmed_result_says_to_do_without(report):
-    first, confirmed = report("FFF"), report("F" * 18, settings=CONFIRM)
+    first, confirmed = report("TTT"), report("T" * 18, settings=CONFIRM)
     assert first["recommendation"] == confirmed["recommendation"] == "reject"
     assert first["reason"].startswith("No benefit seen") and "51% of the time" in first["reason"]
-    assert "without it" not in first["text"] + report("TTT")["text"]
-    assert confirmed["next_step"] == "Do without it."
+    assert "without it" not in first["text"]
+    assert confirmed["next_step"].endswith("do without it.")
     assert "rules out a net gain or loss of more than 20 pairs in 100" in confirmed["reason"]
 
 
-@pytest.mark.parametrize("outcomes", ["LLL", "F" * 18, "WWW"])
+@pytest.mark.parametrize("outcomes", ["LLL", "T" * 18, "WWW"])
 def test_against_another_model_the_instruction_alone_is_neither_faulted_nor_praised(report, outcomes):
     confirmed = {"settings": CONFIRM} if len(outcomes) > 3 else {}
     result = report(outcomes, baseline=Arm("no skill on opus", model="opus"), **confirmed)
     assert "models differ too" in result["reason"]
     assert result["next_step"].startswith("Ship it" if outcomes == "WWW" else "Keep opus")
     assert not re.search("Harm|rashomon blame|did not help|Do without", result["text"])
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "check_named"), [("FFF", True), ("F" * 18, True), ("TTT" + "F" * 21, False)]
+)
+def test_ties_in_which_both_failed_do_not_ship_an_agent_that_gives_up_sooner(report, outcomes, check_named):
+    confirming = {"settings": Settings(confirm=True, max_pairs=len(outcomes))} if len(outcomes) > 3 else {}
+    result = report(outcomes, {"cost_usd": 0.002}, suite=Suite(TASKS[:1]), **confirming)
+    assert (result["cause"], result["cheaper"], result["no_worse"]) == ("failing-checks", False, False)
+    assert (
+        "both sides failed the checks" in result["reason"]
+        and result["outcomes"][-1]["doubt"] == "both-failed"
+    )
+    assert ("'tests' failed in every trial" in result["reason"]) == check_named
+
+
+@pytest.mark.parametrize(("pairs", "loaded"), [(6, 0), (18, 3)])
+def test_a_skill_that_seldom_loads_confirms_nothing(tmp_path, pairs, loaded):
+    def work(plan, side):
+        return {"loaded": plan.slot < loaded} if side is Side.CANDIDATE else {}
+
+    result = run_json("report", make_run(tmp_path, "T" * pairs, work=work, settings=CONFIRM).path)
+    assert (result["finished"], result["cause"], result["strength"]) == (True, "not-loaded", "indicative")
+    assert not any("Confirmed" in note for note in result["notes"])
+
+
+def test_a_judgment_does_not_outlive_the_trial_that_it_was_about(tmp_path):
+    folder = make_run(tmp_path, "D")
+    (judged,) = load_pairs(folder, folder.manifest())
+    redone = folder.side(judged.plan, Side.CANDIDATE)
+    for change in ({"answer": "Another answer."}, {"diff_digest": "other work"}):
+        redone.write_trial(replace(judged.candidate.trial, **change))
+        (pair,) = load_pairs(folder, folder.manifest())
+        assert (judged.basis, pair.outcome, pair.judgments) == ("disputed", "pending", ())
 
 
 def test_tasks_that_are_too_easy_point_to_mining(report):

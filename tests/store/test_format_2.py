@@ -65,7 +65,18 @@ def verdict(result, written):
     }
 
 
-@pytest.mark.parametrize("name", RUNS)
+def test_an_audit_no_longer_advises_removing_a_section_that_nothing_exercised(world):
+    folder = copy_of(world, "audit")
+    written = json.loads((folder / "result.json").read_bytes())
+    assert written["proposal"]["remove"] == ["terse", "CLAUDE.md#History"]
+    result = world.json("report", folder)
+    assert (result["status"], result["trials"]) == ("unfinished", written["trials"])
+    assert (result["proposal"]["remove"], result["proposal"]["patch"]) == (["terse"], None)
+    assert any("CLAUDE.md#History, which must stay" in note for note in result["notes"])
+    assert written.keys() <= result.keys() and "rashomon resume" in result["next_step"]
+
+
+@pytest.mark.parametrize("name", [name for name in RUNS if name != "audit"])
 def test_a_run_gives_the_verdict_and_every_field_that_it_gave_when_written(world, name):
     folder = copy_of(world, name)
     assert json.loads((folder / "run.json").read_bytes())["format"] == 2

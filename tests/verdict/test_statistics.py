@@ -196,6 +196,11 @@ def test_power_refuses_rates_that_are_not_shares(options):
     assert code == 2
 
 
+def test_power_knows_that_ties_in_which_both_sides_fail_show_nothing():
+    both_pass, both_fail = (power([Rates.from_pass_rates(rate, rate)], 18, 0.2) for rate in (1, 0))
+    assert (both_pass.same, both_fail.same, both_fail.unknown) == (1, 0, 1)
+
+
 def test_a_replay_draws_only_suites_that_gain(tmp_path):
     rows = [f"m,t{n},0,3,{3 * (n == 0)},3" for n in range(8)]
     head = "model,task,passed_without,trials_without,passed_with,trials_with"

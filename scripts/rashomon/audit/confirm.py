@@ -22,12 +22,18 @@ _TASK_IS_LOST = 10.0  # such as four losses in a row
 _TASK_MAY_BE_LOST = 3.0  # such as two
 
 
+def in_round(stage: str, number: int) -> str:
+    """A round is a proposal with its tests and checks. Another begins if a proposed item has to stay."""
+    return stage if number == 1 else f"{stage}{number}"
+
+
 @dataclass(frozen=True)
 class Confirmation:
     """The baseline is the full set, and the candidate lacks `removed`."""
 
     goal: Goal
-    stage: str
+    stage: str  # EVIDENCE or RETEST
+    round: int
     removed: tuple[Item, ...]
     pairs: Sequence[Pair]
 
@@ -78,4 +84,4 @@ class Confirmation:
             end = next(iter(self.goal.looks_after(done)), done)
             wave = [PairPlan(slot, 0, self.goal.task_at(slot)) for slot in range(done, end)]
         removed = tuple(item.span for item in self.removed)
-        return [replace(plan, stage=self.stage, removed=removed) for plan in wave]
+        return [replace(plan, stage=in_round(self.stage, self.round), removed=removed) for plan in wave]

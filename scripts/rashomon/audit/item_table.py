@@ -38,14 +38,14 @@ def item_table(state: AuditState) -> Table:
         (
             item.name,
             verdicts[item.name].value,
-            f"{own.loaded} of {own.offered}" if own.offered else "",
+            f"{record.loaded} of {record.offered}" if record.offered else "",
             f"{tokens(item.size):,}",
             f"{tokens(item.always_sent):,}",
             _decision(state, item),
         )
-        for item, own in zip(items, records)
+        for item, record in zip(items, records)
     ]
-    estimates = [_estimate(own, verdicts[item.name]) for item, own in zip(items, records)]
+    estimates = [_estimate(record, verdicts[item.name]) for item, record in zip(items, records)]
     header = ("Item", "Verdict", "Loaded", "Tokens", "In every request", "Proposal")
     return Table("The items", header, rows, estimates, _CAPTION)
 
@@ -63,15 +63,15 @@ def free_json(item: Item) -> dict[str, Any]:
 
 
 def item_json(state: AuditState, item: Item) -> dict[str, Any]:
-    own, verdict = _record(state, item), state.search.verdicts[item.name]
-    estimate = _estimate(own, verdict)
+    record, verdict = _record(state, item), state.search.verdicts[item.name]
+    estimate = _estimate(record, verdict)
     return {
         **free_json(item),
         "verdict": verdict.value,
         "decision": _decision(state, item),
-        "load_rate": own.loaded / own.offered if own.offered else None,
+        "load_rate": record.loaded / record.offered if record.offered else None,
         "effect": estimate and {"estimate": estimate.value, "low": estimate.low, "high": estimate.high},
-        "tasks": {task: record._asdict() for task, record in own.tasks.items() if own.loads[task]},
+        "tasks": {task: tally._asdict() for task, tally in record.tasks.items() if record.loads[task]},
     }
 
 
@@ -79,35 +79,37 @@ def _record(state: AuditState, item: Item) -> Record:
     return state.search.records.get(item.name) or Record()
 
 
-def _estimate(own: Record, verdict: ItemVerdict) -> Estimate | None:
+def _estimate(record: Record, verdict: ItemVerdict) -> Estimate | None:
     if verdict is ItemVerdict.UNTESTED:
         return None
-    return Estimate(own.total.net or 0.0, *rough_interval(own.total), _TONES.get(verdict, "even"))
+    return Estimate(record.total.net or 0.0, *rough_interval(record.total), _TONES.get(verdict, "even"))
 
 
 def _decision(state: AuditState, item: Item) -> str:
-    own, verdict = _record(state, item), state.search.verdicts[item.name]
+    record, verdict = _record(state, item), state.search.verdicts[item.name]
     if item in state.remove:
-        return f"remove: {_clearest(own, -1)}" if verdict is ItemVerdict.HURTS else "remove"
+        return f"remove: {_clearest(record, -1)}" if verdict is ItemVerdict.HURTS else "remove"
     if item.kept:
         return "keep: --keep-item"
     if item in state.put_back:
         return "keep: a task was lost without it"
     if verdict is ItemVerdict.HELPS:
-        return f"keep: {_clearest(own, 1)}"
+        return f"keep: {_clearest(record, 1)}"
     if verdict is not ItemVerdict.UNTESTED:
         return (
-            f"keep: it may help; {_clearest(own, 1)}" if state.search.hints_at_help(item) else "keep for now"
+            f"keep: it may help; {_clearest(record, 1)}"
+            if state.search.hints_at_help(item)
+            else "keep for now"
         )
-    if own.loaded:
-        return f"keep: loaded fewer than {FEWEST_LOADS} times"
-    return (
-        "keep: never loaded" + ", and has no room for its description" * item.no_room
-        if own.offered
-        else "keep"
-    )
+    if not record.offered:
+        return "keep"
+    if not record.loaded:
+        return "keep: never loaded" + (", and has no room for its description" if item.no_room else "")
+    if item.kind is ItemKind.SECTION:
+        return "keep: no task is known to call for it"
+    return f"keep: loaded fewer than {FEWEST_LOADS} times"
 
 
-def _clearest(own: Record, sign: int) -> str:
-    task, record = max(own.tasks.items(), key=lambda entry: sign * (entry[1].wins - entry[1].losses))
-    return f"{f'won {record.wins}' if sign > 0 else f'lost {record.losses}'} of {record.pairs} on {task}"
+def _clearest(record: Record, sign: int) -> str:
+    task, tally = max(record.tasks.items(), key=lambda entry: sign * (entry[1].wins - entry[1].losses))
+    return f"{f'won {tally.wins}' if sign > 0 else f'lost {tally.losses}'} of {tally.pairs} on {task}"

@@ -68,6 +68,8 @@ def reach(manifest: Manifest) -> Iterator[str]:
             f"{_MOST_SKILLS_A_TASK_LOADS} skills, at least {skills - reached} of the {skills} will be "
             "`untested`, and stay. Add tasks for them, or audit a part of the library at a time."
         )
+    if len(varied) > skills:
+        yield "A section goes only if it `hurts`, since no trial shows whether a task called for it."
     margin = f"{100 * manifest.settings.margin:g} pairs in 100"
     if ties := study.ties_to_confirm():
         yield (

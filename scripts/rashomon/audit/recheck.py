@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from rashomon.audit.confirm import RETEST, Confirmation
+from rashomon.audit.confirm import RETEST, Confirmation, in_round
 from rashomon.audit.search import Search
 from rashomon.model.goal import draw
 from rashomon.model.item import Item
@@ -37,7 +37,7 @@ class Recheck:
     def __init__(self, search: Search, tested: Confirmation, pairs: Sequence[Pair]) -> None:
         self._search, self._tested, self._unread = search, tested, pairs
         self._new_slots = count(max((pair.plan.slot for pair in pairs), default=-1) + 1)
-        self._stage = LAST_CHECK if tested.stage == RETEST else RECHECK
+        self._stage = in_round(LAST_CHECK if tested.stage == RETEST else RECHECK, tested.round)
         self.wave: list[PairPlan] = []
         self.found: list[tuple[str, list[Item]]] = []  # a lost task, and items that are enough to mend it
         with suppress(_NotPlayed):
@@ -52,7 +52,7 @@ class Recheck:
             while len(self.found) < _MOST_HUNTS and (suspects := self._suspects(task) or self._removed()):
                 if sum(self._gains([(task, suspects)] * _PAIRS_TO_SEE_THE_LOSS)) < 2:
                     break
-                if self._stage == LAST_CHECK:  # there is no third proposal to narrow them down for
+                if self._tested.stage == RETEST:  # there is no third proposal to narrow them down for
                     self.found.append((task, suspects))
                     return
                 self.found.append((task, self._narrowed(task, suspects)))

@@ -59,41 +59,36 @@ class Record:
 
     def evidence(self, verdict: ItemVerdict, suite_size: int) -> float:
         """An e-value against "on no task does it help" (or hurt)."""
-        tallies = [own.mirrored if verdict is ItemVerdict.HURTS else own for own in self.tasks.values()]
+        tallies = [tally.mirrored if verdict is ItemVerdict.HURTS else tally for tally in self.tasks.values()]
         share, (money, small_stake) = prior_share(suite_size), _ON_EVERY_TASK
-        return money * math.prod(_wealth(own, small_stake) for own in tallies) + sum(
-            money * math.prod(1 - share + share * _wealth(own, stake) for own in tallies)
+        return money * math.prod(_wealth(tally, small_stake) for tally in tallies) + sum(
+            money * math.prod(1 - share + share * _wealth(tally, stake) for tally in tallies)
             for money, stake in _ON_A_FEW_TASKS
         )
 
 
 @lru_cache(maxsize=65536)
-def _after(own: Tally | None, score: int) -> Tally:
-    return (own or Tally()).plus(score > 0, score == 0, score < 0)
+def _after(tally: Tally | None, score: int) -> Tally:
+    return (tally or Tally()).plus(score > 0, score == 0, score < 0)
 
 
 def prior_share(suite_size: int) -> float:
     return _TASKS_PER_ITEM / (_TASKS_PER_ITEM + suite_size - 1)
 
 
-def _wealth(own: Tally, stake: float) -> float:
-    return (1 + stake) ** own.wins * (1 - stake) ** own.losses
+def _wealth(tally: Tally, stake: float) -> float:
+    return (1 + stake) ** tally.wins * (1 - stake) ** tally.losses
 
 
-def verdicts(views: Sequence[Mapping[str, Record]], suite_size: int) -> dict[str, ItemVerdict]:
-    """Each view has a record for every item, and a claim must stand in all. The first tells what loaded."""
-    records = views[0]
+def effects(views: Sequence[Mapping[str, Record]], suite_size: int) -> dict[str, ItemVerdict]:
+    """The items that help or hurt. Each view has a record for every item, and a claim must stand in all."""
     claims = {
         (name, claim): min(view[name].evidence(claim, suite_size) for view in views)
-        for name in records
+        for name in views[0]
         for claim in (ItemVerdict.HELPS, ItemVerdict.HURTS)
     }
     ranked = sorted(claims, key=claims.__getitem__, reverse=True)
-    found = dict(reversed(ranked[: discoveries([claims[claim] for claim in ranked])]))
-    return {
-        name: found.get(name, ItemVerdict.NO_SIGN if record.loaded >= FEWEST_LOADS else ItemVerdict.UNTESTED)
-        for name, record in records.items()
-    }
+    return dict(reversed(ranked[: discoveries([claims[claim] for claim in ranked])]))
 
 
 def discoveries(descending: Sequence[float]) -> int:
@@ -109,10 +104,10 @@ def wins_for_a_verdict(items: int, suite_size: int) -> int:
     return next(wins for wins, value in enumerate(evidence) if value >= 2 * items * THRESHOLD)
 
 
-def rough_interval(own: Tally) -> Interval:
+def rough_interval(tally: Tally) -> Interval:
     """About 95% for the net win rate, for display. Half a win and half a loss are added, so that a short
     unbroken record does not look certain."""
-    wins, losses, pairs = own.wins + 0.5, own.losses + 0.5, own.pairs + 2
+    wins, losses, pairs = tally.wins + 0.5, tally.losses + 0.5, tally.pairs + 2
     net = (wins - losses) / pairs
     reach = 1.96 * math.sqrt(((wins + losses) / pairs - net**2) / pairs)
     return Interval(max(-1.0, net - reach), min(1.0, net + reach))

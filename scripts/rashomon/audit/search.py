@@ -6,15 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rashomon.audit.screening import (
-    FEWEST_LOADS,
-    ItemVerdict,
-    Record,
-    verdicts,
-)
+from rashomon.audit.screening import FEWEST_LOADS, ItemVerdict, Record, effects
 from rashomon.audit.suspects import Chances, chances
 from rashomon.model.goal import Goal, draw
-from rashomon.model.item import Item
+from rashomon.model.item import Item, ItemKind
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Side
@@ -66,7 +61,9 @@ class Search:
         return self._records(self.sound)
 
     def _records(self, pairs: Sequence[Pair]) -> dict[str, Record]:
-        varied = {item.span: (item, Record()) for item in self.items if not item.kept}
+        # An item that the user kept later, on resuming, still has the record of its pairs.
+        lacked = {span for pair in self.pairs for side in Side for span in pair.plan.removed_from(side)}
+        varied = {item.span: (item, Record()) for item in self.items if not item.kept or item.span in lacked}
         for pair in pairs:
             baseline_lacks, candidate_lacks = (set(pair.plan.removed_from(side)) for side in Side)
             only_there = (candidate_lacks - baseline_lacks, baseline_lacks - candidate_lacks)
@@ -83,8 +80,27 @@ class Search:
         views = [self.records]
         if any(pair.doubt and pair.winner for pair in valid):
             views.append(self._records(valid))
-        found = verdicts(views, len(self.goal.tasks))
-        return {item.name: found.get(item.name, ItemVerdict.UNTESTED) for item in self.items}
+        found = effects(views, len(self.goal.tasks))
+        return {
+            item.name: found.get(
+                item.name, ItemVerdict.NO_SIGN if self.exercised(item) else ItemVerdict.UNTESTED
+            )
+            for item in self.items
+        }
+
+    def exercised(self, item: Item) -> bool:
+        """Whether trials put the item to the test, so that it means something if it showed no sign of help.
+
+        A skill loads when the agent finds it relevant. A section reaches the agent with its whole file, on
+        any task, so its loading does not show that a task ever called for it.
+        """
+        record = self.records.get(item.name, Record())
+        return item.kind is ItemKind.SKILL and record.loaded >= FEWEST_LOADS
+
+    @cached_property
+    def removable(self) -> list[Item]:
+        """The rest stay, whatever any pair shows."""
+        return [i for i in self.items if not i.kept and self.verdicts[i.name] is not ItemVerdict.UNTESTED]
 
     @cached_property
     def _chances(self) -> Chances:
@@ -101,7 +117,7 @@ class Search:
         """The items to remove."""
         return tuple(
             item
-            for item in self.items
+            for item in self.removable
             if self.verdicts[item.name] is ItemVerdict.HURTS
             or (self.verdicts[item.name] is ItemVerdict.NO_SIGN and not self.hints_at_help(item))
         )
@@ -142,7 +158,9 @@ class Search:
         outcomes = [pair.outcome for pair in self.pairs if pair.valid and pair.plan.task == task]
         open_records = {item.name: self.records[item.name] for item in self._open}
         loading = [record for record in open_records.values() if record.loads.get(task)]
-        if len(outcomes) < _MOST_PAIRS_TO_SEE_A_LOAD and any(own.loaded < FEWEST_LOADS for own in loading):
+        if len(outcomes) < _MOST_PAIRS_TO_SEE_A_LOAD and any(
+            record.loaded < FEWEST_LOADS for record in loading
+        ):
             return 1.0
         suspects = self._chances.by_task.get(task, {})
         likeliest = max((chance for (name, _), chance in suspects.items() if name in open_records), default=0)
@@ -153,7 +171,7 @@ class Search:
         return worth / (1 + len(outcomes)) ** 2
 
     def _plan(self, slot: int, task: str) -> PairPlan:
-        harmful = [item.span for item in self.items if self.verdicts[item.name] is ItemVerdict.HURTS]
+        harmful = [item.span for item in self.removable if self.verdicts[item.name] is ItemVerdict.HURTS]
         lacks = {side: list(harmful) for side in Side}
         for item in self._open:
             lacks[list(Side)[draw(self.goal.seed, SEARCH, slot, item.name) % 2]].append(item.span)

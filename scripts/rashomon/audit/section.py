@@ -24,7 +24,7 @@ from rashomon.report.section import Section, Statement, Table
 from rashomon.report.sentences.caveats import evidence_caveats
 from rashomon.report.sentences.qualifiers import time_limit
 from rashomon.report.sentences.sizes import size_facts
-from rashomon.report.sentences.wording import record
+from rashomon.report.sentences.wording import record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed
 
@@ -114,7 +114,13 @@ class AuditSection(Section):
         return rows
 
     def caveats(self) -> list[str]:
-        return list(_caveats(self.summary, self._state)) if self.summary.finished else []
+        lines = list(_caveats(self.summary, self._state)) if self.summary.finished else []
+        if withdrawn := [item.name for item in self._state.withdrawn]:
+            lines.append(
+                f"An earlier proposal removed {listed(withdrawn, 10)}, which must stay. "
+                "Its pairs do not count for any other proposal."
+            )
+        return lines
 
     def json(self) -> dict[str, Any]:
         state, manifest = self._state, self.summary.manifest
@@ -139,19 +145,17 @@ class AuditSection(Section):
 
 def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
     items, verdicts = summary.manifest.items, state.search.verdicts
-    if state.remove:
+    if any(verdicts[item.name] is ItemVerdict.NO_SIGN for item in state.remove):
         yield (
-            "A rule can guard against something that no task tries, and then it shows no sign of helping. "
-            "Read what would go, and keep any such rule with --keep-item."
+            "A skill that loaded can still hold a rule against something that no task tries. Read what would "
+            f"go. {run_command(summary, 'resume', '--keep-item NAME')} keeps an item and retests the rest."
         )
-    if any(item.kind is ItemKind.SECTION for item in state.remove):
-        yield "A section counts as tested whenever its file loads. No trial shows whether a task needed it."
     if named := _still_named(summary, state):
         yield f"Text that stays still names {listed(named)}. Edit it too, if you apply the patch."
     if any(verdicts[item.name] is ItemVerdict.NO_SIGN and state.search.hints_at_help(item) for item in items):
         yield "An item that may help stays, though its record falls short of `helps`."
     if untested := [i.name for i in items if verdicts[i.name] is ItemVerdict.UNTESTED and not i.kept]:
-        yield f"The tasks did not exercise these, so they stay: {listed(untested, 10)}."
+        yield f"No trial is known to have exercised these, so they stay: {listed(untested, 10)}."
     if state.put_back:
         names = listed([item.name for item in items if item in state.put_back], 10)
         yield f"A first proposal lost a task, so these were put back: {names}. Some may give the same help."
@@ -175,4 +179,6 @@ def _still_named(summary: Summary, state: AuditState) -> list[str]:
         for item in state.remove
         if item.kind is ItemKind.SKILL
     }
-    return [name for name, own in skills.items() if re.search(rf"[/:`]{own}(?![\w-])|\b{own} skill", text)]
+    return [
+        name for name, short in skills.items() if re.search(rf"[/:`]{short}(?![\w-])|\b{short} skill", text)
+    ]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from itertools import count
 
-from rashomon.audit.confirm import RETEST, Confirmation
+from rashomon.audit.confirm import RETEST, Confirmation, in_round
 from rashomon.audit.recheck import LAST_CHECK, RECHECK, Recheck
 from rashomon.audit.search import SEARCH, Search
 from rashomon.model.goal import Goal, draw
@@ -37,6 +39,7 @@ class AuditState:
     test: Confirmation | None = None  # of the latest proposal
     put_back: frozenset[Item] = frozenset()  # of the first proposal, after it lost a task
     also_lost: tuple[str, ...] = ()  # tasks that it lost outside its test
+    withdrawn: tuple[Item, ...] = ()  # from proposals that were tested, because they have to stay
 
     @property
     def remove(self) -> tuple[Item, ...]:
@@ -47,38 +50,52 @@ class AuditState:
 def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Sequence[Pair]) -> AuditState:
     """`goal` is that of the first confirmation. Once a proposal has pairs, it is read from their plans, so
     that a rescored search cannot change what was tested."""
-    staged: dict[str, list[Pair]] = {stage: [] for stage in (SEARCH, EVIDENCE, RECHECK, RETEST, LAST_CHECK)}
+    staged: dict[str, list[Pair]] = defaultdict(list)
     for pair in pairs:
         staged[pair.plan.stage].append(pair)
     search = Search(items, replace(goal, pairs=search_pairs), staged[SEARCH])
-
-    def confirmation(stage: str, proposed: tuple[Item, ...] = ()) -> Confirmation:
-        if own := staged[stage]:
-            proposed = tuple(item for item in items if item.span in own[0].plan.removed)
-        return Confirmation(goal_of(goal, stage), stage, proposed, own)
-
-    first = confirmation(EVIDENCE) if staged[EVIDENCE] else None
-    if staged[RETEST] and first:
-        second = confirmation(RETEST)
-        state = _testing(search, second, frozenset(first.removed) - set(second.removed))
-        return (
-            _last_checked(state, second, staged[LAST_CHECK])
-            if state.status is AuditStatus.CONFIRMED
-            else state
-        )
-    if not first:
+    if not staged[EVIDENCE]:
         if ended := _stopped(AuditState(AuditStatus.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
             return ended
         if search.not_measured:
             return AuditState(AuditStatus.NOT_MEASURED, search)
-        if not (proposed := search.proposal()):
-            return AuditState(AuditStatus.NOTHING_TO_REMOVE, search)
-        first = confirmation(EVIDENCE, proposed)
+        return _round(search, goal, 1, search.proposal(), staged)
+    rounds = next(number for number in count(1) if not staged[in_round(EVIDENCE, number + 1)])
+    tested = _removed_in(search, staged[in_round(RETEST, rounds)] or staged[in_round(EVIDENCE, rounds)])
+    # The pairs speak only for the set that they tested, so a smaller proposal begins a new round.
+    proposal = tuple(item for item in tested if item in search.removable)
+    state = _round(search, goal, rounds if proposal == tested else rounds + 1, proposal, staged)
+    withdrawn = tuple(item for item in _removed_in(search, staged[EVIDENCE]) if item not in search.removable)
+    return replace(state, withdrawn=withdrawn)
+
+
+def _removed_in(search: Search, test: Sequence[Pair]) -> tuple[Item, ...]:
+    return tuple(item for item in search.items if item.span in test[0].plan.removed)
+
+
+def _round(
+    search: Search, goal: Goal, number: int, proposal: tuple[Item, ...], staged: Mapping[str, list[Pair]]
+) -> AuditState:
+    def played(stage: str) -> list[Pair]:
+        return staged[in_round(stage, number)]
+
+    def confirmation(stage: str, proposed: tuple[Item, ...]) -> Confirmation:
+        removed = _removed_in(search, played(stage)) if played(stage) else proposed
+        return Confirmation(_goal_of(goal, in_round(stage, number)), stage, number, removed, played(stage))
+
+    if not proposal:
+        return AuditState(AuditStatus.NOTHING_TO_REMOVE, search)
+    first = confirmation(EVIDENCE, proposal)
+    if played(RETEST):
+        second = confirmation(RETEST, ())
+        state = _testing(search, second, frozenset(first.removed) - set(second.removed))
+        confirmed = state.status is AuditStatus.CONFIRMED
+        return _last_checked(state, second, played(LAST_CHECK)) if confirmed else state
     state = _testing(search, first)
     if state.status not in (AuditStatus.CONFIRMED, AuditStatus.NOT_CONFIRMED, AuditStatus.REFUTED):
         return state
-    recheck = Recheck(search, first, staged[RECHECK])
-    if ended := _stopped(state, staged[RECHECK], recheck.wave):
+    recheck = Recheck(search, first, played(RECHECK))
+    if ended := _stopped(state, played(RECHECK), recheck.wave):
         return ended
     if not (needed := recheck.put_back):
         return state
@@ -99,9 +116,9 @@ def _last_checked(state: AuditState, test: Confirmation, pairs: Sequence[Pair]) 
     )
 
 
-def goal_of(goal: Goal, stage: str) -> Goal:
-    """The second test draws its tasks afresh, since the first one's shaped the proposal."""
-    return replace(goal, seed=draw(goal.seed, stage) % 1_000_000) if stage == RETEST else goal
+def _goal_of(goal: Goal, stage: str) -> Goal:
+    """A later test draws its tasks afresh, since the first one's shaped the proposal."""
+    return goal if stage == EVIDENCE else replace(goal, seed=draw(goal.seed, stage) % 1_000_000)
 
 
 def _stopped(state: AuditState, pairs: Sequence[Pair], wave: list[PairPlan]) -> AuditState | None:

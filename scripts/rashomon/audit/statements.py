@@ -47,7 +47,8 @@ def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
     if counts[ItemVerdict.UNTESTED] == len(summary.manifest.items):
         return Statement(
             "Nothing to remove: these tasks exercised no item",
-            "No item loaded often enough to be put to the test. That does not show that any is needed.",
+            "None was seen to hurt, and none is known to have been put to the test. That does not show that "
+            "any is needed.",
             "Add tasks that the items are meant for, and audit again.",
         )
     return Statement(
@@ -78,7 +79,8 @@ def _refuted(summary: Summary, state: AuditState) -> Statement:
         "Remove nothing yet: the smaller set did worse",
         f"Without {listed([item.name for item in state.test.removed])}, it had {record(summary.tally)}, and "
         f"lost on {listed(lost)}. Which of the items is needed there did not show.",
-        "Read the lost pairs in the report, and audit again with --keep-item for what they needed.",
+        "Read the lost pairs in the report, and keep what they needed with "
+        f"{run_command(summary, 'resume', '--keep-item NAME')}.",
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rashomon.audit.confirm import RETEST, THRESHOLDS
+from rashomon.audit.confirm import THRESHOLDS
 from rashomon.audit.recheck import MOST_RECHECK_PAIRS
 from rashomon.audit.state import AuditState, AuditStatus, audit_state
 from rashomon.errors import UserError
@@ -18,7 +18,7 @@ from rashomon.model.steps import EVIDENCE, PairPlan, RunStep
 from rashomon.model.trial import Side
 from rashomon.studies.paragraphs import arm_without
 from rashomon.studies.study import Conclusion, Study
-from rashomon.verdict.effect import EffectFound, find_effect
+from rashomon.verdict.effect import EffectFound
 from rashomon.verdict.evidence import Effect, Tally, evidence_for_no_worse
 from rashomon.verdict.recommendation import Cause, Recommendation, Verdict, rests_on_time_outs
 
@@ -64,7 +64,8 @@ class Audit(Study):
         )
 
     def evidence(self, pairs: Sequence[Pair]) -> list[Pair]:
-        return [pair for pair in pairs if pair.plan.stage == RETEST] or super().evidence(pairs)
+        test = self.state(pairs).test
+        return list(test.pairs) if test else []
 
     def conclude(self, done: Done) -> AuditConclusion:
         pairs = done.pairs
@@ -72,7 +73,7 @@ class Audit(Study):
         finished, verdict = state.status is not AuditStatus.UNFINISHED, _VERDICTS[state.status]
         finding = EffectFound(Effect.UNKNOWN)
         if state.test and finished:
-            finding = find_effect(state.test.goal, state.test.pairs)
+            finding = state.test.found
         if state.status is not AuditStatus.CONFIRMED:
             effect = finding.effect if finding.effect is Effect.WORSE else Effect.UNKNOWN
             finding = replace(finding, effect=effect, confirmed=False, no_worse=False)
@@ -80,7 +81,8 @@ class Audit(Study):
             verdict = replace(verdict, cause=Cause.BENEFIT)
         else:  # only "no worse" has met the audit's higher threshold
             finding = replace(finding, effect=Effect.UNKNOWN)
-        verdict = replace(verdict, rests_on_time_outs=rests_on_time_outs(verdict.cause, self.evidence(pairs)))
+        evidence = state.test.pairs if state.test else []
+        verdict = replace(verdict, rests_on_time_outs=rests_on_time_outs(verdict.cause, evidence))
         out_of_attempts = state.status is AuditStatus.TOO_MANY_INVALID
         return AuditConclusion(finished, finding, verdict, self.goal.tasks, out_of_attempts, state)
 

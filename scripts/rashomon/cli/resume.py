@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
+from rashomon.audit.library_items import keeping
 from rashomon.claude.binary import find_claude
 from rashomon.cli.evaluation import in_background, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
 from rashomon.cli.registry import study_of, summarise
+from rashomon.errors import UserError
 from rashomon.runner.before.start import require_snapshots
 from rashomon.store.history import find_run
 from rashomon.studies.plan import resumed_manifest
@@ -18,6 +21,13 @@ from rashomon.studies.plan import resumed_manifest
 def configure(parser: argparse.ArgumentParser) -> None:
     add_run_argument(parser)
     add_options(parser, "--pairs", "--confirm", "--max-pairs", "--max-cost", "--jobs", "--judge-model")
+    parser.add_argument(
+        "--keep-item",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="take a skill or section out of an audit's proposal, and test the rest again; can be repeated",
+    )
     add_options(parser, "--keep", "--claude", "--detach", "--json")
 
 
@@ -27,9 +37,16 @@ def run(args: argparse.Namespace) -> ExitCode:
         summary = summarise(folder)
         settings = chosen_settings(args, len(summary.manifest.suite.tasks), summary.manifest.settings)
         manifest = resumed_manifest(summary, settings)
+        if args.keep_item and not manifest.items:
+            raise UserError(
+                f"--keep-item is for an audit, and this run came from `rashomon {manifest.kind}`."
+            )
+        kept = [item.name for item in manifest.items if item.kept]
+        manifest = replace(manifest, items=tuple(keeping(manifest.items, [*kept, *args.keep_item])))
         study_of(manifest).refuse_pointless()
         claude = find_claude(manifest.settings.claude, Path(manifest.repository))
-        if manifest.goal != summary.manifest.goal:  # a goal that cannot be met would undo the verdict
+        # A new goal or proposal that cannot be run would only undo the verdict.
+        if (manifest.goal, manifest.items) != (summary.manifest.goal, summary.manifest.items):
             require_snapshots(folder, manifest)
         folder.write_manifest(manifest)
         if not args.detach:

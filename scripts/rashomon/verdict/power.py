@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from rashomon.model.check import Check, CheckType, result
 from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
-from rashomon.model.pair import Outcome, Pair
+from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Classification, Ending, Judgment, ScoredTrial, Side, Trial
 from rashomon.verdict.effect import find_effect
@@ -27,19 +27,21 @@ _NEGLIGIBLE = 1e-9
 
 _CHECKS = (Check("solved", CheckType.CONTAINS),)
 _EVEN = tuple(Judgment(side, None, Classification.VARIANCE) for side in Side)
-_SOLVED = {Outcome.WIN: (False, True), Outcome.TIE: (True, True), Outcome.LOSS: (True, False)}
+# Whether the baseline and the candidate solve the task.
+_WIN, _TIE, _LOSS, _BOTH_FAIL = (False, True), (True, True), (True, False), (False, False)
 _Ending = tuple[Effect, int, float]  # how a run came out, in how many pairs, and its weight
 
 
 class Rates(NamedTuple):
-    """The shares of a task's pairs that the candidate wins and loses."""
+    """The shares of a task's pairs that the candidate wins and loses, and that both sides fail."""
 
     win: float
     loss: float
+    both_fail: float = 0.0
 
     @classmethod
     def from_pass_rates(cls, baseline: float, candidate: float) -> Rates:
-        return cls(candidate * (1 - baseline), baseline * (1 - candidate))
+        return cls(candidate * (1 - baseline), baseline * (1 - candidate), (1 - baseline) * (1 - candidate))
 
 
 @dataclass(frozen=True)
@@ -62,20 +64,20 @@ def made_pair(plan: PairPlan, baseline: ScoredTrial, candidate: ScoredTrial) -> 
     return decide_pair(plan, _CHECKS, baseline, candidate, _EVEN)
 
 
-def _played(plan: PairPlan, outcome: Outcome) -> Pair:
-    model = _decided(outcome)
+def _played(plan: PairPlan, solved: tuple[bool, bool]) -> Pair:
+    model = _decided(solved)
     return Pair(plan, model.outcome, model.basis, "", model.baseline, model.candidate, checks=model.checks)
 
 
-@lru_cache(maxsize=3)
-def _decided(outcome: Outcome) -> Pair:
-    return made_pair(PairPlan(0, 0, ""), *map(made_trial, _SOLVED[outcome], Side))
+@lru_cache(maxsize=4)
+def _decided(solved: tuple[bool, bool]) -> Pair:
+    return made_pair(PairPlan(0, 0, ""), *map(made_trial, solved, Side))
 
 
 def power(tasks: Sequence[Rates], max_pairs: int, margin: float) -> Power:
     rates = {f"task-{number}": own for number, own in enumerate(tasks)}
     goal = Goal(tuple(rates), max_pairs, confirm=True, margin=margin)
-    exact = len(tasks) == 1 and max_pairs <= DEFAULT_MAX_PAIRS
+    exact = len(tasks) == 1 and not tasks[0].both_fail and max_pairs <= DEFAULT_MAX_PAIRS
     endings = list(_every_ending(goal, tasks[0]) if exact else _sampled_endings(goal, rates))
     whole = math.fsum(weight for _, _, weight in endings)
     shares = (math.fsum(weight for own, _, weight in endings if own is effect) / whole for effect in Effect)
@@ -88,7 +90,7 @@ def _every_ending(goal: Goal, rates: Rates) -> Iterator[_Ending]:
     """With one task only the counts matter, so all runs with the same counts can be followed as one."""
     steps = {(1, 0, 0): rates.win, (0, 1, 0): 1 - rates.win - rates.loss, (0, 0, 1): rates.loss}
     plans = [PairPlan(slot, 0, goal.tasks[0]) for slot in range(goal.pairs)]
-    wins, ties, losses = ([_played(plan, outcome) for plan in plans] for outcome in _SOLVED)
+    wins, ties, losses = ([_played(plan, solved) for plan in plans] for solved in (_WIN, _TIE, _LOSS))
     running = {(Tally(), 0): 1.0}  # by the counts, and the number of pairs scheduled
     while running:
         reached: dict[tuple[Tally, int], float] = defaultdict(float)
@@ -112,8 +114,11 @@ def _sampled_endings(goal: Goal, rates: Mapping[str, Rates]) -> Iterator[_Ending
         pairs: list[Pair] = []
         while wave := next_pairs(own_goal, pairs):
             for plan in wave:
-                win, loss = rates[plan.task]
-                pairs.append(_played(plan, dice.choices(list(_SOLVED), cum_weights=(win, 1 - loss, 1))[0]))
+                win, loss, both_fail = rates[plan.task]
+                ends = (win, win + both_fail, 1 - loss, 1)
+                pairs.append(
+                    _played(plan, dice.choices((_WIN, _BOTH_FAIL, _TIE, _LOSS), cum_weights=ends)[0])
+                )
             work += len(pairs) + 20
         yield find_effect(own_goal, pairs).effect, len(pairs), 1.0
         if work > _MOST_WORK:

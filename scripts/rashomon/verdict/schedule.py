@@ -11,7 +11,7 @@ from rashomon.model.goal import DEFAULT_PAIRS, Goal, Question
 from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan
 from rashomon.verdict.costs import evidence_for_cheaper, evidence_for_dearer
-from rashomon.verdict.doubt import will_last
+from rashomon.verdict.doubt import FOR_BETTER, FOR_WORSE, will_last, without_doubtful
 from rashomon.verdict.effect import (
     EffectFound,
     evidence_for_trade_off,
@@ -25,6 +25,7 @@ from rashomon.verdict.evidence import (
     Effect,
     Tally,
     can_settle,
+    evidence_for_better,
     evidence_for_no_worse,
 )
 from rashomon.verdict.recommendation import load_count
@@ -71,7 +72,13 @@ def _slots_to_confirm(goal: Goal, pairs: Sequence[Pair], scheduled: int) -> int:
     if found.answers(goal.question):
         return looks[0] if _same_is_premature(goal, sequence, found) else scheduled
     if found.doubtful:
-        return scheduled if will_last(found.doubtful, sequence) else looks[0]
+        # The sound pairs may still show a difference, whatever stays in doubt.
+        ahead = (
+            tally(without_doubtful(sequence, FOR_BETTER)),
+            tally(without_doubtful(sequence, FOR_WORSE)).mirrored,
+        )
+        hopeful = _on_course(max(map(evidence_for_better, ahead)), scheduled, goal)
+        return looks[0] if hopeful or not will_last(found.doubtful, sequence) else scheduled
     one_sided = goal.question is Question.NO_WORSE or (
         goal.question.weighs_cost and _on_course(evidence_for_cheaper(sequence), scheduled, goal)
     )
