@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from rashomon.arguments import Parser
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
 from rashomon.lab import steps
@@ -24,10 +25,9 @@ MOST_RUNS = 1000
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="score_outputs.py",
         description="Score two variants' outputs against a weighted rubric, and compare them.",
-        allow_abbrev=False,
     )
     step = parser.add_mutually_exclusive_group()
     step.add_argument("--check-rubric", type=Path, metavar="FILE", help="check a rubric")
