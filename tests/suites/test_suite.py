@@ -102,7 +102,7 @@ def test_a_skills_own_suite_comes_before_other_tools_files(tmp_path):
     write_files(tmp_path, {"evals/evals.json": '[{"prompt": "p"}]'})
     assert find_suite(tmp_path) == tmp_path / "evals"
     write_files(tmp_path, {"evals/Suite.YML": SUITE})
-    assert find_suite(tmp_path) == tmp_path / "evals/Suite.YML"
+    assert find_suite(tmp_path) == tmp_path / "evals"
     assert read_suite(tmp_path).setup == "make"
 
 
@@ -153,3 +153,21 @@ def test_what_is_no_suite_exits_2_and_says_what_was_looked_for(tmp_path, capsys)
     assert "evals or cases" in capsys.readouterr().err
     assert main(["suite", str(tmp_path)]) == 2
     assert "evals.json" in capsys.readouterr().err
+
+
+def test_a_suite_without_tasks_gives_its_keys_to_the_other_formats_beside_it(tmp_path):
+    shared = "user: You sail.\nallow: {domains: [a.test]}\n"
+    shared += "checks: [{id: short, type: manual, description: Brief}]\n"
+    evals = '[{"id": "ebb", "prompt": "When?", "assertions": [{"id": "short", "text": "One line"}]}]'
+    case = "---\nallowed_tools: [WebFetch]\n---\nWhy?"
+    write_files(tmp_path / "evals", {"suite.yaml": shared, "evals.json": evals, "flood/prompt.md": case})
+    write_files(tmp_path / "evals", {"flood/graders/a.md": "---\ntype: llm\n---\nRight."})
+    suite = read_suite(tmp_path)
+    assert [(task.id, task.user, task.allow.domains, task.allow.tools) for task in suite.tasks] == [
+        ("ebb", "You sail.", ("a.test",), ()),
+        ("flood", "You sail.", ("a.test",), ("WebFetch",)),
+    ]
+    assert [check.id for check in suite.tasks[0].checks] == ["short", "ebb.short"]
+    assert str(tmp_path / "evals/evals.json") in suite.sources
+    write_files(tmp_path / "evals", {"suite.yaml": "tasks: [{prompt: Where}]", "evals.json": "broken"})
+    assert [task.prompt for task in read_suite(tmp_path).tasks] == ["Where"]

@@ -13,6 +13,7 @@ from typing import Any, Callable
 from rashomon.errors import UserError
 from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite, Triggers
+from rashomon.suites.joined import with_tasks_of
 from rashomon.suites.reader import find_suite, read_suite
 from rashomon.verdict.evidence import MOST_PAIRS
 
@@ -153,12 +154,22 @@ def chosen_settings(args: argparse.Namespace, tasks: int, base: Settings | None 
 
 def chosen_suite(args: argparse.Namespace, skill: Path | None) -> Suite:
     """Typed tasks join the tasks of --suite. They replace those of the skill's own suite, whose
-    set-up and shared checks still apply."""
+    set-up and shared checks still apply. With no task from either, the skill's are taken."""
     prompts = getattr(args, "task", None) or []
     path = args.suite or (find_suite(skill) if skill else None)
     suite = read_suite(path, scaffold=getattr(args, "scaffold", False), skill=skill) if path else Suite()
     if prompts and not args.suite:
         suite = replace(suite, tasks=(), triggers=Triggers(), notices=())
+    elif (
+        "task" in args
+        and args.suite
+        and skill
+        and not (prompts or suite.tasks)
+        and (evals := find_suite(skill))
+    ):
+        suite = with_tasks_of(
+            suite, read_suite(evals, scaffold=getattr(args, "scaffold", False), skill=skill)
+        )
     if not all(prompt.strip() for prompt in prompts):
         raise UserError("A --task is empty. Give the request that a user would type.")
     taken = {task.id for task in suite.tasks}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.model.arm import Arm
@@ -14,6 +16,7 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan, RunStep
 from rashomon.model.trial import Side
+from rashomon.suites.reader import find_suite
 from rashomon.verdict.effect import EffectFound
 from rashomon.verdict.recommendation import Verdict
 
@@ -67,9 +70,12 @@ class Study(ABC):
         """Raise an error if a run could show nothing."""
         tasks = self.manifest.suite.tasks
         if not tasks:
+            homes = (Path(plugin.source) for plugin in self.manifest.candidate.plugins)
+            evals = next((find_suite(home) for home in homes if str(home) != self.manifest.source), None)
+            offer = f" For its plugin's tasks, give --suite {shlex.quote(str(evals))}" if evals else ""
             raise UserError(
                 'There is no task. Give --task "..." or --suite FILE, or write evals/suite.yaml in the '
-                "skill. `rashomon mine` finds real tasks in the repository's history."
+                "skill. `rashomon mine` finds real tasks in the repository's history." + offer
             )
         measured = any(check.objective and check.weight for task in tasks for check in task.checks)
         if not self.manifest.settings.judge and not measured:

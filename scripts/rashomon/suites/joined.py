@@ -1,11 +1,11 @@
-"""Several skills' own suites as one."""
+"""Several suites as one."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rashomon.model.task import Suite
+from rashomon.model.task import Allow, Suite, Task
 
 
 def joined_suite(suites: Mapping[str, Suite]) -> Suite:
@@ -19,4 +19,38 @@ def joined_suite(suites: Mapping[str, Suite]) -> Suite:
         history=any(suite.history for suite in suites.values()),
         sources=tuple(source for suite in suites.values() for source in suite.sources),
         notices=tuple(dict.fromkeys(notice for suite in suites.values() for notice in suite.notices)),
+    )
+
+
+def with_tasks_of(settings: Suite, other: Suite) -> Suite:
+    """`settings` has no tasks. Its shared checks and `allow` add to those of `other`'s tasks, and its other
+    keys hold wherever it gives them."""
+    return replace(
+        settings,
+        tasks=tuple(_under(settings, task) for task in other.tasks),
+        triggers=settings.triggers or other.triggers,
+        setup=settings.setup or other.setup,
+        history=settings.history or other.history,
+        sources=tuple(dict.fromkeys([*settings.sources, *other.sources])),
+        notices=(*settings.notices, *other.notices),
+    )
+
+
+def _under(settings: Suite, task: Task) -> Task:
+    given, shared = settings.defaults, {check.id for check in settings.checks}
+    checks = (
+        replace(check, id=f"{task.id}.{check.id}") if check.id in shared else check for check in task.checks
+    )
+    allowed = {
+        key: tuple(dict.fromkeys([*rules, *vars(task.allow)[key]]))
+        for key, rules in vars(given.allow).items()
+    }
+    return replace(
+        task,
+        checks=(*settings.checks, *checks),
+        allow=Allow(**allowed),
+        replies=given.replies or task.replies,
+        user=given.user or task.user,
+        mcp_servers=given.mcp_servers or task.mcp_servers,
+        cwd=given.cwd or task.cwd,
     )

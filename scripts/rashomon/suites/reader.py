@@ -14,6 +14,7 @@ from rashomon.model.task import Suite, Triggers
 from rashomon.suites.fields import Ids, Notices, child, refuse_too_many
 from rashomon.suites.foreign.plugin_eval import CASE_FILES, find_cases, read_cases
 from rashomon.suites.foreign.skill_creator import LIST_KEYS, entries_of, is_trigger_set, parse_evals
+from rashomon.suites.joined import with_tasks_of
 from rashomon.suites.native import TEXT_KEYS, parse_native
 from rashomon.suites.schema import known_keys
 
@@ -22,24 +23,44 @@ MOST_CHECKS = 50_000  # a shared check counts once for each task, as it does in 
 
 
 def find_suite(skill: Path) -> Path | None:
-    """The skill's own suite file, or else its `evals` folder if that holds another tool's suite."""
+    """The skill's `evals` folder, if that holds a suite in any format."""
     folder = child(skill, "evals")
     if folder is None or not folder.is_dir():
         return None
-    if native := child(folder, *_NATIVE_FILES):
-        return native
-    return folder if any(_creator_files(folder)) or any(find_cases(folder)) else None
+    return (
+        folder
+        if child(folder, *_NATIVE_FILES) or any(_creator_files(folder)) or any(find_cases(folder))
+        else None
+    )
 
 
 def read_suite(path: Path, *, scaffold: bool = False, skill: Path | None = None) -> Suite:
     """Read a suite file, a folder of suites, or the suite of a skill's or plugin's folder."""
     files, cases = _locate(path)
+    suite = _read_together(files, cases, path, scaffold, skill)
+    if path.is_dir() and files and files[0].name.lower() in _NATIVE_FILES and not suite.tasks:
+        # Other tools' formats have no place for a user or a set-up, so those stand in a file beside them.
+        files, cases = list(_creator_files(files[0].parent)), list(find_cases(files[0].parent))
+        suite = with_tasks_of(suite, _read_together(files, cases, path, scaffold, skill))
+    refuse_too_many(len(suite.tasks), str(path))
+    if sum(len(task.checks) for task in suite.tasks) > MOST_CHECKS:
+        raise UserError(f"{path}: over the limit of {MOST_CHECKS:,} checks in all tasks. Split the suite.")
+    if replace(suite, sources=(), notices=()) == Suite():
+        raise UserError(
+            " ".join([f"{path} holds no task, check or trigger request. Add one.", *suite.notices])
+        )
+    return suite
+
+
+def _read_together(
+    files: Sequence[Path], cases: list[Path], path: Path, scaffold: bool, skill: Path | None
+) -> Suite:
     refuse_too_many(len(cases), str(path))
     ids, notices = Ids(), Notices()
     parts = [_read_file(file, skill, ids, notices) for file in files]
     parts.append(read_cases(cases, scaffold, skill, ids, notices))
     sources = [*map(str, files), *parts[-1].sources]
-    suite = replace(
+    return replace(
         parts[0],  # only a native suite has set-up and shared checks, and it is read alone
         tasks=tuple(task for part in parts for task in part.tasks),
         triggers=_join_triggers([part.triggers for part in parts], path),
@@ -49,14 +70,6 @@ def read_suite(path: Path, *, scaffold: bool = False, skill: Path | None = None)
         ),
         notices=(*parts[0].notices, *notices.lines()),
     )
-    refuse_too_many(len(suite.tasks), str(path))
-    if sum(len(task.checks) for task in suite.tasks) > MOST_CHECKS:
-        raise UserError(f"{path}: over the limit of {MOST_CHECKS:,} checks in all tasks. Split the suite.")
-    if replace(suite, sources=(), notices=()) == Suite():
-        raise UserError(
-            " ".join([f"{path} holds no task, check or trigger request. Add one.", *suite.notices])
-        )
-    return suite
 
 
 def _locate(path: Path) -> tuple[list[Path], list[Path]]:
