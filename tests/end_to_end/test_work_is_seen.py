@@ -316,3 +316,15 @@ def test_added_context_reaches_the_judge_alone_and_the_report_says_so(world):
     assert all(("\nOur charts use datum.\n" in r.text) == r.is_judge for r in world.model.requests)
     assert any("added context" in note for note in result["notes"])
     assert "<dt>Judge</dt><dd>claude-haiku-4-5" in page(result) and "Our charts use datum." in page(result)
+
+
+def test_a_judge_that_was_not_shown_a_pdf_because_the_api_refused_it_decides_nothing(world):
+    add_skill(world, checks=[])
+    working = agent(bash(write("a.pdf", PDF)))
+    refusal = Reply(
+        "messages.0.content.1.pdf.source.base64.data: The PDF specified was not valid.", status=400
+    )
+    world.model.script = lambda request: refusal if "application/pdf" in request.text else working(request)
+    result = world.json(*ONE_PAIR)
+    assert (result["cause"], result["pairs"]["wins"]) == ("judge-failed", 0)
+    assert "the API refused a picture or PDF" in result["reason"]

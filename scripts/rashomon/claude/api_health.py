@@ -31,6 +31,7 @@ class ApiHealth:
     resets_at: float | None = None  # when the usage limit that is near or was reached is lifted
     share_used: float = 0.0  # of a subscription's usage limit, once Claude Code warns of it
     overage: bool = False  # a subscription is past its limit, and pays for what it uses
+    refused_input: bool = False  # Claude Code then drops a picture or PDF, and asks again
     awaited: bool = True  # False while a tool runs
     _started: bool = False
     _has_replied: bool = False
@@ -88,6 +89,7 @@ class ApiHealth:
             self.failed_logins, self._has_replied = 0, True
             return
         message = event.get("message") or {}
+        self.refused_input = self.refused_input or kind == "invalid_request"
         if message.get("stop_reason") == REFUSAL:
             kind = REFUSAL
         elif (event.get("api_error_params") or {}).get("remedy") == "model_access":

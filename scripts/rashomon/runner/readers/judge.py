@@ -49,6 +49,10 @@ def _ask(session: Session, shown: JudgeInput, first: Side, allowance: float | No
         judgment = _parse(structured_reply(response), first)
     except NoAnswer as error:
         return Judgment(first, reason=str(error))
+    if shown.attachments and response.stream.api.refused_input:
+        return Judgment(
+            first, reason="the API refused a picture or PDF, so the judge did not see all the work"
+        )
     return replace(judgment, model=str(response.stream.init.get("model", "")))
 
 
