@@ -12,16 +12,17 @@ from rashomon.audit.library_paths import LibraryPaths
 from rashomon.authoring.lint import lint_skill
 from rashomon.errors import UserError
 from rashomon.instructions.passages import lines_of
-from rashomon.instructions.plugin import DEPENDENCIES, front_matter
+from rashomon.instructions.plugin import DEPENDENCIES
 from rashomon.instructions.skill import LITTER, SKILL_FILE, absolute
 from rashomon.instructions.skill_list import (
     SMALL_LIST,
     line_length,
     list_size,
-    listed_description,
+    listed_descriptions,
+    offered_pages,
     without_room,
 )
-from rashomon.model.arm import SKILLS, Arm, Part, PartKind
+from rashomon.model.arm import Arm, Part
 from rashomon.model.item import Item, ItemKind
 from rashomon.model.review import Severity
 from rashomon.model.steps import Span
@@ -93,7 +94,7 @@ def in_skill_list(
     root: Path, arm: Arm, items: Sequence[Item], model: str | None
 ) -> tuple[list[Item], list[str]]:
     """The items with their share of the list, and a notice if a smaller model would have less room."""
-    described = _descriptions(root, arm)
+    described = listed_descriptions(offered_pages(root, arm))
     bare = without_room(described, list_size(model))
     measured = [
         replace(
@@ -112,19 +113,3 @@ def in_skill_list(
         "--dry-run with that --model names them."
     )
     return measured, [notice] * bool(tighter)
-
-
-def _descriptions(root: Path, arm: Arm) -> dict[str, str]:
-    """Of all that shares the list in a trial, with the project's skills and commands that are not audited."""
-    files = {file.path: file for file in arm.files}
-    pages = {
-        part.name: files[f"{part.path}/{SKILL_FILE}" if part.kind is PartKind.SKILL else part.path]
-        for part in arm.parts
-        if part.kind in (PartKind.SKILL, PartKind.COMMAND)
-    }
-    for path in (*root.glob(f"{SKILLS}/*/{SKILL_FILE}"), *root.glob(".claude/commands/*.md")):
-        name = path.parent.name if path.name == SKILL_FILE else path.stem
-        if name not in pages and path.is_file():
-            pages[name] = File.of(name, path.read_bytes())
-    described = {name: listed_description(front_matter(page)) for name, page in pages.items()}
-    return {name: text for name, text in described.items() if text is not None}

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.claude.binary import LOGIN_REMEDY, Claude, find_claude
+from rashomon.claude.plugin_validation import manifest_warnings
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
 from rashomon.cli.registry import STUDIES, study_of, summarise
@@ -57,6 +58,9 @@ def evaluate(
     claude = find_claude(settings.claude, root)
     settings = replace(settings, model=settings.model or claude.chosen_model)
     subject = subject.with_baseline_model(getattr(args, "baseline_model", None))
+    subject = replace(
+        subject, notices=(*subject.notices, *manifest_warnings(claude, subject.candidate.plugins))
+    )
     plan = make_plan(checkout, args.command, study, subject, suite, settings, study_of)
     section = STUDIES[study]
     logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}" if claude.logged_out(root) else ""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from rashomon.files import read_bytes
 from rashomon.instructions.frontmatter import FrontMatter, parse_front_matter
 from rashomon.instructions.hooks import Hook, json_object, read_hooks, read_servers
 from rashomon.instructions.skill import EVALS, LITTER, SKILL_FILE, read_files
-from rashomon.model.arm import Part, PartKind
+from rashomon.model.arm import Arm, Part, PartKind, Plugin
 from rashomon.model.task import File
 
 MANIFEST = ".claude-plugin/plugin.json"
+MARKETPLACE = ".claude-plugin/marketplace.json"
 DEPENDENCIES = ("node_modules", ".venv")
 # The manifest's keys that name paths, each with the path that is used without it.
 _DEFAULT_PATHS = {
@@ -79,6 +81,11 @@ class PluginFiles:
     def servers(self, key: str = "mcpServers") -> dict[str, dict[str, Any]]:
         return {name: one for found in self._documents(key) for name, one in read_servers(found).items()}
 
+    def option_defaults(self) -> dict[str, object]:
+        options = self.manifest.get("userConfig")
+        declared = options.items() if isinstance(options, dict) else ()
+        return {name: one["default"] for name, one in declared if isinstance(one, dict) and "default" in one}
+
     def _entries(self, key: str) -> list[object]:
         value = self.manifest.get(key, [])
         return list(value) if isinstance(value, list) else [value]
@@ -112,7 +119,15 @@ def is_plugin_content(relative_path: str) -> bool:
 def read_plugin(folder: Path) -> PluginFiles:
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Give the folder that holds the plugin's .claude-plugin.")
-    return PluginFiles(folder.name, read_files(folder, is_plugin_content))
+    return PluginFiles(_marketplace_name(folder) or folder.name, read_files(folder, is_plugin_content))
+
+
+def plugin_in(arm: Arm, plugin: Plugin) -> PluginFiles:
+    start = f"{plugin.folder}/"
+    files = (
+        replace(file, path=file.path.removeprefix(start)) for file in arm.files if file.path.startswith(start)
+    )
+    return PluginFiles(plugin.name, tuple(files))
 
 
 def manifest_only(folder: Path) -> PluginFiles:
@@ -129,4 +144,23 @@ def plugin_of(skill: Path) -> Path | None:
     # The manifest is optional, but many a project has a skills folder, so it takes a plain sign.
     folder, text = skill.parent.parent, read_bytes(skill / SKILL_FILE)
     signs = b"${CLAUDE_PLUGIN_ROOT}" in text or (folder / _DEFAULT_PATHS["hooks"]).is_file()
-    return folder if signs and skill.parent.name == "skills" and not folder.name.startswith(".") else None
+    could_be = skill.parent.name == "skills" and not folder.name.startswith(".")
+    return folder if could_be and (signs or _marketplace_name(folder)) else None
+
+
+def _marketplace_name(folder: Path) -> str:
+    """The name under which a marketplace in or above the folder offers all of it, or "". Claude Code
+    installs such a folder without a manifest, and ignores a plugin.json at its root."""
+    for root in (folder, *folder.parents):
+        # A marketplace that is absent or malformed offers nothing.
+        with suppress(OSError, UserError, KeyError, TypeError, AttributeError):
+            listing = json_object(File.of(MARKETPLACE, (root / MARKETPLACE).read_bytes()))
+            bases = (root, root / listing.get("metadata", {}).get("pluginRoot", ""))
+            for entry in listing["plugins"]:
+                source = entry.get("source")
+                is_here = isinstance(source, str) and folder.resolve() in [
+                    (b / source).resolve() for b in bases
+                ]
+                if is_here and "skills" not in entry:  # with that key, it offers only a selection
+                    return str(entry["name"])
+    return ""

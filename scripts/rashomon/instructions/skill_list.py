@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 
 from rashomon.instructions.frontmatter import FrontMatter
+from rashomon.instructions.plugin import front_matter, plugin_in
+from rashomon.instructions.skill import SKILL_FILE
+from rashomon.model.arm import SKILLS, Arm, PartKind
+from rashomon.model.task import File
 
 LARGE_LIST, SMALL_LIST = 30_000, 8_000  # characters, with a context of 1M tokens and of 200k
 _BUILT_IN = 6_317  # what Claude Code's own skills take before any other is described
@@ -17,10 +23,40 @@ def list_size(model: str | None) -> int:
     return SMALL_LIST if model and _SMALL_CONTEXT.search(model) and "[1m]" not in model else LARGE_LIST
 
 
-def listed_description(front: FrontMatter) -> str | None:
-    """None for a skill that is not listed: one for the user alone, or one that waits for its `paths`."""
-    if front.is_on("disable-model-invocation") or front.fields.get("paths"):
-        return None
+def waits_for_paths(name: str, front: FrontMatter) -> bool:
+    """Claude Code ignores `paths:` in a plugin's skill, whose name is PLUGIN:SKILL."""
+    return bool(front.fields.get("paths")) and ":" not in name
+
+
+def offered_pages(root: Path | None, arm: Arm) -> dict[str, FrontMatter]:
+    """The skills and commands that share the list in a trial: the arm's, and those of the project."""
+    files = {file.path: file for file in arm.files}
+    pages = {}
+    for path in (*root.glob(f"{SKILLS}/*/{SKILL_FILE}"), *root.glob(".claude/commands/*.md")) if root else ():
+        if path.is_file():
+            pages[path.parent.name if path.name == SKILL_FILE else path.stem] = File.of("", path.read_bytes())
+    parts = list(arm.parts)
+    for plugin in arm.plugins:
+        named = plugin_in(arm, plugin).named_parts()
+        parts += [replace(part, path=f"{plugin.folder}/{part.path}") for part in named]
+    for part in parts:
+        if part.kind in (PartKind.SKILL, PartKind.COMMAND):
+            pages[part.name] = files[
+                f"{part.path}/{SKILL_FILE}" if part.kind is PartKind.SKILL else part.path
+            ]
+    return {name: front_matter(page) for name, page in pages.items()}
+
+
+def listed_descriptions(offered: Mapping[str, FrontMatter]) -> dict[str, str]:
+    """A skill for the user alone is not listed, nor is one that waits for its `paths`."""
+    return {
+        name: _description(front)
+        for name, front in offered.items()
+        if not (front.is_on("disable-model-invocation") or waits_for_paths(name, front))
+    }
+
+
+def _description(front: FrontMatter) -> str:
     description = front.text("description") or front.body.strip().partition("\n")[0].lstrip("# ")
     return " - ".join(filter(None, (description, front.text("when_to_use"))))[:_LONGEST_DESCRIPTION]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from rashomon.files import read_bytes
 from rashomon.instructions.plugin import (
     DEPENDENCIES,
     MANIFEST,
+    MARKETPLACE,
     PluginFiles,
     front_matter,
     is_plugin_content,
@@ -44,7 +45,7 @@ def plugin_subject(checkout: Checkout, folder: Path, against: str, answers: Sequ
     plugin = read_plugin_without(folder, answers)
     candidate = plugin_arm(checkout, plugin, folder, label_of(checkout.root, folder))
     if not candidate.parts:
-        is_marketplace = (folder / ".claude-plugin" / "marketplace.json").is_file()
+        is_marketplace = (folder / MARKETPLACE).is_file()
         several = " It is a marketplace: name one of its plugins." if is_marketplace else ""
         raise UserError(f"{folder} has no skill, command, agent, hook or MCP server to observe.{several}")
     copies, notices = _skills_of_the_project(checkout, plugin)
@@ -85,7 +86,10 @@ def plugin_arm(checkout: Checkout, plugin: PluginFiles, folder: Path, label: str
     installs = sorted((above / name).as_posix() for above in folders for name in DEPENDENCIES)
     placed = Plugin(plugin.name, str(folder.resolve()), tuple(n for n in installs if (folder / n).is_dir()))
     # Claude Code drops a plugin's servers in a clean room. Under these names their tools keep theirs.
-    servers = {f"plugin:{plugin.name}:{k}": _located(v, placed) for k, v in plugin.servers().items()}
+    servers = {
+        f"plugin:{plugin.name}:{k}": _located(v, placed, plugin.option_defaults())
+        for k, v in plugin.servers().items()
+    }
     named = [replace(part, path=f"{placed.folder}/{part.path}") for part in plugin.named_parts()]
     hooks = dict.fromkeys(hook.part for hook in plugin.hooks())
     installed = {key: False for key in enabled_plugins(checkout.root) if key.partition("@")[0] == plugin.name}
@@ -110,7 +114,7 @@ def _may_switch_model(file: File, parts: Sequence[Part], placed: Plugin) -> bool
     return any(part.path == path and part.kind is not PartKind.AGENT for part in parts)
 
 
-def _located(server: dict[str, Any], placed: Plugin) -> Any:
+def _located(server: dict[str, Any], placed: Plugin, options: Mapping[str, object]) -> Any:
     """The server, with the plugin's variables set as Claude Code would set them."""
     variables = {
         "CLAUDE_PLUGIN_ROOT": f"{TRIAL_FOLDER}/plugins/{placed.name}",
@@ -122,6 +126,9 @@ def _located(server: dict[str, Any], placed: Plugin) -> Any:
     )
     for name, value in variables.items():
         text = text.replace(f"${{{name}}}", value)
+    for name, default in options.items():
+        as_text = default if isinstance(default, str) else json.dumps(default)
+        text = text.replace(f"${{user_config.{name}}}", json.dumps(as_text)[1:-1])
     return json.loads(text)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rashomon.errors import UserError
 from rashomon.instructions.skill import absolute
 from rashomon.model.arm import Arm
 from rashomon.model.item import Item
@@ -17,6 +18,7 @@ from rashomon.workspace.checkout import ignored_paths
 from rashomon.workspace.commits import below
 
 Notices = tuple[str, ...]
+_BUILD_FOLDERS = ("dist", "build", "out", "lib", "bin", "target")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,14 @@ def with_ignored(old: Sequence[File], new: Sequence[File], folder: Path) -> tupl
     held, ignored = {file.path for file in old}, ignored_paths(folder.resolve()) if folder.is_dir() else []
     lent = [file for file in new if file.path not in held and below(file.path, ignored)]
     names = [name for name in ignored if any(below(file.path, [name]) for file in lent)]
+    changed = {file.path for file in {*old} ^ {*new} if not file.path.endswith(".md")} - {
+        f.path for f in lent
+    }
+    if changed and (builds := [name for name in names if Path(name).name in _BUILD_FOLDERS]):
+        raise UserError(
+            f"{min(changed)} has changed, and git ignores {listed(builds)} in {folder.name}, so both "
+            "arms would run today's build. Build the old version in a folder and give it to --against."
+        )
     notice = (
         f"Git ignores {listed(names)} in {folder.name}, so the baseline gets today's. If the change is in "
         "what that is built from, build the old version in a folder and give it to --against."

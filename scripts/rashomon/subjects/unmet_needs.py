@@ -5,10 +5,22 @@ from __future__ import annotations
 import json
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
-from rashomon.instructions.needs import Needs, needs_of
+from rashomon.instructions.frontmatter import parse_front_matter
+from rashomon.instructions.needs import needs_of
+from rashomon.instructions.skill_list import (
+    SMALL_LIST,
+    list_size,
+    listed_descriptions,
+    offered_pages,
+    waits_for_paths,
+    without_room,
+)
 from rashomon.model.arm import Part, PartKind
 from rashomon.model.manifest import Manifest
+from rashomon.model.trial import Obstacle
+from rashomon.runner.trial.handicaps import handicaps
 from rashomon.runner.trial.usage import tool_prefix
 from rashomon.terminal_text import listed
 
@@ -19,17 +31,46 @@ def unmet_needs(manifest: Manifest) -> list[str]:
     """Parts with the same want share one line."""
     wanting: dict[str, list[str]] = {}
     for part, text in manifest.candidate.part_texts.items():
-        for want in _wants(manifest, part, needs_of(text)):
+        for want in _wants(manifest, part, text):
             wanting.setdefault(want, []).append(part.name)
-    return [f"{listed(names)}: {want}" for want, names in wanting.items()]
+    lines = [f"{listed(names)}: {want}" for want, names in wanting.items()]
+    return [*lines, *_handicaps(manifest), *_room_in_the_list(manifest)]
 
 
-def _wants(manifest: Manifest, part: Part, needs: Needs) -> Iterator[str]:
-    arm, tasks = manifest.candidate, manifest.suite.tasks
-    if needs.loads_for and part.kind is PartKind.SKILL:
+def _handicaps(manifest: Manifest) -> Iterator[str]:
+    affected: dict[Obstacle, dict[str, None]] = {}
+    for task in manifest.suite.tasks:
+        for arm in manifest.arms:
+            for obstacle in handicaps(manifest, arm, task):
+                affected.setdefault(obstacle, {})[task.id] = None
+    for obstacle, tasks in affected.items():
+        yield f"{listed(list(tasks))} may end as not measured: {obstacle.name}. {obstacle.remedy}"
+
+
+def _room_in_the_list(manifest: Manifest) -> Iterator[str]:
+    arm = manifest.candidate
+    tested = {part.name for part in arm.parts if part.kind is PartKind.SKILL}
+    if not tested or arm.prefix or manifest.items:  # an audit shows this for each of its items
+        return
+    described = listed_descriptions(offered_pages(None if manifest.empty else Path(manifest.repository), arm))
+    for size, where in (
+        (list_size(manifest.settings.model), "The skill list has"),
+        (SMALL_LIST, "On a model with a context of 200k tokens, the skill list has"),
+    ):
+        if bare := sorted(tested & without_room(described, size)):
+            yield (
+                f"{where} no room for the description of {listed(bare)}, so the agent sees only the name. "
+                "Remove or shorten other skills, or raise `skillListingBudgetFraction`."
+            )
+            return
+
+
+def _wants(manifest: Manifest, part: Part, text: str) -> Iterator[str]:
+    arm, tasks, needs = manifest.candidate, manifest.suite.tasks, needs_of(text)
+    if part.kind is PartKind.SKILL and waits_for_paths(part.name, parse_front_matter(text)):
         yield (
             f"has `paths:`, so Claude Code offers it only once the agent touches {needs.loads_for}. "
-            "Choose tasks that do, or test its text alone with --force-load."
+            "Choose tasks that do, or test its text alone with `rashomon skill --force-load`."
         )
     if needs.plugin_root and not arm.plugins:
         yield "uses ${CLAUDE_PLUGIN_ROOT}, but is in no plugin. Evaluate it where it lies in its plugin."

@@ -29,6 +29,10 @@ _MUCH_DEARER = 1.5
 _MODEST_GAIN = 0.2  # one pair in five
 _NOTABLE_COST = 0.05
 _DESCRIBE_IT = "Make its description say when to use it, or test the body alone with --force-load."
+_TO_MAKE_A_PLUGIN_LOAD = (
+    "Choose tasks that call for its parts, or make their descriptions say when to use them. "
+    "`rashomon skill DIR --force-load` tests the body of one skill alone."
+)
 _TO_MAKE_IT_LOAD = {
     PartKind.SKILL: _DESCRIBE_IT,
     PartKind.AGENT: _DESCRIBE_IT,
@@ -111,8 +115,10 @@ def _not_loaded(summary: Summary) -> tuple[str, str]:
     if loaded and summary.finding.effect is Effect.BETTER:
         how = "loaded in none of the pairs that it won"
     fix = unlisted_advice(pair.candidate.trial.unlisted for pair in summary.pairs if pair.candidate)
-    fix = fix or _TO_MAKE_IT_LOAD[summary.manifest.candidate.parts[0].kind]
-    return f"{_subject(summary).capitalize()} {how}, so its text was not put to the test.", fix
+    usual = _TO_MAKE_IT_LOAD[summary.manifest.candidate.parts[0].kind]
+    if summary.manifest.noun == "plugin" and "--force-load" in usual:  # `rashomon plugin` has no such option
+        usual = _TO_MAKE_A_PLUGIN_LOAD
+    return f"{_subject(summary).capitalize()} {how}, so its text was not put to the test.", fix or usual
 
 
 def _triggers(summary: Summary) -> tuple[str, str]:

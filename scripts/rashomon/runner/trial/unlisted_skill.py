@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rashomon.claude.stream import Stream
 from rashomon.instructions.frontmatter import FrontMatter, parse_front_matter
 from rashomon.instructions.skill import SKILL_FILE
-from rashomon.instructions.skill_list import list_size, listed_description, without_room
+from rashomon.instructions.skill_list import list_size, listed_descriptions, waits_for_paths, without_room
 from rashomon.model.arm import PartKind
 from rashomon.model.trial import Unlisted
 from rashomon.runner.trial.environment import TrialEnvironment
@@ -19,10 +19,9 @@ def why_unlisted(env: TrialEnvironment, stream: Stream) -> Unlisted | None:
     if len(tested) != 1 or env.arm.prefix:
         return None
     offered = dict(_offered(env))
-    if tested[0] in offered and offered[tested[0]].fields.get("paths"):
+    if tested[0] in offered and waits_for_paths(tested[0], offered[tested[0]]):
         return Unlisted.PATHS
-    described = {name: text for name, front in offered.items() if (text := listed_description(front))}
-    bare = without_room(described, list_size(stream.init.get("model")))
+    bare = without_room(listed_descriptions(offered), list_size(stream.init.get("model")))
     return Unlisted.NO_ROOM if tested[0] in bare else None
 
 

@@ -82,9 +82,18 @@ def _skill(env: TrialEnvironment, part: Part, stream: Stream) -> Uses:
     yield from _typed(env, part, stream)
     expected = os.path.realpath(env.worktree.path / part.path)
     yield from (load.step for load in stream.loads if os.path.realpath(load.folder) == expected)
+    yield from _unannounced_calls(part, stream)
     yield from _reads(stream, f"{part.path.removeprefix('../')}/SKILL.md")
     preloading = set(_agents_that_preload(env, part)) if stream.subagents else set()
     yield from (step for name, step in stream.subagents if name.rpartition(":")[2] in preloading)
+
+
+def _unannounced_calls(skill: Part, stream: Stream) -> Uses:
+    """When a subagent calls a skill, no event says which folder it came from, so the name must tell."""
+    announced = {load.step for load in stream.loads}
+    # A short name of a plugin's skill may be the full name of another skill, which then wins.
+    names = {skill.name, *(set(skill.aliases) - set(stream.init.get("slash_commands", ())))}
+    return (index for index, name in _skill_calls(stream) if name in names and index not in announced)
 
 
 def _agents_that_preload(env: TrialEnvironment, skill: Part) -> Iterator[str]:
