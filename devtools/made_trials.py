@@ -12,7 +12,7 @@ from rashomon.model.done import Done
 from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
 from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan, RunStep
-from rashomon.model.trial import Ending, ScoredTrial, Side, Trial
+from rashomon.model.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Side, Trial
 from rashomon.runner.loop import run_steps
 from rashomon.verdict.effect import EffectFound, evidence_sequence, find_effect, intervals
 from rashomon.verdict.power import Rates, made_pair, made_trial
@@ -58,6 +58,20 @@ def equal_versions(load_rate: float) -> Task:
         return made_trial(dice.random() < (0.9 if loaded else 0.1), side, loaded=loaded, cost_usd=_cost(dice))
 
     return lambda dice: (trial(dice, Side.BASELINE), trial(dice, Side.CANDIDATE))
+
+
+def blocked_baseline(share: float) -> Task:
+    """Equal arms that pass half of the time, but an obstacle fails this share of the baseline's trials."""
+    equal = task(Rates.from_pass_rates(0.5, 0.5))
+    obstacle = Obstacle(ObstacleKind.BLOCKED_HOST, "a host was blocked", "Allow it.")
+
+    def play(dice: random.Random) -> tuple[ScoredTrial, ScoredTrial]:
+        baseline, candidate = equal(dice)
+        if dice.random() < share:
+            baseline = made_trial(False, Side.BASELINE, cost_usd=_cost(dice), obstacles=(obstacle,))
+        return baseline, candidate
+
+    return play
 
 
 def _cost(dice: random.Random) -> float:

@@ -15,7 +15,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from devtools.made_trials import Run, confirming, equal_versions, play, resumed_runs_of, runs_of, task
+from devtools.made_trials import (
+    Run,
+    blocked_baseline,
+    confirming,
+    equal_versions,
+    play,
+    resumed_runs_of,
+    runs_of,
+    task,
+)
 from rashomon.model.goal import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from rashomon.verdict.effect import tally
 from rashomon.verdict.power import Rates, power
@@ -96,6 +105,12 @@ def _cases(runs: int) -> dict[str, Iterator[Run]]:
         "75% wins and 10% losses, 20 tasks": runs_of([task(_GOOD)] * 20, runs),
         "Only ties, at 0.9 of the cost": runs_of([task(Rates(0, 0), cost_ratio=0.9)] * 3, runs),
         "Only ties, at half the cost": runs_of([task(Rates(0, 0), cost_ratio=0.5)] * 3, runs),
+        "Both sides always fail, at half the cost": runs_of(
+            [task(Rates(0, 0, 1), cost_ratio=0.5)] * 3, runs // 10
+        ),
+        "Equal arms, but an obstacle fails 30% of the baseline's trials": runs_of(
+            [blocked_baseline(0.3)] * 3, runs // 10
+        ),
     }
 
 
