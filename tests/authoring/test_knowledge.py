@@ -187,3 +187,13 @@ def test_writers_at_the_same_time_lose_no_update(world, base):
     for writer in writers:
         writer.communicate()
     assert read(base)["patterns"][0]["times_applied"] == 6
+
+
+def test_a_version_with_comments_outlives_later_writes(tmp_path):
+    save(tmp_path, Knowledge((), {}, {}))
+    commented = b"# Ask the pilots first.\n" + (tmp_path / KNOWLEDGE_FILE).read_bytes()
+    (tmp_path / KNOWLEDGE_FILE).write_bytes(commented)
+    for _ in range(3):
+        save(tmp_path, load(tmp_path))
+    backups = [path.read_bytes() for path in (tmp_path / BACKUP_FILE).parent.glob("*.bak")]
+    assert len(backups) == 2 and commented in backups

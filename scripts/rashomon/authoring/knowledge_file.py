@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -79,5 +80,11 @@ def save(root: Path, knowledge: Knowledge) -> None:
         raise UserError(f"{source} would be over {DOCUMENT_LIMIT:,} bytes. Shorten the entry.")
     parse_knowledge(parse_yaml(data, source), source)
     if path.exists() and path.stat().st_size:  # an emptied file must not wipe the last good copy
-        write_atomic(root / BACKUP_FILE, read_bytes(path))
+        _back_up(root, read_bytes(path), data)
     write_atomic(path, data)
+
+
+def _back_up(root: Path, old: bytes, new: bytes) -> None:
+    write_atomic(root / BACKUP_FILE, old)
+    if old.count(b"#") > new.count(b"#"):  # comments are lost, and the next write replaces that backup
+        write_atomic((root / BACKUP_FILE).with_suffix(f".{hashlib.sha256(old).hexdigest()[:8]}.bak"), old)
