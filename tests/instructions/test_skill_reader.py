@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from devtools.world import write_files
-from rashomon.authoring import skill as reader
 from rashomon.errors import UserError
+from rashomon.instructions import skill as reader
 from rashomon.instructions.fences import fenced
 from rashomon.instructions.frontmatter import parse_front_matter
 from rashomon.instructions.skill import read_skill, skill_folder

@@ -29,6 +29,10 @@ _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # JSON writers escape an emoji as two halves, which PyYAML refuses.
 _ESCAPED_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+# YAML allows these and PyYAML refuses them: a tab after a list's dash or at the start of a block's text,
+# and a key with no value in a bracketed list.
+_ALLOWED_TAB = re.compile(r"(?m)^( *- *)\t|([|>][-+]?\n +)\t")
+_BRACKETED_LIST = re.compile(r"(?m)^ *(?:-|[\w-]+:) +\[.*\]$")
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,8 @@ def parse_front_matter(text: str) -> FrontMatter:
         return FrontMatter(body)
     block = _UNPRINTABLE.sub(" ", block)
     block = _ESCAPED_PAIR.sub(lambda pair: str(json.loads(f'"{pair.group().lower()}"')), block)
+    block = _ALLOWED_TAB.sub(lambda tab: f"{tab[1]} " if tab[1] else tab[2], block)
+    block = _BRACKETED_LIST.sub(lambda line: re.sub(r":(?=[\],])", ": ", line[0]), block)
     try:
         return FrontMatter(body, body_line, *_load(block))
     except _Invalid as first:
