@@ -7,7 +7,7 @@ import pytest
 from devtools.harbour import listed_skill
 from devtools.scripted import Reply, call
 from made_plugins import hooks
-from support import FAST, RULE, SKILL, add_skill, agent, skill_text, suite_text, trials
+from support import FAST, RULE, SKILL, add_skill, agent, skill_text, stored, suite_text, trials
 
 IN_KIT = "kit/skills/tide-table"
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', f"{IN_KIT}/SKILL.md": skill_text()}
@@ -117,8 +117,10 @@ def test_a_suite_of_settings_alone_takes_the_tasks_of_evals_json(world):
     assert (
         len(world.json("skill", SKILL, "--suite", "user.yaml", "--task", "Why?", "--dry-run")["tasks"]) == 1
     )
-    world.write({f"{SKILL}/evals/suite.yaml": "user: You sail.\n"})
-    assert len(world.json("skill", SKILL, "--dry-run")["tasks"]) == 1
+    world.write({f"{SKILL}/evals/suite.yaml": suite_text(tasks=[])})
+    assert world.json("skill", SKILL, "--pairs", 1, *FAST)["pairs"]["ties"] == 1
+    (run,) = stored(world.json("rescore", "latest", "--suite", f"{SKILL}/evals/suite.yaml"), "run.json")
+    assert [check["id"] for check in run["suite"]["tasks"][0]["checks"]] == ["datum", "assertions-1"]
 
 
 def test_a_ref_is_refused_as_the_baseline_when_both_arms_would_run_todays_build(world):

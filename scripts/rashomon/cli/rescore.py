@@ -12,6 +12,7 @@ from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
 from rashomon.cli.registry import study_of, summarise
 from rashomon.errors import UserError
+from rashomon.instructions.skill import EVALS
 from rashomon.report.publish import publish
 from rashomon.runner.before.start import without_secrets
 from rashomon.runner.session import Progress, open_session
@@ -35,6 +36,8 @@ def run(args: argparse.Namespace) -> ExitCode:
         manifest = folder.manifest()
         root, skill = Path(manifest.repository), Path(manifest.source) if manifest.noun == "skill" else None
         suite = read_suite(args.suite, skill=skill) if args.suite else None
+        if suite and not suite.tasks and skill and args.suite.resolve().parent == (skill / EVALS).resolve():
+            suite = read_suite(skill, skill=skill)  # with the tasks beside it, as when the run began
         manifest = replace(manifest, settings=chosen_settings(args, 0, manifest.settings))
         # Without --rejudge no binary is needed, only the settings that say what is secret.
         claude = find_claude(manifest.settings.claude, root) if args.rejudge else configured_claude("", root)
