@@ -39,7 +39,15 @@ def test_runs_come_newest_first_with_their_verdicts_and_the_total(runs):
         *listed["runs"][2]["models"],
         "Reject",
     ]
-    assert lines[3].endswith("$0.02") and lines[-1] == "5 runs. Total spent: $1.49"
+    assert "$0.02" in lines[3].split() and lines[-1] == "5 runs. Total spent: $1.49"
+
+
+def test_each_run_says_what_it_compared_and_its_net_win_rate(runs):
+    listed, lines = run_json("list")["runs"], run("list")[1].splitlines()
+    assert [entry["net_win_rate"] for entry in listed[1:]] == [None, -1, 1, 1]
+    assert (listed[2]["candidate"], listed[2]["baseline"]) == ("CLAUDE.md", "the version at HEAD")
+    assert "-100%" in lines[3].split() and lines[3].endswith("CLAUDE.md against the version at HEAD")
+    assert "against" not in lines[2]
 
 
 def test_a_name_or_a_folder_narrows_the_list_and_the_total(runs):

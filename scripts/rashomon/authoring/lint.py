@@ -22,7 +22,7 @@ LARGEST_SKILL_FILE = 1_000_000  # bytes; Claude Code skips a larger one
 ADVISED_LINES = 500
 _NOT_SEARCHED = LITTER | {"node_modules"}
 # A skill below one of these is a test's input, and often broken on purpose.
-_TEST_FOLDERS = ("test", "tests", "__tests__", "fixtures", "__fixtures__", "testdata", "test_data", "evals")
+TEST_FOLDERS = ("test", "tests", "__tests__", "fixtures", "__fixtures__", "testdata", "test_data", "evals")
 
 
 def find_skills(paths: Iterable[Path]) -> list[Path]:
@@ -41,7 +41,7 @@ def _skills_below(path: Path) -> list[Path]:
         cause = "is not a folder" if path.exists() else "does not exist"
         raise UserError(f"{path} {cause}. Give a skill's folder, or a folder of skills.")
     skills, seen = [], set(path.resolve().parents)
-    skips_tests = path.resolve().name.lower() not in _TEST_FOLDERS
+    skips_tests = path.resolve().name.lower() not in TEST_FOLDERS
     # Links wait until the end, so that a skill is reported under its own path where it has one.
     folders = [path]
     links: list[Path] = []
@@ -54,7 +54,7 @@ def _skills_below(path: Path) -> list[Path]:
         if skill_file_name(folder):
             skills.append(folder)
             continue
-        if skips_tests and folder.name.lower() in _TEST_FOLDERS and real.parent.name != "skills":
+        if skips_tests and folder.name.lower() in TEST_FOLDERS and real.parent.name != "skills":
             continue
         for child in sorted(folder.iterdir()):
             if child.name not in _NOT_SEARCHED and child.is_dir():

@@ -16,6 +16,9 @@ from rashomon.report.result import as_json
 from rashomon.report.text import render_text
 from rashomon.store.history import find_run
 from rashomon.studies.summary import Summary
+from rashomon.sweep.forms import render_overview
+from rashomon.sweep.overview import Overview
+from rashomon.sweep.record import find_sweep
 from rashomon.terminal_text import plain
 
 _FORMS: dict[str, Callable[[Summary], str]] = {
@@ -34,7 +37,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    report = _FORMS[args.format](summarise(find_run(args.run))).rstrip("\n") + "\n"
+    if sweep := find_sweep(args.run):
+        report = render_overview(Overview(sweep), args.format, args.output)
+    else:
+        report = _FORMS[args.format](summarise(find_run(args.run)))
+    report = report.rstrip("\n") + "\n"
     if args.output:
         # Not renamed into place: the file may be a link, a pipe or a CI job's summary.
         args.output.parent.mkdir(parents=True, exist_ok=True)

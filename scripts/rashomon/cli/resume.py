@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rashomon.audit.library_items import keeping
 from rashomon.claude.binary import find_claude
+from rashomon.cli import sweep
 from rashomon.cli.evaluation import in_background, work_on
 from rashomon.cli.options import add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
@@ -16,6 +17,7 @@ from rashomon.errors import UserError
 from rashomon.runner.before.start import require_snapshots
 from rashomon.store.history import find_run
 from rashomon.studies.plan import resumed_manifest
+from rashomon.sweep.record import find_sweep
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> ExitCode:
+    if swept := find_sweep(args.run):
+        return sweep.resume(args, swept)
     folder = find_run(args.run)
     with folder.exclusive():
         summary = summarise(folder)

@@ -19,6 +19,11 @@ class Question(Enum):
     WORTH_SWITCHING = "the same of a revision, for which as good is enough unless it is dearer"
     BETTER = "is it better, whatever it costs?"
     NO_WORSE = "is it better, or no worse within the margin, whatever it costs?"
+    SAFE_TO_MERGE = "the same of an edit, which must also load"
+
+    @property
+    def accepts_no_worse(self) -> bool:
+        return self in (Question.NO_WORSE, Question.SAFE_TO_MERGE)
 
     @property
     def weighs_cost(self) -> bool:

@@ -27,6 +27,7 @@ class Settings:
     run_on: bool = True  # a trial that is still working at `timeout` may take three times as long
     sides_together: bool = False  # a pair's two trials run at once, not in turn
     margin: float = DEFAULT_MARGIN  # `same` rules out a net win rate beyond this
+    no_worse_passes: bool = False  # a revision need not be a gain, as in a pull request's gate
     max_cost: Optional[float] = None
     model: Optional[str] = None
     judge_model: Optional[str] = None
@@ -89,6 +90,9 @@ class Manifest:
     def goal(self) -> Goal:
         chosen = self.settings
         pairs = chosen.max_pairs if chosen.confirm else chosen.pairs
+        question = Question.WORTH_ADDING
+        if self.revision:
+            question = Question.SAFE_TO_MERGE if chosen.no_worse_passes else Question.WORTH_SWITCHING
         return Goal(
             tuple(task.id for task in self.suite.tasks),
             pairs,
@@ -96,7 +100,7 @@ class Manifest:
             chosen.seed,
             self.forgiven,
             chosen.margin,
-            Question.WORTH_SWITCHING if self.revision else Question.WORTH_ADDING,
+            question,
             self.slots_in_rounds,
         )
 

@@ -16,7 +16,7 @@ from rashomon.terminal_text import counted, one_line
 
 
 def render_run_list(summaries: Sequence[Summary], spent: Spend) -> str:
-    header = ("Run", "Kind", "Subject", "Model", "Verdict", "Pairs", "Cost")
+    header = ("Run", "Kind", "Subject", "Model", "Verdict", "Net wins", "Pairs", "Cost", "Compared")
     rows = [
         (
             summary.run.path.name,
@@ -24,8 +24,10 @@ def render_run_list(summaries: Sequence[Summary], spent: Spend) -> str:
             one_line(summary.manifest.subject, 40),
             ", ".join(_models(summary)) or "-",
             _verdict(summary) + (f" ({label})" if (label := strength(summary)) else ""),
+            "-" if (net := summary.tally.net) is None else f"{net:+.0%}" if net else "0%",
             str(summary.tally.pairs),
             ("at least " if summary.spend.unknown_calls else "") + f"${summary.spend.known:.2f}",
+            _compared(summary),
         )
         for summary in summaries
     ]
@@ -43,12 +45,22 @@ def run_list_json(summaries: Sequence[Summary], spent: Spend) -> dict[str, Any]:
             "finished": summary.finished,
             "verdict": _verdict(summary),
             "recommendation": section_of(summary).json().get("recommendation"),
+            "candidate": section_of(summary).arms()[1].label,
+            "baseline": section_of(summary).arms()[0].label,
+            "net_win_rate": summary.tally.net,
             "pairs": summary.tally.pairs,
             **_cost(summary.spend),
         }
         for summary in summaries
     ]
     return {"format": JSON_FORMAT, "runs": runs, **_cost(spent)}
+
+
+def _compared(summary: Summary) -> str:
+    if not summary.manifest.suite.tasks:  # a trigger check compares nothing
+        return "-"
+    baseline, candidate = section_of(summary).arms()
+    return f"{one_line(candidate.label, 80)} against {one_line(baseline.label, 80)}"
 
 
 def _cost(spent: Spend) -> dict[str, float | None]:

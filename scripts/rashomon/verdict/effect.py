@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from rashomon.model.goal import Goal, Question
 from rashomon.model.pair import Basis, Outcome, Pair
@@ -27,6 +29,7 @@ from rashomon.verdict.evidence import (
     Effect,
     Interval,
     Tally,
+    at_likeliest_tie_rate,
     evidence_for_better,
     evidence_for_no_worse,
     net_interval,
@@ -54,7 +57,7 @@ class EffectFound:
     doubtful: tuple[Pair, ...] = ()  # if any, the pairs gave an answer that did not stand without these
 
     def answers(self, question: Question) -> bool:
-        enough = self.no_worse if question is Question.NO_WORSE else self.cheaper
+        enough = self.no_worse if question.accepts_no_worse else self.cheaper
         return enough or self.effect is not Effect.UNKNOWN
 
 
@@ -155,6 +158,17 @@ def _at_first_look(total: Tally) -> Effect:
     if total.losses >= 2 + 3 * total.wins:
         return Effect.WORSE
     return Effect.SAME if total.ties == total.pairs >= FEWEST_VALID else Effect.UNKNOWN
+
+
+@cache
+def chance_of_a_lucky_first_look(pairs: int) -> float:
+    """How often it calls one of two equal arms better, at the tie rate that makes that likeliest."""
+    ways = [0] * (pairs + 1)  # by the number of pairs that are no tie
+    for decided in range(pairs + 1):
+        for wins in range(decided + 1):
+            if _at_first_look(Tally(wins, pairs - decided, decided - wins)) is Effect.BETTER:
+                ways[decided] += math.comb(pairs, decided) * math.comb(decided, wins)
+    return at_likeliest_tie_rate(ways)
 
 
 def traded_tasks(tasks: Sequence[str], pairs: Sequence[Pair]) -> list[str]:

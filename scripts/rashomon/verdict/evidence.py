@@ -158,6 +158,13 @@ def luck(tally: Tally) -> float:
         * sum(math.comb(decided, losses) for losses in range(min(tally.losses, decided - tally.wins) + 1))
         for decided in range(pairs + 1)
     ]
+    return at_likeliest_tie_rate(ways)
+
+
+def at_likeliest_tie_rate(ways: Sequence[int]) -> float:
+    """The chance that two equal arms give one of some records. `ways` counts those records, by their
+    number of pairs that are no tie."""
+    pairs = len(ways) - 1
     return max(
         sum(count * rate**decided * (1 - 2 * rate) ** (pairs - decided) for decided, count in enumerate(ways))
         for rate in (step / 200 for step in range(101))

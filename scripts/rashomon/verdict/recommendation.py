@@ -43,6 +43,7 @@ class Cause(str, Enum):
     UNSETTLED = "unsettled"
     CHEAPER = "cheaper"
     DEARER = "dearer"
+    NO_WORSE = "no-worse"
     TIME_LIMIT = "time-limit"
     NOT_MEASURED = "not-measured"
     FAILING_CHECKS = "failing-checks"
@@ -71,6 +72,7 @@ _RECOMMENDED = {
     Cause.NOT_LOADED: Recommendation.REVISE,
     Cause.TRADE_OFF: Recommendation.REVISE,
     Cause.BENEFIT: Recommendation.SHIP,
+    Cause.NO_WORSE: Recommendation.SHIP,
     Cause.CHEAPER: Recommendation.SHIP,
     Cause.DEARER: Recommendation.REJECT,
     Cause.NO_BENEFIT: Recommendation.REJECT,
@@ -121,7 +123,8 @@ def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
 
 
 def _cause(goal: Goal, finding: EffectFound, pairs: Sequence[Pair], gates: Gates) -> Cause:
-    effect, revision = finding.effect, goal.question is Question.WORTH_SWITCHING
+    effect, is_gate = finding.effect, goal.question is Question.SAFE_TO_MERGE
+    revision = is_gate or goal.question is Question.WORTH_SWITCHING
     unloaded = _loaded_too_seldom(effect, pairs)
     unhindered = [pair for pair in pairs if not _against_loading(pair)]
     kept_from_loading = unloaded and not _loaded_too_seldom(effect, unhindered)
@@ -135,6 +138,7 @@ def _cause(goal: Goal, finding: EffectFound, pairs: Sequence[Pair], gates: Gates
         (effect is Effect.TRADE_OFF, Cause.TRADE_OFF),
         (effect is Effect.BETTER, Cause.BENEFIT),
         (finding.cheaper, Cause.CHEAPER),
+        (is_gate and finding.no_worse, Cause.NO_WORSE),
         (revision and finding.dearer, Cause.DEARER),
         (effect is Effect.SAME, Cause.EITHER_VERSION if revision else Cause.NO_BENEFIT),
     )

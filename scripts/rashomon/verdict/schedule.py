@@ -66,7 +66,8 @@ def _slots_to_confirm(goal: Goal, pairs: Sequence[Pair], scheduled: int) -> int:
         return scheduled
     if goal.last_look(scheduled) != scheduled:
         return looks[0]
-    if goal.question.weighs_cost and _never_loads(goal, sequence):
+    must_load = goal.question.weighs_cost or goal.question is Question.SAFE_TO_MERGE
+    if must_load and _never_loads(goal, sequence):
         return scheduled
     found, total = find_effect(goal, sequence), tally(sequence)
     if found.answers(goal.question):
@@ -79,7 +80,7 @@ def _slots_to_confirm(goal: Goal, pairs: Sequence[Pair], scheduled: int) -> int:
         )
         hopeful = _on_course(max(map(evidence_for_better, ahead)), scheduled, goal)
         return looks[0] if hopeful or not will_last(found.doubtful, sequence) else scheduled
-    one_sided = goal.question is Question.NO_WORSE or (
+    one_sided = goal.question.accepts_no_worse or (
         goal.question.weighs_cost and _on_course(evidence_for_cheaper(sequence), scheduled, goal)
     )
     if scheduled and _out_of_reach(total, goal.most_pairs, goal.margin, one_sided):

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
-from pathlib import Path
-
 from rashomon.report.html.costs import cost_figure
 from rashomon.report.html.evidence import evidence_figure
 from rashomon.report.html.instruction import instruction
 from rashomon.report.html.markup import Html, join, tag, terms
 from rashomon.report.html.overview import overview
+from rashomon.report.html.page import page
 from rashomon.report.html.pairs import evidence_pairs, search_pairs
 from rashomon.report.html.review import findings, triggers
 from rashomon.report.section import section_of
@@ -21,19 +18,8 @@ from rashomon.terminal_text import one_line
 
 
 def render_html(summary: Summary) -> str:
-    style = Path(__file__).with_name("report.css").read_text("utf-8")
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    # A second line of defence: were any text to become markup, it could neither run nor fetch.
-    policy = (
-        f"default-src 'none'; img-src data:; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    )
     title = f"{section_of(summary).statement().headline}: {one_line(summary.manifest.subject)} · Rashomon"
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"{tag('title', title)}\n<style>{style}</style></head>\n<body>{_body(summary)}</body></html>\n"
-    )
+    return page(title, _body(summary))
 
 
 def _body(summary: Summary) -> Html:

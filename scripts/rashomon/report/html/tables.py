@@ -19,12 +19,15 @@ def _table(source: Table) -> Html:
     if charted := any(source.estimates):
         header = (*header[:2], "Effect", *header[2:])
         for row, estimate in zip(rows, source.estimates):
-            row[1:2] = [tag(f"span.badge.{estimate.tone if estimate else 'void'}", row[1]), _chart(estimate)]
+            row[1:2] = [
+                tag(f"span.badge.{estimate.tone if estimate else 'void'}", row[1]),
+                estimate_chart(estimate),
+            ]
     caption = tag("figcaption", source.caption) if charted else None
     return tag("figure.card.items", tag("h2", source.title), table("stacks", header, rows), caption)
 
 
-def _chart(estimate: Estimate | None) -> Html | None:
+def estimate_chart(estimate: Estimate | None) -> Html | None:
     if not estimate:
         return None
     low, value, high = (percent((at + 1) / 2) for at in (estimate.low, estimate.value, estimate.high))

@@ -155,6 +155,13 @@ def _cheaper(summary: Summary) -> tuple[str, str]:
     return reason, _adopt(summary)
 
 
+def _no_worse(summary: Summary) -> tuple[str, str]:
+    reason = f"No worse{_cost_aside(summary)}: {_subject(summary)} had {record(summary.tally)}."
+    if summary.finding.confirmed:
+        reason += f" That rules out a net loss of more than {margin_in_words(summary)}."
+    return reason, _adopt(summary)
+
+
 def _adopt(summary: Summary) -> str:
     act = "Use it" if summary.manifest.compares_prompts else "Ship it"
     return (
@@ -220,6 +227,7 @@ _WORDS = {
     Cause.TRADE_OFF: _trade_off,
     Cause.BENEFIT: _benefit,
     Cause.CHEAPER: _cheaper,
+    Cause.NO_WORSE: _no_worse,
     Cause.EITHER_VERSION: _either_version,
     Cause.DEARER: _dearer,
     Cause.NO_BENEFIT: _no_benefit,

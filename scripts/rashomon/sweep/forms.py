@@ -1,0 +1,179 @@
+"""The overview as text, Markdown and JSON, and the files that hold it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from rashomon.files import write_atomic
+from rashomon.markdown import fenced, inline
+from rashomon.report.data import JSON_FORMAT
+from rashomon.report.text import table
+from rashomon.store.run import REPORT, RESULT
+from rashomon.sweep.join import copy_runs
+from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, why
+from rashomon.sweep.page import render_html, report_link
+from rashomon.sweep.record import SWEEPS, Row, Status, Sweep, SweepFolder
+from rashomon.sweep.results import Result, RowResults, against
+from rashomon.terminal_text import one_line, plain
+
+PAGE, MARKDOWN = "overview.html", "overview.md"
+_ROOM = 55_000  # bytes for the table, in a GitHub comment of at most 65,536
+
+
+def render_text(overview: Overview) -> str:
+    rows = [("Subject", *map(model_name, overview.sweep.models))]
+    reports = []
+    for line in overview.rows:
+        if line.results:
+            cells = (", ".join(filter(None, [r.standing.word, *_details(r)])) for r in line.results)
+            rows.append((_title(line), *cells))
+            runs = " ".join(result.run.path.name for result in line.results if result.run)
+            reports.append(runs)
+    with_runs = [(*row, runs) for row, runs in zip(rows, ["Runs", *reports])]
+    others = [line for line in overview.rows if not line.results]
+    blocks = [
+        "\n".join(filter(None, [f"{overview.headline()}.", _tallies(overview), overview.incomplete()])),
+        table(with_runs) if reports else "",
+        table([(_title(line), line.standing.word, remark(line.row)) for line in others]),
+        "\n".join(f"- {note}" for note in filter(None, [overview.method(), *overview.notes()])),
+        "\n".join(f"Next: {step.command}  # {step.purpose.lower()}" for step in overview.next_steps()),
+        f"{overview.footer()}\nOverview: {overview.folder.path / PAGE}",
+    ]
+    return plain("\n\n".join(filter(None, blocks)))
+
+
+def remark(row: Row) -> str:
+    """For a row that has no run."""
+    return (probe_command(row) or "Give it a suite in evals/.") if row.status is Status.NO_SUITE else row.note
+
+
+def render_markdown(overview: Overview, runs: str) -> str:
+    header = ["Subject", *map(inline, map(model_name, overview.sweep.models))]
+    lines, size = ["| " + " | ".join(header) + " |", "|---" * len(header) + "|"], 0
+    for line in overview.rows:
+        cells = [_markdown_cell(result, runs) for result in line.results]
+        cells = cells or [f"**{line.standing.word}**: {inline(one_line(remark(line.row), 400))}"]
+        note = f"<br>{inline(one_line(line.row.note))}" if line.results and line.row.note else ""
+        text = f"| {inline(_title(line))}{note} | {' | '.join(cells)} |"
+        if (size := size + len(text.encode())) > _ROOM:
+            lines.append(f"\nAnd {len(overview.rows) + 2 - len(lines)} more rows, in {PAGE}.")
+            break
+        lines.append(text)
+    blocks = [
+        f"## {overview.headline()}",
+        inline(f"{_tallies(overview)} {overview.incomplete()}"),
+        overview.method(),
+        *(f"**Next:** {step.purpose}.\n\n{fenced(step.command, 'sh')}" for step in overview.next_steps()),
+        "\n".join(lines) if overview.rows else "",
+        "\n".join(f"- {inline(note)}" for note in overview.notes()),
+        f"<sub>Rashomon. {inline(overview.footer())}</sub>",
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _markdown_cell(result: Result, runs: str) -> str:
+    word = f"**{result.standing.word}**"
+    linked = f"[{word}]({report_link(result.run, runs)})" if result.run else word
+    return ", ".join([linked, *map(inline, _details(result))])
+
+
+def _details(result: Result) -> Iterator[str]:
+    estimate, interval = effect(result)
+    yield from filter(None, [why(result)])
+    if estimate:
+        yield f"{estimate} ({interval})"
+    if result.run:
+        yield cost(result.spend)
+    if result.before:
+        yield f"was {one_line(result.before)}"
+
+
+def _title(line: RowResults) -> str:
+    return one_line(line.row.title) + (" (first sweep)" if line.is_new else "")
+
+
+def _tallies(overview: Overview) -> str:
+    return ", ".join(f"{standing.word}: {count}" for standing, count in overview.tallies()) + "."
+
+
+def row_json(sweep: Sweep, row: Row) -> dict[str, Any]:
+    return {
+        "path": row.path,
+        "kind": row.kind.value,
+        "status": row.status.value,
+        "against": against(sweep, row),
+        "note": row.note,
+        "probe": (probe_command(row) or None) if row.status is Status.NO_SUITE else None,
+    }
+
+
+def as_json(overview: Overview) -> dict[str, Any]:
+    """A subject's `run` and `recommendation` are those of the model on which it did worst."""
+    subjects = []
+    for line in overview.all_rows:
+        subject = row_json(overview.sweep, line.row)
+        if (worst := line.worst) and (
+            shown := worst if worst.run else next((r for r in line.results if r.run), None)
+        ):
+            subject.update(
+                run=_result_json(shown)["run"], recommendation=worst.recommendation or "inconclusive"
+            )
+        subjects.append({**subject, "models": list(map(_result_json, line.results))})
+    return {
+        "format": JSON_FORMAT,
+        "kind": "sweep",
+        "sweep": str(overview.folder.path),
+        "finished": not overview.sweep.stopped,
+        "reason": f"{overview.headline()}. {overview.incomplete()}".strip(),
+        "next": [step.command for step in overview.next_steps()],
+        "notes": overview.notes(),
+        "subjects": subjects,
+        "deleted": overview.sweep.deleted,
+        "cost_usd": overview.spend.total,
+        "known_cost_usd": overview.spend.known,
+        "report": str(overview.folder.path / PAGE),
+    }
+
+
+def _result_json(result: Result) -> dict[str, Any]:
+    return {
+        "model": result.model,
+        "run": str(result.run.path) if result.run else None,
+        "report": str(result.run.path / REPORT) if result.run else None,
+        "finished": bool(result.cause),
+        "recommendation": result.recommendation,
+        "cause": result.cause or None,
+        "reason": result.reason,
+        "confirmed": result.confirmed,
+        "net_win_rate": vars(result.net) if result.net else None,
+        "cost_usd": result.spend.total,
+        "was": result.before or None,
+    }
+
+
+def render_overview(overview: Overview, form: str, file: Path | None = None) -> str:
+    """Links lead to the runs from `file`, or else from the current folder."""
+    if form in ("text", "json"):
+        return render_text(overview) if form == "text" else json.dumps(as_json(overview), indent=2)
+    runs = os.path.relpath(
+        overview.folder.home.resolve() / "runs", file.parent.resolve() if file else Path.cwd()
+    )
+    return (render_html if form == "html" else render_markdown)(overview, quote(os.fsencode(runs)))
+
+
+def publish_overview(folder: SweepFolder, output: Path | None = None) -> Overview:
+    """`output` gets a copy that can be moved: the pages, and the sweep and its runs without git objects."""
+    overview = Overview(folder)
+    for name, form in ((RESULT, "json"), (MARKDOWN, "markdown"), (PAGE, "html")):
+        write_atomic(folder.path / name, render_overview(overview, form, folder.path / name))
+    if output:
+        SweepFolder(output / SWEEPS / folder.path.name).write(overview.sweep)
+        copy_runs(folder.runs(overview.sweep), output)
+        write_atomic(output / MARKDOWN, render_markdown(overview, "runs"))
+        write_atomic(output / PAGE, render_html(overview, "runs"))
+    return overview
