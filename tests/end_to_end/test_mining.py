@@ -18,8 +18,8 @@ WARMS_UP = "import os\nwarm = os.path.exists('warm')\nopen('warm', 'w')\nassert 
 
 
 def mine(world, *options, test=TEST):
-    """With no second check, unless the options give one."""
-    return world.json("mine", "--test", test, "--test-all", "", *options)
+    """With no second check, unless the options give one, and unconfined, so that runs can be counted."""
+    return world.json("mine", "--test", test, "--test-all", "", "--no-sandbox", *options)
 
 
 def counting(world):
@@ -93,7 +93,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped_and_stops_at_the_count(worl
     options = ("--no-model", "--jobs", 1, "--count", 2)
     assert len(mine(world, *options, "--dry-run", test=test)["candidates"]) == 3
     assert runs() == 0 and not (world.repo / ".rashomon").exists()
-    with world.start("mine", "--test", test, "--test-all", "", *options) as process:
+    with world.start("mine", "--test", test, "--test-all", "", "--no-sandbox", *options) as process:
         eventually(reached.exists)
         process.send_signal(signal.SIGINT)
         assert "Add dover: valid" in process.communicate()[1] and process.returncode == 130

@@ -11,6 +11,7 @@ from devtools.scripted import Reply, bash, call
 from devtools.world import write_files
 from rashomon.errors import UserError
 from rashomon.model.task import HiddenTests, Task
+from rashomon.runner.trial.check_command import run_check
 from rashomon.runner.trial.rehearsal import open_rehearsal
 from rashomon.system.commands import shell
 from rashomon.workspace.checkout import read_checkout
@@ -79,9 +80,9 @@ def test_the_old_code_has_todays_configuration_and_then_gets_the_tests_and_the_f
         }
         place.place_hidden_tests()
         assert files_in(place.worktree.path / "tests") == {"tide.sh": TEST, "data/heights": "FUTURE-data"}
-        assert not place.command(shell(RUN_TESTS["run"]), 60).succeeded
+        assert not run_check(place, shell(RUN_TESTS["run"]), 60).succeeded
         place.place_files(past.fix, ["tide.sh"])
-        assert place.command(shell(RUN_TESTS["run"]), 60).succeeded
+        assert run_check(place, shell(RUN_TESTS["run"]), 60).succeeded
     assert not (world.repo / ".rashomon").exists()
 
 
@@ -103,7 +104,7 @@ def test_hidden_tests_replace_whatever_is_in_their_way_and_nothing_outside(world
     )
     with open_rehearsal(read_checkout(world.repo)) as rehearsal, rehearsal.environment(task) as place:
         place.prepare()
-        assert place.command(shell(left), 60).succeeded
+        assert run_check(place, shell(left), 60).succeeded
         place.place_hidden_tests()
         assert files_in(place.worktree.path / "tests") == {"tide.sh": TEST}
     assert files_in(world.home) == own
@@ -205,7 +206,7 @@ def test_a_set_up_can_put_the_trial_on_a_branch_ahead_of_origin(world, past):
     rehearsing = open_rehearsal(read_checkout(world.repo), setup)
     with rehearsing as rehearsal, rehearsal.environment(Task("t", "", start=past.start)) as place:
         place.prepare()
-        shown = place.command(shell("git status -sb; git diff --name-only origin/main"), 60)
+        shown = run_check(place, shell("git status -sb; git diff --name-only origin/main"), 60)
     assert shown.output.split() == ["##", "topic", "a", "b"]
 
 

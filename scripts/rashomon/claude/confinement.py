@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rashomon.claude import file_guard
+from rashomon.claude.binary import merged_settings
+from rashomon.claude.deny_rules import escaped
 from rashomon.claude.hook_runs import SIGN
 
 
@@ -22,6 +23,7 @@ class Confinement:
     unreadable: Sequence[Path]
     readable: Sequence[Path]  # the exceptions, inside `unreadable`
     domains: Sequence[str] = ()  # that shell commands may reach
+    users_rules: Mapping[str, Any] = field(default_factory=dict)  # from `DenyRules.settings`
 
     def settings(self, sandboxed: bool, rules_file: Path) -> dict[str, Any]:
         """`rules_file` is written here, and must be where the agent cannot change it."""
@@ -31,12 +33,26 @@ class Confinement:
         tools = (*file_guard.WRITING_TOOLS, *file_guard.SEARCHING_TOOLS, *file_guard.READING_TOOLS)
         handler = {"type": "command", "command": f"{guard} || exit 2; {SIGN}"}
         hook = {"matcher": "|".join(tools), "hooks": [handler]}
-        return {
-            "sandbox": self._sandbox() if sandboxed else {"enabled": False},
+        ours = {
             "hooks": {"PreToolUse": [hook]},
             "disableAllHooks": False,  # or the project's settings could switch the guard off
             "permissions": {"deny": self._deny_rules()},
         }
+        return merged_settings(self.shell_settings(sandboxed), ours)
+
+    def shell_settings(self, sandboxed: bool = True) -> dict[str, Any]:
+        """All that is needed where only shell commands run."""
+        if not sandboxed:
+            return {**self.users_rules, "sandbox": {"enabled": False}}
+        settings = merged_settings(self.users_rules, {"sandbox": self._sandbox()})
+        # The user's exceptions to their own rules must not open what we close.
+        filesystem, ours = settings["sandbox"]["filesystem"], [*self.readable, *self.writable]
+        filesystem["allowRead"] = [
+            path
+            for path in filesystem["allowRead"]
+            if _is_below(path, ours) or not _is_below(os.path.realpath(path), self.unreadable)
+        ]
+        return settings
 
     def _deny_rules(self) -> list[str]:
         """`@/some/path` in a skill or CLAUDE.md reads a file with no tool call, so no hook sees it."""
@@ -58,6 +74,8 @@ class Confinement:
             },
             "network": {
                 "allowedDomains": list(self.domains),
+                # macOS has one localhost for the sandbox and the user's own servers, so it must be asked for.
+                "allowLocalBinding": not {"localhost", "127.0.0.1"}.isdisjoint(self.domains),
                 "allowUnixSockets": sockets,
                 # Linux cannot tell one socket from another.
                 **({"allowAllUnixSockets": True} if sockets and sys.platform == "linux" else {}),
@@ -71,8 +89,11 @@ def is_socket(path: Path) -> bool:
 
 def rule_pattern(path: Path) -> str:
     """The file, or the folder and all below it, as a permission rule names it."""
-    literal = re.sub(r"([*?\[\]\\])", r"\\\1", path.as_posix())
-    return f"/{literal}" if path.is_file() else f"/{literal}/**"
+    return f"/{escaped(path)}" if path.is_file() else f"/{escaped(path)}/**"
+
+
+def _is_below(path: str, folders: Iterable[Path]) -> bool:
+    return any(Path(path).is_relative_to(folder) for folder in folders)
 
 
 def _real(paths: Iterable[Path]) -> list[str]:

@@ -7,7 +7,7 @@ Write for the whole disk. A hook's refusal overrides every such grant and, unlik
 
 from __future__ import annotations
 
-import _json
+import json
 import os
 import sys
 
@@ -16,13 +16,6 @@ SEARCHING_TOOLS = ("Glob", "Grep")
 READING_TOOLS = ("Read", "LSP")
 REFUSAL = "is outside this project. Use the files in"
 _PATH_KEYS = ("file_path", "notebook_path", "filePath", "path")
-
-
-class _PlainJson:
-    """Options for the parser behind `json`. Importing `json` itself would double this hook's time."""
-
-    strict, object_hook, object_pairs_hook = True, None, None
-    parse_int, parse_float, parse_constant = int, float, float
 
 
 def _depth(path: str, folders: list[str]) -> int:
@@ -53,11 +46,8 @@ def _permitted(tool: str, path: str, rules: dict[str, list[str]]) -> bool:
 def main() -> int:
     """Exit code 2 refuses the call. Any other failure would let it through, so none may escape."""
     try:
-        parse = _json.make_scanner(_PlainJson)  # type: ignore[arg-type]
         with open(sys.argv[1], "rb") as stream:
-            rules, call = (
-                parse(source.read().decode().lstrip(), 0)[0] for source in (stream, sys.stdin.buffer)
-            )
+            rules, call = json.load(stream), json.load(sys.stdin.buffer)
         path = _target(call["tool_name"], call["tool_input"], call["cwd"])
         if _permitted(call["tool_name"], path, rules):
             return 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import sys
+from pathlib import Path
 
 from rashomon.system.process import capture
 
@@ -14,6 +15,12 @@ PLACEHOLDERS = (
     *(f".claude/{name}" for name in ("agents", "commands", "hooks", "launch.json", "loop.md", "routines")),
     *(f".claude/{name}" for name in ("output-styles", "scheduled_tasks.json", "skills", "workflows")),
     *(".claude/settings.json", ".claude/settings.local.json"),
+)
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")  # on in Ubuntu 24.04
+_APPARMOR_REMEDY = (
+    "AppArmor keeps bubblewrap from creating namespaces. As root, save `abi <abi/4.0>, profile bwrap "
+    "/usr/bin/bwrap flags=(unconfined) { userns, }` as /etc/apparmor.d/bwrap and run "
+    "`systemctl reload apparmor`"
 )
 
 
@@ -27,5 +34,6 @@ def sandbox_problem() -> str | None:
         return "install bubblewrap and socat to get one"
     isolated = ["--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--proc", "/proc"]
     if capture(["bwrap", *isolated, "echo", "ok"]) != "ok":
-        return "bubblewrap cannot create namespaces here"
+        restricted = _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_bytes().strip() == b"1"
+        return _APPARMOR_REMEDY if restricted else "bubblewrap cannot create namespaces here"
     return None

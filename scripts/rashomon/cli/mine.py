@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.claude.binary import LOGIN_REMEDY, Claude, configured_claude, find_claude
+from rashomon.claude.sandbox import sandbox_problem
 from rashomon.cli.options import add_options, number
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
@@ -77,6 +78,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_number("--max-memory", "MB", 999_999, MiningOptions.megabytes, "for one run of the tests")
     add("--retry", action="store_true", help="try the commits again that an earlier run rejected")
     add("--dry-run", action="store_true", help="list the candidates, and run nothing")
+    add("--no-sandbox", action="store_true", help="run the tests with your rights, here and in the suite")
     add_options(parser, "--max-cost", "--claude", "--json")
 
 
@@ -123,7 +125,8 @@ def _mine(
     ledger = RunFolder(cache.path / "ledger")
     remove_tree(ledger.path)  # --max-cost is for this command alone
     with progress_display() as progress:
-        rehearsing = open_rehearsal(read_checkout(root), options.setup)
+        confinement = Settings(sandbox=not options.unconfined_because, claude=args.claude)
+        rehearsing = open_rehearsal(read_checkout(root), options.setup, confinement)
         with open_session(ledger, manifest, claude, progress) as session, rehearsing as rehearsal:
             harvest = Miner(user_git(root), options, cache, rehearsal, session).mine(report.candidates)
         report = replace(report, harvest=harvest, spend=spend(ledger.calls()))
@@ -131,6 +134,15 @@ def _mine(
         return report
     write_suite(out, harvest.tasks, options, cache, claude.secrets)
     return replace(report, suite=out)
+
+
+def _why_no_sandbox(binary: str | None, root: Path) -> str:
+    """Mining runs only the user's own commits, so it can go on without one."""
+    try:
+        find_claude(binary, root)
+    except UserError:
+        return "it needs a recent Claude Code"
+    return sandbox_problem() or ""
 
 
 def _chosen_options(args: argparse.Namespace, root: Path) -> MiningOptions:
@@ -151,6 +163,8 @@ def _chosen_options(args: argparse.Namespace, root: Path) -> MiningOptions:
         test_patterns=tuple(pattern.removeprefix("./") for pattern in args.test_files or ()),
         seconds=args.timeout,
         megabytes=args.max_memory,
+        sandbox=not args.no_sandbox,
+        unconfined_because="--no-sandbox" if args.no_sandbox else _why_no_sandbox(args.claude, root),
         with_model=not args.no_model,
         retry=args.retry,
     )

@@ -104,6 +104,8 @@ def _check_line(check: Check) -> str:
         terms.append(f"in {check.path if check.target is Target.FILE else 'the ' + check.target.value}")
     if check.runs_hidden_tests:
         terms.append("runs the hidden tests")
+    if not check.sandbox:
+        terms.append("outside the sandbox")
     if check.weight != 1:
         terms.append(f"weight {check.weight:g}")
     subject = check.description or check.run or ", ".join(check.needles or check.patterns) or check.path

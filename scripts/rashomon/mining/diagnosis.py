@@ -55,7 +55,8 @@ _ADVICE = {
     Problem.FLAKY: "the tests pass once and then fail. Turn off random ordering in --test, clear what a run "
     "leaves behind, or try --jobs 1.",
     Problem.UNKNOWN: "the tests fail even with the fix. Read a log: old tests may need other versions of "
-    "their dependencies, other options in --test, or a build step in it.",
+    "their dependencies, other options in --test, or a build step in it. Tests that need the network, "
+    "Docker, or to write outside the project need --no-sandbox.",
 }
 _BY_REASON = {
     Reason.SETUP_FAILED: Problem.SETUP,

@@ -92,7 +92,12 @@ class Miner:
 
     def _validation_name(self, change: PastChange) -> str:
         options, tests = self.options, change.tests
-        commands = (options.setup, options.test.filled(tests), options.test_all)
+        commands = (
+            options.setup,
+            options.test.filled(tests),
+            options.test_all,
+            bool(options.unconfined_because),
+        )
         inputs = (commands, change.hidden_tests.paths, change.source, options.seconds, options.megabytes)
         return f"{change.commit[:12]}-tests-{digest(*inputs)}"
 

@@ -19,6 +19,8 @@ class MiningOptions:
     test_patterns: tuple[str, ...] = ()
     seconds: float = 120.0  # for one run of the tests
     megabytes: int = 2048  # likewise
+    sandbox: bool = True  # off, the suite's checks say `sandbox: false`
+    unconfined_because: str = ""  # why the tests run with the user's rights while mining, if they do
     with_model: bool = True
     retry: bool = False  # try rejected commits again
 

@@ -100,7 +100,10 @@ def _plan(report: MiningReport) -> Iterator[str]:
         yield f"  tests: {one_line(options.test.filled(report.candidates[0].tests), 400)}"
         if all_tests := options.all_tests_command(report.candidates[0].tests):
             yield f"  all tests: {one_line(all_tests, 400)}"
-        yield "These commands run each commit's code with your rights, outside the sandbox."
+        if because := options.unconfined_because:
+            yield f"These commands run each commit's code with your rights, outside the sandbox ({because})."
+        else:
+            yield "The tests run in the sandbox, as a trial's checks do. A set-up has your rights."
         if options.with_model:
             yield "Each task's request would take one or two calls to the model."
 

@@ -74,13 +74,14 @@ def _entry(task: MinedTask, options: MiningOptions, secrets: Secrets) -> dict[st
     change = task.change
     commands = {"tests": options.test.filled(change.tests), "other-tests": task.test_all}
     longer = {"timeout": options.seconds} if options.seconds > Settings().timeout else {}
+    unconfined = {} if options.sandbox else {"sandbox": False}
     return {
         "id": task.id,
         "prompt": task.prompt,
         "start": change.parent,
         "hidden_tests": {"commit": change.commit, "paths": list(change.hidden_tests.paths)},
         "checks": [
-            {"id": name, "type": "command", "run": secrets.redact_known(command), **longer}
+            {"id": name, "type": "command", "run": secrets.redact_known(command), **longer, **unconfined}
             for name, command in commands.items()
             if command
         ],

@@ -10,6 +10,7 @@ from rashomon.mining.commits import PastChange
 from rashomon.mining.options import MiningOptions
 from rashomon.mining.rejections import EXPLANATIONS, Reason
 from rashomon.model.task import Task
+from rashomon.runner.trial.check_command import run_check
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment
 from rashomon.runner.trial.rehearsal import CannotCheckOut, Rehearsal
 from rashomon.system.commands import shell
@@ -93,7 +94,7 @@ def _run_once(env: TrialEnvironment, title: str, command: str, options: MiningOp
     env.place_hidden_tests()
     marker = env.session.marker(env.worktree.folder)[MARKER]
     with memory_limit(marker, options.megabytes * MEGABYTE) as exceeded:
-        done = env.command(shell(command), options.seconds)
+        done = run_check(env, shell(command), options.seconds)
     env.require_disk_space()
     limit = Reason.OUT_OF_MEMORY if exceeded.is_set() else Reason.OUT_OF_TIME if done.timed_out else None
     return CommandRun(title, done.code, env.session.redact(done.output), limit)

@@ -51,6 +51,7 @@ class Check:
     at_most: Optional[int] = None
     tools: tuple[ToolMatch, ...] = ()
     runs_hidden_tests: bool = False
+    sandbox: bool = True  # a command is confined as the agent was
 
     @property
     def objective(self) -> bool:

@@ -58,6 +58,7 @@ class Task:
     env: tuple[tuple[str, str], ...] = ()
     start: str = ""  # the commit that it starts from; "" is the checkout as the run found it
     hidden_tests: Optional[HiddenTests] = None
+    installed_releases: tuple[str, ...] = ()  # copies of the project on this machine, which may hold the fix
     cwd: str = ""  # where the agent starts, from the project's root
     replies: tuple[str, ...] = ()  # sent in order, one after each of the agent's turns
     user: str = ""  # what the user knows and wants, for a model to play them

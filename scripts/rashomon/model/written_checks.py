@@ -62,6 +62,7 @@ def as_check(entry: dict[str, Any], where: str) -> Check:
         description=entry["description"] if kind is CheckType.MANUAL else "",
         run=entry.get("run", ""),
         timeout=float(entry["timeout"]) if "timeout" in entry else None,
+        sandbox=entry.get("sandbox", True) if kind is CheckType.COMMAND else True,
         target=Target(entry.get("target", "answer")),
         absent=entry.get("absent", False),
     )

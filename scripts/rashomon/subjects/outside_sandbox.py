@@ -1,4 +1,4 @@
-"""Every hook and server that a run will start. Claude Code runs them outside its sandbox."""
+"""What a run starts outside the sandbox: every hook and server, and the checks that ask for it."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from rashomon.model.arm import PLUGINS, TRIAL_FOLDER, Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
 from rashomon.runner.trial.earlier_commit import SETTINGS
+from rashomon.terminal_text import one_line
 from rashomon.workspace.checkout import Checkout
 
 _SETTINGS = re.compile(r"(.*/)?\.claude/settings\.json")
@@ -40,6 +41,7 @@ def outside_sandbox(manifest: Manifest, checkout: Checkout) -> list[str]:
             shared += _in_plugin(read_plugin(folder), key) if folder else unknown
     for task in manifest.suite.tasks:
         shared += _servers(task.mcp_servers, "the suite")
+        shared += (f"check {check.id}: {one_line(check.run)}" for check in task.checks if not check.sandbox)
     baseline, candidate = (list(_in_arm(arm)) for arm in manifest.arms)
     return list(
         dict.fromkeys(

@@ -12,7 +12,7 @@ from pathlib import Path
 from rashomon.system.process import Cancelled, Launch, run_process
 
 NOT_FOUND = re.compile(r"(?m)([^\s:]+): (?:command )?not found$")  # what a shell says of a missing program
-_KEPT_BYTES = 64 * 1024
+KEPT_BYTES = 64 * 1024
 _NOT_RUNNABLE = (126, 127, 9009)  # the shell's codes, and cmd.exe's
 
 
@@ -48,7 +48,7 @@ def run_command(
 
     def keep(line: bytes) -> None:
         tail.extend(line)
-        del tail[:-_KEPT_BYTES]
+        del tail[:-KEPT_BYTES]
 
     launch = Launch(argv, cwd, env, seconds, merge_stderr=True, leave_children=leave_children)
     ended = run_process(launch, cancel, keep)

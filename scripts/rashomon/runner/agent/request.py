@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+import shlex
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from rashomon.claude.binary import config_folder, merged_settings
-from rashomon.claude.confinement import Confinement, rule_pattern
+from rashomon.claude.binary import merged_settings
+from rashomon.claude.confinement import rule_pattern
 from rashomon.claude.installed_plugins import own_plugin_data
 from rashomon.model.arm import SKILLS, TRIAL_FOLDER
 from rashomon.runner.agent.call import Request
 from rashomon.runner.agent.dialogue import USER_TOOLS, Dialogue
+from rashomon.runner.trial.caches import cache_variables
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.grants import allowed_paths, own_cache
+from rashomon.runner.trial.grants import agent_confinement, allowed_paths, plugin_paths
 from rashomon.runner.trial.usage import tested_events, tool_prefix, watching_hooks
-from rashomon.system.scratch import PREFIX
 
 # The first two reach other running trials. The others would move the work out of the trial's project.
 _DENIED_TOOLS = ("ListAgents", "SendMessage", "EnterWorktree", "ExitWorktree")
@@ -36,9 +38,11 @@ def agent_request(env: TrialEnvironment, purpose: str) -> Request:
     }
     paths = allowed_paths(env)
     if settings.sandbox:
-        variables.update(own_cache(env, paths))
+        variables["CLAUDE_ENV_FILE"] = str(_shell_script(env, cache_variables(env, paths)))
     dialogue = Dialogue(env, paths, partial(_as_typed, env))
-    confined = _confinement(env, paths).settings(settings.sandbox, env.worktree.folder / "confinement.json")
+    confined = agent_confinement(env, paths).settings(
+        settings.sandbox, env.worktree.folder / "confinement.json"
+    )
     own = merged_settings(json.loads(reveal(arm.settings or "{}")), {"hooks": watching_hooks(env)})
     return Request(
         purpose,
@@ -52,6 +56,14 @@ def agent_request(env: TrialEnvironment, purpose: str) -> Request:
         partner=dialogue if dialogue.needed else None,
         run_on=settings.run_on and not task.timeout,
     )
+
+
+def _shell_script(env: TrialEnvironment, variables: dict[str, str]) -> Path:
+    """Only the agent's shell reads it. Hooks and MCP servers are unconfined, and keep the user's caches."""
+    script = env.worktree.folder / "shell.sh"
+    exports = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
+    script.write_bytes(os.fsencode("".join(exports)))
+    return script
 
 
 def _prompt(env: TrialEnvironment) -> str:
@@ -89,7 +101,7 @@ def _is_command(env: TrialEnvironment, name: str) -> bool:
 def _flags(env: TrialEnvironment) -> Iterator[str]:
     task, folder, reveal = env.task, env.worktree.folder, env.session.claude.secrets.reveal
     servers = {**json.loads(task.mcp_servers or "{}"), **json.loads(env.arm.mcp_servers or "{}")}
-    reads = [f"Read({rule_pattern(path)})" for path in _plugin_places(env)]
+    reads = [f"Read({rule_pattern(path)})" for path in plugin_paths(env)]
     yield from ("--permission-mode", "acceptEdits")
     yield from ("--allowedTools", "Bash", "Skill", *map(tool_prefix, servers), *reads, *task.allow.tools)
     unanswered = () if task.user else USER_TOOLS
@@ -110,24 +122,3 @@ def _flags(env: TrialEnvironment) -> Iterator[str]:
     if task.system_prompt:
         (folder / "system.md").write_bytes(reveal(task.system_prompt).encode("utf-8", "replace"))
         yield f"--append-system-prompt-file={folder / 'system.md'}"
-
-
-def _plugin_places(env: TrialEnvironment) -> list[Path]:
-    linked = (Path(plugin.source, name) for plugin in env.arm.plugins for name in plugin.linked)
-    return [*env.plugin_folders, *linked]
-
-
-def _confinement(env: TrialEnvironment, allowed: list[Path]) -> Confinement:
-    session, folder = env.session, env.worktree.folder
-    manifest, scratch = session.manifest, session.scratch
-    other_trials = [*scratch.folder.parent.glob(f"{PREFIX}*"), scratch.temp]
-    own = [path for path in (folder / "installed" / "data", env.python_folder) if path.is_dir()]
-    # Claude Code saves long outputs here, beside those of other trials and the user's conversations.
-    conversations = config_folder() / "projects"
-    own.append(conversations / re.sub(r"[^a-zA-Z0-9]", "-", str(env.start_folder)))
-    return Confinement(
-        writable=[env.worktree.path, env.tmp, *own, *allowed],
-        unreadable=[*map(Path, manifest.unreadable), *other_trials, session.run.path, conversations],
-        readable=[*map(Path, manifest.readable), *_plugin_places(env)],
-        domains=env.task.allow.domains,
-    )

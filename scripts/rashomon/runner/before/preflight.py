@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from rashomon.errors import UserError
@@ -12,6 +14,7 @@ from rashomon.model.check import Check
 from rashomon.model.task import Task
 from rashomon.runner.budget import Paused
 from rashomon.runner.session import Session
+from rashomon.runner.trial.check_command import run_check
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
 from rashomon.store.run import PauseCause
 from rashomon.system.commands import NOT_FOUND, CommandResult, shell
@@ -21,6 +24,11 @@ from rashomon.terminal_text import listed, one_line
 MOST_COPIES, MOST_COMMANDS, LONGEST_SECONDS = 2, 10, 120.0
 _NO_RUNNER = re.compile(r"(?m)python[\d.]*: No module named \S+$")
 _INSTALLED = re.compile(r"(^|/)(node_modules|\.?venv|vendor)/")
+_SANDBOX_ERRORS = (errno.EROFS, errno.EPERM, errno.EACCES, errno.ECONNREFUSED, errno.ENETUNREACH)
+_WAYS_OUT = (
+    "List the paths or hosts that it needs under `allow`. If it needs more, such as Docker or a database on "
+    "this machine, give it `sandbox: false`: it then runs the agent's code with your rights."
+)
 
 
 class CannotWork(UserError):
@@ -37,14 +45,14 @@ def preflight(session: Session) -> list[str]:
         )
     warnings: list[str] = []
     for tasks in list(alike.values())[:MOST_COPIES]:
-        checks = {check.run: check for task in tasks for check in task.checks if check.run}
+        checks = {(c.run, c.sandbox, task.allow): (task, c) for task in tasks for c in task.checks if c.run}
         if checks or manifest.suite.setup:
             with session.showing("trying the set-up and the checks"):
                 warnings += _try(session, tasks[0], list(checks.values())[:MOST_COMMANDS])
     return list(dict.fromkeys(warnings))
 
 
-def _try(session: Session, task: Task, checks: list[Check]) -> Iterator[str]:
+def _try(session: Session, task: Task, checks: list[tuple[Task, Check]]) -> Iterator[str]:
     with trial_environment(session, session.manifest.baseline, task) as env:
         try:
             env.prepare()
@@ -53,8 +61,8 @@ def _try(session: Session, task: Task, checks: list[Check]) -> Iterator[str]:
         if links := list(_links_to_checkout(env)):
             _tests_the_checkout(f"After the set-up, {listed(links)} leads to", "Install instead of linking")
         env.place_hidden_tests()
-        for check in checks:
-            yield from _try_check(env, check)
+        for its_task, check in checks:  # tasks that share a copy may differ in what they allow
+            yield from _try_check(replace(env, task=its_task), check)
 
 
 def _try_check(env: TrialEnvironment, check: Check) -> Iterator[str]:
@@ -62,11 +70,25 @@ def _try_check(env: TrialEnvironment, check: Check) -> Iterator[str]:
     compiled = env.tmp / "imported"
     watched = ["env", "-u", "PYTHONDONTWRITEBYTECODE", f"PYTHONPYCACHEPREFIX={compiled}", *shell(check.run)]
     seconds = min(check.timeout or env.session.manifest.settings.timeout, LONGEST_SECONDS)
-    done = env.command(watched, seconds)
+    done = run_check(env, watched, seconds, check.sandbox)
     if imported := list(_imports_from_checkout(env, compiled)):
         remedy = 'Give --setup "pip install -e .", which leaves your own environment as it is'
         _tests_the_checkout(f"The check '{check.id}' imports {listed(imported)} from", remedy)
     said = one_line(env.session.redact(done.output).strip()[-300:], 300)
+    too_long_to_tell = done.timed_out and seconds == LONGEST_SECONDS
+    if check.sandbox and env.session.manifest.settings.sandbox and not (done.succeeded or too_long_to_tell):
+        # No agent has touched this copy, so it is the user's own code that runs outside the sandbox.
+        outside = run_check(env, shell(check.run), seconds, confined=False)
+        if outside.succeeded:
+            raise CannotWork(
+                f"The check '{check.id}' passes on an untouched copy, but not in the sandbox: {said}. "
+                + _WAYS_OUT
+            )
+        if outside.code != done.code or _system_errors(done) - _system_errors(outside):
+            yield (
+                f"The check '{check.id}' fails in another way in the sandbox than outside it, so it may "
+                f"never pass there: {said}. {_WAYS_OUT}"
+            )
     if _cannot_start(done) and not env.task.allow.domains:
         raise CannotWork(
             f"The check '{check.id}' cannot start on an untouched copy: {said}. Install what it runs, with "
@@ -86,6 +108,13 @@ def _try_check(env: TrialEnvironment, check: Check) -> Iterator[str]:
         yield (
             f"The hidden tests of {env.task.id} pass before any work, so they cannot show that it was done."
         )
+
+
+def _system_errors(done: CommandResult) -> set[int]:
+    output = done.output.lower()
+    return {
+        n for n in _SANDBOX_ERRORS if os.strerror(n).lower() in output or errno.errorcode[n] in done.output
+    }
 
 
 def _cannot_start(done: CommandResult) -> bool:

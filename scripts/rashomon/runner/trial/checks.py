@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rashomon.model.check import Check, CheckResult, CheckStatus, CheckType, Target, result, scoring_key
 from rashomon.model.trial import Speaker, Trial
 from rashomon.runner.session import Session
+from rashomon.runner.trial.check_command import run_check
 from rashomon.runner.trial.environment import TrialEnvironment
 from rashomon.store.trial_folder import TrialFolder
 from rashomon.system.commands import shell
@@ -63,7 +64,7 @@ def _run(session: Session, check: Check, env: TrialEnvironment) -> CheckResult:
     # Before each command, since an earlier one ran the agent's code.
     env.place_hidden_tests(all_tests=check.runs_hidden_tests)
     seconds = check.timeout or session.manifest.settings.timeout
-    done = env.command(shell(check.run), seconds)
+    done = run_check(env, shell(check.run), seconds, check.sandbox)
     output = session.redact(done.output)
     output = output if len(output) <= _SHOWN_OUTPUT else f"[cut]\n{output[-_SHOWN_OUTPUT:]}"
     if done.timed_out:

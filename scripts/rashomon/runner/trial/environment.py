@@ -16,7 +16,7 @@ from rashomon.model.arm import Arm
 from rashomon.model.task import Task
 from rashomon.runner.session import Session
 from rashomon.runner.trial.earlier_commit import is_agent_config
-from rashomon.system.commands import CommandResult, run_command, shell
+from rashomon.system.commands import run_command, shell
 from rashomon.system.git_variables import LOCATION_VARIABLES
 from rashomon.system.reaper import MARKER, end_marked
 from rashomon.system.scratch import remove_tree
@@ -97,12 +97,10 @@ class TrialEnvironment:
         """Make these files or folders as one of the user's commits has them. What it lacks is deleted."""
         place_from_commit(self.worktree, self.session.run.objects, commit, paths)
 
-    def command(self, argv: Sequence[str], seconds: float, leave_children: bool = False) -> CommandResult:
+    def command_variables(self) -> dict[str, str]:
+        """The environment of the suite's own commands."""
         inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES and k != "PWD"}
-        env = {**inherited, **self.own_variables(), "RASHOMON_REPO": self.session.manifest.repository}
-        path, cancel = self.worktree.path, self.session.cancel
-        argv = list(map(self.session.claude.secrets.reveal, argv))
-        return run_command(argv, path, env, seconds, cancel, leave_children=leave_children)
+        return {**inherited, **self.own_variables(), "RASHOMON_REPO": self.session.manifest.repository}
 
     def require_disk_space(self) -> None:
         """On a full disk an agent's edits and a check's commands fail, and that is not their doing."""
@@ -127,7 +125,9 @@ class TrialEnvironment:
                     (folder / name).symlink_to(Path(plugin.source, name))
 
     def _set_up(self, name: str, argv: Sequence[str]) -> None:
-        done = self.command(argv, SETUP_SECONDS, leave_children=True)
+        argv, variables = list(map(self.session.claude.secrets.reveal, argv)), self.command_variables()
+        path, cancel = self.worktree.path, self.session.cancel
+        done = run_command(argv, path, variables, SETUP_SECONDS, cancel, leave_children=True)
         if not done.succeeded:
             self.require_disk_space()
             how = "ran out of time" if done.timed_out else f"failed with exit {done.code}"

@@ -1,26 +1,86 @@
-"""Where a trial may write beyond its project: the task's `allow.paths`, and a cache of its own."""
+"""What an agent and a check may read and write: the task's `allow`, within the user's own deny rules."""
 
 from __future__ import annotations
 
 import os
-import shlex
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from rashomon.claude.binary import config_folder
-from rashomon.claude.confinement import is_socket
+from rashomon.claude.confinement import Confinement, is_socket
+from rashomon.claude.deny_rules import DenyRules, denies_reading
+from rashomon.claude.model_credentials import credential_files
 from rashomon.errors import UserError
 from rashomon.model.manifest import Manifest
+from rashomon.runner.before.exclusions import excluded_paths
 from rashomon.runner.trial.environment import TrialEnvironment
-
-# These hold installed programs and models, which a trial with no network could not fetch again.
-_INSTALLED = (
-    *("ms-playwright", "Cypress", "selenium", "huggingface", "torch", "whisper"),
-    *("pypoetry", "pre-commit", "node", "deno", "bazelisk", "prisma"),
-)
+from rashomon.store.home import HOME
+from rashomon.system.scratch import PREFIX
+from rashomon.workspace.git import user_git
 
 
-def allowed_paths(env: TrialEnvironment) -> list[Path]:
+def agent_confinement(env: TrialEnvironment, allowed: Sequence[Path]) -> Confinement:
+    manifest = env.session.manifest
+    # Claude Code saves long outputs here, beside those of other trials and the user's conversations.
+    long_outputs = config_folder() / "projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(env.start_folder))
+    return Confinement(
+        writable=[*_trial_folders(env), long_outputs, *allowed],
+        unreadable=[*map(Path, manifest.unreadable), *_always_closed(env)],
+        readable=[*map(Path, manifest.readable), *plugin_paths(env)],
+        domains=env.task.allow.domains,
+        users_rules=_users_rules(env),
+    )
+
+
+def check_confinement(env: TrialEnvironment, allowed: Sequence[Path], shell_folder: Path) -> Confinement:
+    """A check may also read the checkout, the suite and the instruction, where its scripts are kept."""
+    manifest = env.session.manifest
+    checkout = Path(manifest.repository)
+    opened = [checkout, *map(_real, excluded_paths(manifest))]
+    if (checkout / ".git").is_file():  # a linked worktree, whose history is in another folder
+        opened.append(user_git(checkout).path("objects").parent)
+    closed = [path for path in map(Path, manifest.unreadable) if path not in opened]
+    closed += [*(checkout / HOME).glob("runs"), *credential_files(env.session.claude, checkout)]
+    return Confinement(
+        writable=[*_trial_folders(env), shell_folder, *allowed],
+        unreadable=[*closed, *_always_closed(env)],
+        readable=[*(p for p in opened if any(c in p.parents for c in closed)), *plugin_paths(env)],
+        domains=env.task.allow.domains,
+        users_rules=_users_rules(env, for_a_check=True),
+    )
+
+
+def plugin_paths(env: TrialEnvironment) -> list[Path]:
+    linked = (Path(plugin.source, name) for plugin in env.arm.plugins for name in plugin.linked)
+    return [*env.plugin_folders, *linked]
+
+
+def _trial_folders(env: TrialEnvironment) -> list[Path]:
+    optional = (env.worktree.folder / "installed" / "data", env.python_folder)
+    return [env.worktree.path, env.tmp, *(path for path in optional if path.is_dir())]
+
+
+def _always_closed(env: TrialEnvironment) -> list[Path]:
+    scratch = env.session.scratch
+    other_trials = [*scratch.folder.parent.glob(f"{PREFIX}*"), scratch.folder, scratch.temp]
+    conversations = config_folder() / "projects"
+    return [*other_trials, env.session.run.path, conversations, *map(Path, env.task.installed_releases)]
+
+
+def _users_rules(env: TrialEnvironment, for_a_check: bool = False) -> dict[str, Any]:
+    manifest = env.session.manifest
+    checkout = Path(manifest.repository)
+    files = [checkout / folder / ".claude/settings.local.json" for folder in ("", env.task.cwd)]
+    shared = Path(env.task.cwd, ".claude/settings.json")
+    # Where that file is under test, each arm must have the rules of its own version alone.
+    if manifest.subject != shared.as_posix():
+        files.append(checkout / shared)
+    return DenyRules(checkout, env.worktree.path, env.task.cwd, for_a_check).settings(files)
+
+
+def allowed_paths(env: TrialEnvironment, after_the_agent: bool = False) -> list[Path]:
     """A path into the user's checkout stands for the same path in the trial's project."""
     session, project = env.session, env.worktree.path
     checkout = _real(session.manifest.repository)
@@ -28,11 +88,19 @@ def allowed_paths(env: TrialEnvironment) -> list[Path]:
     private = [checkout, *map(_real, session.manifest.unreadable), *map(_real, reserved)]
     paths = []
     for written in env.task.allow.paths:
-        path = _real(project / os.path.expanduser(written))
+        named = Path(os.path.normpath(project / os.path.expanduser(written)))
+        in_project = named.is_relative_to(project) or _real(named).is_relative_to(checkout)
+        path = _real(named)
         if path.is_relative_to(checkout):
             path = _real(project / path.relative_to(checkout))
         if not path.is_relative_to(_real(project)):
+            if in_project and after_the_agent:
+                continue  # the agent may have put a link there, to any folder of the user's
             _require_apart(path, written, private)
+            if denies_reading(_users_rules(env), path):
+                raise UserError(
+                    f"`allow.paths` has {written}, which your Claude Code settings deny. Remove either."
+                )
             _make(path, written)
         paths.append(path)
     return paths
@@ -47,33 +115,11 @@ def refuse_open_paths(manifest: Manifest) -> None:
 
 
 def _require_apart(path: Path, written: str, private: Sequence[Path]) -> None:
-    if any(path.is_relative_to(env) or env.is_relative_to(path) for env in private):
+    if any(path.is_relative_to(closed) or closed.is_relative_to(path) for closed in private):
         raise UserError(
             f"`allow.paths` has {written}, which would open your checkout, the checks or another "
             "trial to the agent. Name a folder that is apart from them."
         )
-
-
-def own_cache(env: TrialEnvironment, allowed: Sequence[Path]) -> dict[str, str]:
-    """The variable that gives the agent's shell a writable cache, where the sandbox would deny it the user's.
-    Hooks and MCP servers run outside the sandbox, and keep the user's."""
-    variables, cache = env.session.claude.env, env.tmp / "cache"
-    shared = _real(variables.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    npm = _real(variables.get("npm_config_cache") or Path.home() / ".npm")
-    cache.mkdir(exist_ok=True)
-    inside = [path.relative_to(shared).parts[0] for path in allowed if shared in path.parents]
-    for name in {*_INSTALLED, *inside}:
-        if (shared / name).exists() and not (cache / name).exists():
-            (cache / name).symlink_to(shared / name)
-    moves = (("XDG_CACHE_HOME", shared, cache), ("npm_config_cache", npm, cache / "npm"))
-    script = env.worktree.folder / "shell.sh"
-    exports = [
-        f"export {variable}={shlex.quote(str(private))}\n"
-        for variable, users, private in moves
-        if not any(users.is_relative_to(path) for path in allowed)
-    ]
-    script.write_bytes(os.fsencode("".join(exports)))
-    return {"CLAUDE_ENV_FILE": str(script)}
 
 
 def _make(path: Path, written: str) -> None:

@@ -22,6 +22,8 @@ from rashomon.store.run import RunFolder
 from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.snapshot import take_snapshot
 
+_UNCONFINED = Settings(sandbox=False)
+
 
 class CannotCheckOut(UserError):
     pass
@@ -51,9 +53,11 @@ class Rehearsal:
 
 
 @contextmanager
-def open_rehearsal(checkout: Checkout, setup: str = "") -> Iterator[Rehearsal]:
+def open_rehearsal(
+    checkout: Checkout, setup: str = "", settings: Settings = _UNCONFINED
+) -> Iterator[Rehearsal]:
     root, checkout = checkout.root, replace(checkout)
-    suite, settings = Suite(setup=setup), Settings(sandbox=False)
+    suite = Suite(setup=setup)
     manifest = Manifest("rehearsal", "", Arm(""), Arm(""), suite, settings, repository=str(root))
     exclude(checkout, manifest)
     # Nothing is written there. The path lets a session find the worktrees of one that was killed.
