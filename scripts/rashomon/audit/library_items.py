@@ -27,6 +27,7 @@ from rashomon.model.item import Item, ItemKind
 from rashomon.model.review import Severity
 from rashomon.model.steps import Span
 from rashomon.model.task import File
+from rashomon.studies.patches import patch_root
 from rashomon.terminal_text import counted
 
 
@@ -37,7 +38,7 @@ def patch_home(root: Path, paths: LibraryPaths) -> Path:
     if all(place.is_relative_to(root) for place in places):
         return root
     common = Path(os.path.commonpath([place.parent for place in places]))
-    return next((above for above in (common, *common.parents) if (above / ".git").exists()), common)
+    return patch_root(common)
 
 
 def skill_item(arm: Arm, part: Part, folder: Path, home: Path) -> Item:
