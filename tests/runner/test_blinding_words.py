@@ -99,6 +99,12 @@ def test_code_paths_headings_and_names_that_belong_to_the_work_stay(name, task, 
     assert blinding(name, task=task, code=code).prose(said) == said
 
 
+@pytest.mark.parametrize("filler", ["a", "\n", "`a ", "I did. "])
+def test_a_huge_answer_is_kept_whole(filler):
+    rest = f"See `{filler * 100_000}it."
+    assert blinding("tide-table").prose(f"I used the skill. {rest}") == rest
+
+
 def test_a_name_that_both_sides_say_stays():
     said = "I made one commit. It is small."
     assert blinding("commit", answers=(said, "See the commit.")).prose(said) == said

@@ -28,8 +28,8 @@ _SENTENCE_END = re.compile(
     re.MULTILINE,
 )
 # A figure, inline code, a file's name or a question: without it the message may no longer answer the task.
-_DETAIL = re.compile(r"`[^`\n]*\w[^`\n]*`|[\w/-]+\.\w\w+|\d+|[?？]")
-_LIST_NUMBER = re.compile(r"^\s*\d+[.)] ", re.MULTILINE)
+_DETAIL = re.compile(r"`[^`\n]*`|(?<![\w/-])[\w/-]+\.\w\w+|\d+|[?？]")
+_LIST_NUMBER = re.compile(r"^ *\d+[.)] ", re.MULTILINE)
 _MODEL = re.compile(
     r"\bclaude-(?:[\w.]+-)*?(?:[a-z]+-\d|\d)(?:[\w-]|\.\d)*(?:\[1m\])?"
     r"|\bClaude(?: \d[\d.]*)? (?:Opus|Sonnet|Haiku|(?-i:[A-Z][a-z]+)(?= \d))"
@@ -105,7 +105,7 @@ class Blinding:
 
     def _details(self, text: str) -> set[str]:
         without_names = self._telling.sub("", self._path.sub("", _LIST_NUMBER.sub("", text)))
-        return set(_DETAIL.findall(without_names))
+        return set(_DETAIL.findall(without_names)) - {"``"}  # what is left of a name in code
 
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:
