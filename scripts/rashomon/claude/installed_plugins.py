@@ -19,7 +19,7 @@ def installed_at(key: str) -> Path | None:
     return next((folder for folder in folders if folder.is_absolute() and folder.is_dir()), None)
 
 
-def own_plugin_data(folder: Path) -> dict[str, str]:
+def separate_plugin_data(folder: Path) -> dict[str, str]:
     """Variables under which plugins keep their data in `folder`, so that none passes between trials
     or reaches the user's own. What is installed stays within reach."""
     (folder / "data").mkdir(parents=True, exist_ok=True)

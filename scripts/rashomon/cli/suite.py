@@ -108,5 +108,4 @@ def _check_line(check: Check) -> str:
         terms.append("outside the sandbox")
     if check.weight != 1:
         terms.append(f"weight {check.weight:g}")
-    subject = check.description or check.run or ", ".join(check.needles or check.patterns) or check.path
-    return "  " + one_line(f"{check.id} ({', '.join(terms)}): {subject}")
+    return "  " + one_line(f"{check.id} ({', '.join(terms)}): {check.wanted}")

@@ -58,6 +58,11 @@ class Check:
         return self.type is not CheckType.MANUAL
 
     @property
+    def wanted(self) -> str:
+        """What it asks for, in its author's words."""
+        return self.description or self.run or ", ".join(self.needles or self.patterns) or self.path
+
+    @property
     def runs_git(self) -> bool:
         return bool(re.search(r"\bgit\s", self.run))
 

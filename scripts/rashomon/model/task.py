@@ -95,7 +95,7 @@ class Suite:
         return bool(self.setup or task.scaffold)
 
     def every_check(self) -> tuple[Check, ...]:
-        """For a prompt, which is its own task."""
+        """The shared checks and those of every task, for a prompt, which is not one of the tasks."""
         checks = {check.id: check for check in self.checks}
         for task in self.tasks:
             for check in task.checks:

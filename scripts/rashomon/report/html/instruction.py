@@ -41,12 +41,11 @@ def instruction(summary: Summary) -> Html:
 
 
 def check_text(check: Check) -> str:
-    wanted = check.description or check.run or ", ".join(check.needles or check.patterns) or check.path
     kind = check.type.value if check.objective else "for the judge"
     if check.absent:
         kind += ", absent"
     weight = f", weight {check.weight:g}" if check.objective and check.weight != 1 else ""
-    return one_line(f"{kind}{weight}: {wanted or ', '.join(match.tool for match in check.tools)}", 400)
+    return one_line(f"{kind}{weight}: {check.wanted or ', '.join(match.tool for match in check.tools)}", 400)
 
 
 def _change(change: FileChange, unfolded: bool) -> Html:

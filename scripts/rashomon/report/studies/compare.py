@@ -128,7 +128,7 @@ def _triggers(summary: Summary) -> tuple[str, str]:
 
 
 def _trade_off(summary: Summary) -> tuple[str, str]:
-    won = listed([task for task, own in summary.records.items() if own.wins > own.losses])
+    won = listed([task for task, tally in summary.records.items() if tally.wins > tally.losses])
     lost = listed(traded_tasks(summary.conclusion.tasks, summary.pairs))
     reason = f"A trade-off: {_subject(summary)} wins on {won} and loses on {lost}."
     if summary.verdict.rests_on_time_outs:

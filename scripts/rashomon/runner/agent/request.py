@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rashomon.claude.binary import merged_settings
 from rashomon.claude.confinement import rule_pattern
-from rashomon.claude.installed_plugins import own_plugin_data
+from rashomon.claude.installed_plugins import separate_plugin_data
 from rashomon.model.arm import SKILLS, TRIAL_FOLDER
 from rashomon.runner.agent.call import Request
 from rashomon.runner.agent.dialogue import USER_TOOLS, Dialogue
@@ -21,7 +21,8 @@ from rashomon.runner.trial.environment import TrialEnvironment
 from rashomon.runner.trial.grants import agent_confinement, allowed_paths, plugin_paths
 from rashomon.runner.trial.usage import tested_events, tool_prefix, watching_hooks
 
-# The first two reach other running trials. The others would move the work out of the trial's project.
+# The first two of these tools reach other running trials.
+# The others would move the work out of the trial's project.
 _DENIED_TOOLS = ("ListAgents", "SendMessage", "EnterWorktree", "ExitWorktree")
 
 
@@ -33,7 +34,7 @@ def agent_request(env: TrialEnvironment, purpose: str) -> Request:
         **{name: reveal(value) for name, value in task.env},
         # Where there is no sandbox, this keeps `git config --global` from the user's own file.
         "GIT_CONFIG_GLOBAL": str(env.git_config),
-        **(own_plugin_data(env.worktree.folder / "installed") if arm.plugins else {}),
+        **(separate_plugin_data(env.worktree.folder / "installed") if arm.plugins else {}),
         **env.own_variables(),
     }
     paths = allowed_paths(env)
@@ -43,7 +44,7 @@ def agent_request(env: TrialEnvironment, purpose: str) -> Request:
     confined = agent_confinement(env, paths).settings(
         settings.sandbox, env.worktree.folder / "confinement.json"
     )
-    own = merged_settings(json.loads(reveal(arm.settings or "{}")), {"hooks": watching_hooks(env)})
+    arm_settings = merged_settings(json.loads(reveal(arm.settings or "{}")), {"hooks": watching_hooks(env)})
     return Request(
         purpose,
         _prompt(env),
@@ -52,7 +53,7 @@ def agent_request(env: TrialEnvironment, purpose: str) -> Request:
         variables,
         task.timeout or settings.timeout,
         arm.model or settings.model,
-        {**merged_settings(own, confined), **dialogue.settings},
+        {**merged_settings(arm_settings, confined), **dialogue.settings},
         partner=dialogue if dialogue.needed else None,
         run_on=settings.run_on and not task.timeout,
     )
