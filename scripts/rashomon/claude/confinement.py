@@ -33,12 +33,12 @@ class Confinement:
         tools = (*file_guard.WRITING_TOOLS, *file_guard.SEARCHING_TOOLS, *file_guard.READING_TOOLS)
         handler = {"type": "command", "command": f"{guard} || exit 2; {SIGN}"}
         hook = {"matcher": "|".join(tools), "hooks": [handler]}
-        ours = {
+        for_trial = {
             "hooks": {"PreToolUse": [hook]},
             "disableAllHooks": False,  # or the project's settings could switch the guard off
             "permissions": {"deny": self._deny_rules()},
         }
-        return merged_settings(self.shell_settings(sandboxed), ours)
+        return merged_settings(self.shell_settings(sandboxed), for_trial)
 
     def shell_settings(self, sandboxed: bool = True) -> dict[str, Any]:
         """All that is needed where only shell commands run."""
@@ -46,11 +46,11 @@ class Confinement:
             return {**self.users_rules, "sandbox": {"enabled": False}}
         settings = merged_settings(self.users_rules, {"sandbox": self._sandbox()})
         # The user's exceptions to their own rules must not open what we close.
-        filesystem, ours = settings["sandbox"]["filesystem"], [*self.readable, *self.writable]
+        filesystem, opened = settings["sandbox"]["filesystem"], [*self.readable, *self.writable]
         filesystem["allowRead"] = [
             path
             for path in filesystem["allowRead"]
-            if _is_below(path, ours) or not _is_below(os.path.realpath(path), self.unreadable)
+            if _is_below(path, opened) or not _is_below(os.path.realpath(path), self.unreadable)
         ]
         return settings
 

@@ -14,7 +14,7 @@ from rashomon.model.pair import Basis
 from rashomon.model.task import Suite
 from rashomon.runner.before.exclusions import exclude, excluded_paths
 from rashomon.runner.before.plan_warnings import dependency_folders, plan_warnings
-from rashomon.runner.before.project_places import project_places
+from rashomon.runner.before.project_folders import project_folders
 from rashomon.runner.before.task_plan import resolve_tasks
 from rashomon.runner.trial.grants import refuse_open_paths
 from rashomon.store.history import History, read_history
@@ -72,7 +72,7 @@ def make_plan(
     excluded = list(filter(os.path.lexists, excluded_paths(manifest)))
     # A plugin's own dependencies come with it.
     lacking = [name for name in dependencies if set(excluded).isdisjoint((root / name).parents)]
-    private = [*project_places(checkout, suite), *excluded, config_folder() / "skills"]
+    private = [*project_folders(checkout, suite), *excluded, config_folder() / "skills"]
     # A set-up command may link to the installed dependencies instead of copying them.
     shared = [root / name for name in dependencies]
     manifest = replace(

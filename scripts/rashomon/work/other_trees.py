@@ -32,7 +32,7 @@ class Linked:
 
 @dataclass(frozen=True)
 class OtherTree:
-    place: str
+    where: str
     start: str
     tree: str
     paths: frozenset[str]  # the files whose change from `start` is only here
@@ -72,14 +72,14 @@ def other_trees(
 ) -> list[OtherTree]:
     """Those that hold a change which the project lacks, and which was never merged."""
     git, found = history_reader(worktree), []
-    for place, tip, one in list(_tips_outside_project(worktree, linked, before, after))[:_MOST_TREES]:
+    for where, tip, one in list(_tips_outside_project(worktree, linked, before, after))[:_MOST_TREES]:
         with suppress(GitError):  # its commits are damaged, or share no history with the project
             committed = git.line("rev-parse", f"{tip}^{{tree}}")
             linked_repository = linked_git(worktree, one) if one else None
             tree = stage_all(linked_repository) if linked_repository else committed
             start = starting_commit(git, tip, before)
             merged = git.line("merge-base", tip, after.tips.get(after.current, start)) == tip
-            other = _lacking(git, without_random_id(place), start, tree, project_tree)
+            other = _lacking(git, without_random_id(where), start, tree, project_tree)
             unmerged = other.paths and not (merged and tree == committed)
             if unmerged or (
                 linked_repository and tip == start and _has_ignored_output(worktree, linked_repository)
@@ -132,18 +132,18 @@ def _tips_outside_project(
             yield f"the branch {name.removeprefix('refs/heads/')}", tip, None
 
 
-def _lacking(git: Git, place: str, start: str, tree: str, files_tree: str) -> OtherTree:
+def _lacking(git: Git, where: str, start: str, tree: str, files_tree: str) -> OtherTree:
     """The changes from `start` to `tree` that `files_tree` does not have."""
     return OtherTree(
-        place, start, tree, frozenset(_differing(git, start, tree) & _differing(git, files_tree, tree))
+        where, start, tree, frozenset(_differing(git, start, tree) & _differing(git, files_tree, tree))
     )
 
 
-def _changed_since_commit(git: Git, place: str, tip: str, before: Refs, files_tree: str) -> list[OtherTree]:
+def _changed_since_commit(git: Git, where: str, tip: str, before: Refs, files_tree: str) -> list[OtherTree]:
     """A commit can be broken though the files beside it were mended."""
     other = _lacking(
         git,
-        f"{place} (these files were changed again, and not committed)",
+        f"{where} (these files were changed again, and not committed)",
         starting_commit(git, tip, before),
         tip,
         files_tree,

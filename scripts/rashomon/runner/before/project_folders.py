@@ -12,7 +12,7 @@ from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.repository import history_folders
 
 
-def project_places(checkout: Checkout, suite: Suite) -> list[Path]:
+def project_folders(checkout: Checkout, suite: Suite) -> list[Path]:
     root = checkout.root
     others = history_folders(root) if (root / ".git").exists() else []
     folders = [root, *others] if checkout.is_empty_project else others
