@@ -72,7 +72,7 @@ def test_a_dry_run_prints_the_plan_and_neither_calls_nor_writes(world):
         "6 to 10",
         "m1",
         "with your rights",
-        "no estimate",
+        "roughly $3 to $31 and 7 to 37 minutes, going by public records",
         "MCP",
     )
     assert [words for words in expected if words not in done.stdout] == []

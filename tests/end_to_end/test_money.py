@@ -45,6 +45,25 @@ def use_bedrock(world):
 
 
 @pytest.mark.slow
+def test_the_plan_and_doctor_name_the_account_that_claude_code_then_uses(world):
+    def payer():
+        said = world.json("skill", SKILL, "--dry-run")["paid_by"]
+        assert said in world.rashomon("doctor").stdout
+        return said
+
+    add_skill(world)
+    subscribe(world)
+    world.model.script = agent()
+    assert "ANTHROPIC_API_KEY, billed by use" in payer()
+    assert "Paid by" in world.json(*ONE_PAIR)["stderr"]
+    assert {request.headers["x-api-key"] for request in trials(world)} == {world.env.pop("ANTHROPIC_API_KEY")}
+    assert "Claude Max subscription" in payer()
+    use_bedrock(world)
+    world.env["ANTHROPIC_API_KEY"] = "unused-made-up-key"
+    assert payer() == "your Amazon Bedrock account"
+
+
+@pytest.mark.slow
 def test_a_subscription_near_its_limit_pauses_once_and_keeps_what_it_paid_for(world):
     def script(request):
         limit = {"status": "allowed_warning", "representative-claim": "seven_day"}

@@ -99,7 +99,7 @@ class BlameSection(Section):
 def _pages(manifest: Manifest) -> Iterator[tuple[str, str]]:
     """The first few, with line numbers."""
     names = dict.fromkeys(paragraph.span.file for paragraph in paragraphs(manifest.candidate))
-    for name in list(names)[:_MOST_PAGES]:
+    for name in [name for name in names if not manifest.candidate.named_files[name].ignored][:_MOST_PAGES]:
         lines = lines_of(manifest.candidate.named_files[name].text.removeprefix("\ufeff"))
         shown = [f"{number:>3}  {line}".rstrip() for number, line in enumerate(lines[:_MOST_LINES], 1)]
         more = [f"and {counted(len(lines) - len(shown), 'more line')}"] if len(lines) > len(shown) else []

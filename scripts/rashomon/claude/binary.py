@@ -86,16 +86,6 @@ class Claude:
         lines = [self.env.get("ANTHROPIC_CUSTOM_HEADERS"), *(f"{name}: {value}" for name, value in headers)]
         return {"ANTHROPIC_CUSTOM_HEADERS": "\n".join(filter(None, lines))}
 
-    def logged_out(self, repository: Path) -> bool:
-        """True only when Claude Code says so. This calls no model, so a refused key shows only later."""
-        if self.env.get("ANTHROPIC_API_KEY"):
-            return False  # it takes any key for a login, and asking costs a start of Claude Code
-        try:
-            status = json.loads(capture([self.binary, "auth", "status"], self.env, repository) or "")
-            return status["loggedIn"] is False and status["apiProvider"] == "firstParty"
-        except (ValueError, KeyError, TypeError):
-            return False
-
     @cached_property
     def secrets(self) -> Secrets:
         variables = [*os.environ.items(), *self.env.items()]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from rashomon.claude.account import paying_account
 from rashomon.claude.binary import LOGIN_REMEDY, find_claude
 from rashomon.claude.sandbox import sandbox_problem
 from rashomon.cli.options import add_options
@@ -50,10 +51,10 @@ def _examine(binary: str | None) -> Iterator[tuple[str, str, str]]:
         if not (version := claude.version):
             raise UserError(f"{claude.binary} does not run. Install Claude Code again.")
         yield "ok", "claude", f"{version} at {claude.binary}"
-        if claude.logged_out(root):
-            yield "FAILED", "login", f"Not logged in. {LOGIN_REMEDY}"
+        if account := paying_account(claude, root):
+            yield "ok", "login", f"Trials are paid by {account}. The first one shows if the API accepts that."
         else:
-            yield "ok", "login", "a login or key is set; whether the API accepts it shows at the first trial"
+            yield "FAILED", "login", f"Not logged in. {LOGIN_REMEDY}"
     except UserError as error:
         yield "FAILED", "claude", str(error)
     if problem := sandbox_problem():

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.account import paying_account
 from rashomon.claude.binary import LOGIN_REMEDY, Claude, find_claude
 from rashomon.claude.plugin_validation import manifest_warnings
 from rashomon.cli.output import ExitCode, print_json, say, show
@@ -20,6 +21,7 @@ from rashomon.errors import UserError
 from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite
 from rashomon.report.plan import plan_json, render_plan
+from rashomon.report.privacy import Privacy
 from rashomon.report.publish import publish
 from rashomon.report.result import as_json
 from rashomon.report.section import section_of
@@ -63,19 +65,20 @@ def evaluate(
     )
     plan = make_plan(checkout, args.command, study, subject, suite, settings, study_of)
     section = STUDIES[study]
-    logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}" if claude.logged_out(root) else ""
+    account, privacy = paying_account(claude, root), Privacy(plan.manifest)
+    logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}"
+    plan_text = privacy.text(claude.secrets.redact(render_plan(plan, section, account)))
     if args.dry_run:
-        if logged_out:
+        if not account:
             say(f"Warning: {logged_out}")
-        show(
-            claude.secrets.redact(
-                json.dumps(plan_json(plan, section), indent=2) if args.json else render_plan(plan, section)
-            )
-        )
+        if args.json:
+            show(claude.secrets.redact(json.dumps(privacy.data(plan_json(plan, section, account)), indent=2)))
+        else:
+            show(plan_text)
         return ExitCode.OK
-    if logged_out:
+    if not account:
         raise UserError(logged_out)
-    say(claude.secrets.redact(render_plan(plan, section)) + "\n")
+    say(plan_text + "\n")
     run = create_run(plan.manifest, plan.checkout, claude)
     if args.detach:
         return in_background(args, run)

@@ -7,6 +7,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.account import paying_account
 from rashomon.claude.binary import LOGIN_REMEDY, Claude, configured_claude, find_claude
 from rashomon.claude.sandbox import sandbox_problem
 from rashomon.cli.options import add_options, number
@@ -98,9 +99,12 @@ def run(args: argparse.Namespace) -> ExitCode:
         dry_run=args.dry_run,
     )
     if report.candidates and not args.dry_run:
-        if pays and claude.logged_out(root):
+        account = paying_account(claude, root) if pays else None
+        if pays and not account:
             raise UserError(f"Claude Code is not logged in. {LOGIN_REMEDY} Or mine with --no-model.")
-        say(found_line(report))
+        say(
+            found_line(report) + (f"\nRequests are written by a model, paid by {account}." if account else "")
+        )
         try:
             with home_lock(root, "mining"):
                 report = _mine(args, report, root, out, claude)

@@ -6,9 +6,11 @@ import argparse
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.account import paying_account
 from rashomon.claude.binary import LOGIN_REMEDY, configured_claude, find_claude
 from rashomon.cli.evaluation import chosen_checkout
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, number
@@ -74,20 +76,24 @@ def run(args: argparse.Namespace) -> ExitCode:
     checkout = chosen_checkout(args)
     root = checkout.root
     sweep, suites = _planned(args, root)
-    cost_per_trial = read_history(root, "").cost_per_trial
+    history = read_history(root, "")
     if args.dry_run:
         if args.output:
             new_sweep(args.output, sweep)
-        document = plan_json(sweep, cost_per_trial, args.machines or MOST_MACHINES)
-        show(json.dumps(document, indent=2) if args.json else render_plan(sweep, cost_per_trial))
+        document = plan_json(sweep, history.cost_per_trial, args.machines or MOST_MACHINES)
+        account = None
+        with suppress(UserError):  # a CI job that only plans has no Claude Code
+            account = paying_account(find_claude(sweep.settings.claude, root), root)
+        document["paid_by"] = account
+        show(json.dumps(document, indent=2) if args.json else render_plan(sweep, history, account))
         return ExitCode.OK
     if not sweep.to_run:
         folder = new_sweep(rashomon_home(root), replace(sweep, stopped=""))
         return _conclude(args, publish_overview(folder, args.output))
     claude = find_claude(sweep.settings.claude, root)
-    if claude.logged_out(root):
+    if not (account := paying_account(claude, root)):
         raise UserError(f"Claude Code is not logged in. {LOGIN_REMEDY}")
-    say(render_plan(sweep, cost_per_trial) + "\n")
+    say(render_plan(sweep, history, account) + "\n")
     said = set[str]()
 
     def warn(row: Row, plan: Plan) -> None:

@@ -97,4 +97,4 @@ def _run_once(env: TrialEnvironment, title: str, command: str, options: MiningOp
         done = run_check(env, shell(command), options.seconds)
     env.require_disk_space()
     limit = Reason.OUT_OF_MEMORY if exceeded.is_set() else Reason.OUT_OF_TIME if done.timed_out else None
-    return CommandRun(title, done.code, env.session.redact(done.output), limit)
+    return CommandRun(title, done.code, env.session.redact_output(done.output), limit)

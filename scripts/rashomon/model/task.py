@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Optional
 
 from rashomon.model.check import Check
@@ -15,6 +15,7 @@ class File:
     path: str  # relative, with forward slashes
     text: str
     executable: bool = False
+    ignored: bool = field(default=False, compare=False)  # by Git where it was read, so reports only name it
 
     @staticmethod
     def of(path: str, data: bytes, executable: bool = False) -> File:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from rashomon.instructions.passages import lines_of
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.task import File
+from rashomon.report.privacy import is_private
 from rashomon.report.section import section_of
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
@@ -35,6 +36,8 @@ class FileChange:
 
     def diff(self) -> tuple[str, str]:
         """The hunks, or else why there are none."""
+        if any(file and is_private(file) for file in (self.before, self.after)):
+            return "", "Only named, since Git ignores it or it is a file for credentials."
         texts = [_text(self.before), _text(self.after)]
         if any("\0" in text for text in texts):
             return "", "A binary file."

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
 from rashomon.model.trial import Side
 from rashomon.report.arm_diff import changes
+from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences import rows
 from rashomon.report.sentences.facts import cost_rows
@@ -38,7 +39,8 @@ class Block:
 def blocks(summary: Summary, brief: bool) -> list[Block]:
     """`brief` is for the terminal, which has just shown the plan, and leaves long texts to the page."""
     found = [*_results(summary, brief), *(() if brief else _what_was_tested(summary))]
-    return [block for block in found if block.items]
+    privacy = Privacy(summary.manifest)
+    return [replace(block, items=privacy.data(block.items)) for block in found if block.items]
 
 
 def _results(summary: Summary, brief: bool) -> Iterator[Block]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rashomon.markdown import fenced, inline, table
 from rashomon.report.blocks import Block, Shape, blocks
+from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences import rows
 from rashomon.report.sentences.commands import split_commands
@@ -19,14 +20,15 @@ _CELL = 400
 
 def render_markdown(summary: Summary) -> str:
     said, strength = section_of(summary).statement(), rows.strength(summary)
+    privacy = Privacy(summary.manifest)
     subject = inline(one_line(summary.manifest.subject, 100))
     parts = [
         f"## {said.headline}"
         + ("" if section_of(summary).headline_stands_alone else f": {subject}")
         + (f" ({strength})" if strength else ""),
-        _sentence(said.reason),
+        _sentence(privacy.text(said.reason)),
         *([f"**How sure:** {_sentence(sure)}"] if (sure := how_sure(summary)) else []),
-        f"**Next step:** {_sentence(said.next_step)}",
+        f"**Next step:** {_sentence(privacy.text(said.next_step))}",
         *([_sentence(pair)] if (pair := how_it_was_tested(summary)) else []),
     ]
     footer = _sentence(f"Rashomon: {rows.spent(summary)}. Run {summary.run.path.name}.")

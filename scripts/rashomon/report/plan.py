@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from rashomon.model.arm import Arm
@@ -12,6 +13,7 @@ from rashomon.model.triggers import trigger_runs
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.section import Section
 from rashomon.report.text import table
+from rashomon.studies.estimate import estimate
 from rashomon.studies.plan import Plan
 from rashomon.studies.study import Study
 from rashomon.terminal_text import counted, listed, one_line
@@ -26,7 +28,7 @@ def warnings(plan: Plan) -> list[str]:
     return [*plan.manifest.notices, *rights]
 
 
-def render_plan(plan: Plan, section: type[Section]) -> str:
+def render_plan(plan: Plan, section: type[Section], account: str | None) -> str:
     manifest, settings = plan.manifest, plan.manifest.settings
     tasks, study = manifest.suite.tasks, section.study_type(manifest)
     rows = []
@@ -51,6 +53,7 @@ def render_plan(plan: Plan, section: type[Section]) -> str:
         ("Isolation", f"trials have no MCP servers{network} but those that this plan names"),
         *(("" if index else "Outside the sandbox", line) for index, line in enumerate(plan.outside_sandbox)),
         ("Cost", _cost(plan, study)),
+        ("Paid by", account or "nobody yet: Claude Code is not logged in"),
     ]
     lines = [
         f"Plan: {manifest.kind} {one_line(manifest.subject)}",
@@ -60,7 +63,7 @@ def render_plan(plan: Plan, section: type[Section]) -> str:
     return "\n".join([*lines, *(f"Warning: {one_line(warning, 1000)}" for warning in warnings(plan))])
 
 
-def plan_json(plan: Plan, section: type[Section]) -> dict[str, Any]:
+def plan_json(plan: Plan, section: type[Section], account: str | None) -> dict[str, Any]:
     manifest = plan.manifest
     least, most = section.study_type(manifest).trial_range()
     return {
@@ -75,6 +78,8 @@ def plan_json(plan: Plan, section: type[Section]) -> dict[str, Any]:
         "model": manifest.settings.model,
         "sandbox": manifest.settings.sandbox,
         "estimated_cost_per_trial_usd": plan.history.cost_per_trial,
+        "estimate": asdict(estimate(least, most, manifest.settings.jobs, plan.history)) if most else None,
+        "paid_by": account,
         "provisions": [f"{label}: {text}" for label, text in _provisions(manifest)],
         "outside_sandbox": plan.outside_sandbox,
         "warnings": warnings(plan),
@@ -120,12 +125,7 @@ def _trials(study: Study) -> str:
 
 
 def _cost(plan: Plan, study: Study) -> str:
-    cap, each = plan.manifest.settings.max_cost, plan.history.cost_per_trial
-    least, most = study.trial_range()
-    estimate = "no estimate, since no earlier run here has a cost"
-    if each is not None and most:
-        runs = counted(plan.history.costed_runs, "earlier run")
-        estimate = f"about ${least * each:.2f} to ${most * each:.2f}, going by {runs}"
-    elif each is not None:
-        estimate = "no estimate for trigger runs"
-    return f"{estimate}; " + (f"capped at ${cap:g}" if cap else "no cap (--max-cost)")
+    settings, (least, most) = plan.manifest.settings, study.trial_range()
+    cap = settings.max_cost
+    likely = estimate(least, most, settings.jobs, plan.history) if most else "no estimate for trigger runs"
+    return f"{likely}; " + (f"capped at ${cap:g}" if cap else "no cap (--max-cost)")

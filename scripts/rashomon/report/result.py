@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rashomon.report.data import JSON_FORMAT
+from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences.newcomer import how_sure
 from rashomon.report.sentences.rows import notes
@@ -13,6 +14,10 @@ from rashomon.studies.summary import Summary
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
+    return dict(Privacy(summary.manifest).data(_fields(summary)))
+
+
+def _fields(summary: Summary) -> dict[str, Any]:
     section = section_of(summary)
     said = section.statement()
     return {

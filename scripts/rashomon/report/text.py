@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from rashomon.report.blocks import Block, Shape, blocks
+from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences.newcomer import how_sure
 from rashomon.report.sentences.rows import spent, strength
@@ -22,7 +23,7 @@ def render_text(summary: Summary) -> str:
     if section.headline_stands_alone:
         lead = f"{said.headline}."
     parts = [
-        f"{lead}\n" + table([("Why", said.reason), ("Next", said.next_step)]),
+        f"{lead}\n" + table(Privacy(summary.manifest).data([("Why", said.reason), ("Next", said.next_step)])),
         how_sure(summary),
         *map(_paint, blocks(summary, brief=True)),
         f"Spent: {spent(summary)}\nReport: {summary.run.path / REPORT}",

@@ -47,6 +47,9 @@ class Session:
     def redact(self, text: str) -> str:
         return self.claude.secrets.redact(text)
 
+    def redact_output(self, text: str) -> str:
+        return self.claude.secrets.redact_output(text)
+
     def warn(self, warning: str) -> bool:
         """Say it once, and keep it for the report. True if this call added it to the run's record."""
         with self._warning:

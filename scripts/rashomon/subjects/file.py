@@ -17,6 +17,7 @@ from rashomon.store.home import HOME
 from rashomon.subjects.file_roles import HOOKS, INSTRUCTIONS, only_hooks_differ, role_of
 from rashomon.subjects.subject import Subject, excluding, in_project, is_none, label_of
 from rashomon.workspace.checkout import Checkout, files_at
+from rashomon.workspace.ignore_rules import is_ignored
 
 _FOUND_BY_NAME = ("CLAUDE.md", "AGENTS.md", ".mcp.json")
 
@@ -34,6 +35,8 @@ def file_subject(
     root = checkout.root
     name = _name_in_project(root, path, destination)
     role, new = role_of(checkout, name, prompts), File.of(name, read_bytes(path))
+    # Markdown that the user names is the instruction under test. Local settings hold much else besides.
+    new = replace(new, ignored=name.endswith(".json") and is_ignored(root, root / name))
     names = _every_name(checkout, new)
     excluded = [root / alias for alias in names]
     if in_project(root, path) != name:  # a draft

@@ -32,6 +32,7 @@ from rashomon.subjects.subject import (
     excluding,
     is_none,
     label_of,
+    marking_ignored,
     with_ignored,
     without_answers,
 )
@@ -69,7 +70,7 @@ def plugin_subject(checkout: Checkout, folder: Path, against: str, answers: Sequ
 
 def read_plugin_without(folder: Path, answers: Sequence[str]) -> PluginFiles:
     plugin = read_plugin(folder)
-    return replace(plugin, files=without_answers(plugin.files, folder, answers))
+    return replace(plugin, files=marking_ignored(without_answers(plugin.files, folder, answers), folder))
 
 
 def folder_at(folder: Path, ref: str) -> list[File]:

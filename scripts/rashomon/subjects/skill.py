@@ -22,6 +22,7 @@ from rashomon.subjects.subject import (
     in_project,
     is_none,
     label_of,
+    marking_ignored,
     with_ignored,
     without_answers,
 )
@@ -65,7 +66,7 @@ def skill_subject(
 
 def read_skill_without(folder: Path, answers: Sequence[str]) -> Skill:
     skill = read_skill(folder)
-    return replace(skill, files=without_answers(skill.files, folder, answers))
+    return replace(skill, files=marking_ignored(without_answers(skill.files, folder, answers), folder))
 
 
 def skill_arm(shared: Arm, skill: Skill, path: str, name: str, force_load: bool) -> Arm:

@@ -16,6 +16,7 @@ from rashomon.model.task import File
 from rashomon.terminal_text import listed
 from rashomon.workspace.checkout import ignored_paths
 from rashomon.workspace.commits import below
+from rashomon.workspace.ignore_rules import unpublished_paths
 
 Notices = tuple[str, ...]
 _BUILD_FOLDERS = ("dist", "build", "out", "lib", "bin", "target")
@@ -48,6 +49,11 @@ def without_answers(files: Sequence[File], folder: Path, answers: Sequence[str])
     """`answers` are the suite's own files, which may lie inside `folder`."""
     inside = [os.path.relpath(answer, folder.resolve()) for answer in answers]
     return tuple(file for file in files if not below(file.path, inside))
+
+
+def marking_ignored(files: Sequence[File], folder: Path) -> tuple[File, ...]:
+    ignored = unpublished_paths(folder)
+    return tuple(replace(file, ignored=below(file.path, ignored)) for file in files)
 
 
 def with_ignored(old: Sequence[File], new: Sequence[File], folder: Path) -> tuple[tuple[File, ...], Notices]:

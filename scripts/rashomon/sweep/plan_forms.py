@@ -11,7 +11,9 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.task import Suite, Task
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.text import table
+from rashomon.store.history import History
 from rashomon.studies.compare import Compare
+from rashomon.studies.estimate import estimate
 from rashomon.sweep.forms import remark, row_json
 from rashomon.sweep.overview import model_name
 from rashomon.sweep.plan import shard
@@ -29,7 +31,7 @@ def trial_range(sweep: Sweep) -> tuple[int, int]:
     return least * len(sweep.models), most * len(sweep.models)
 
 
-def render_plan(sweep: Sweep, cost_per_trial: float | None) -> str:
+def render_plan(sweep: Sweep, history: History, account: str | None) -> str:
     settings, counts = sweep.settings, Counter(row.status.value for row in sweep.rows)
     rows = [
         (row.title, row.status.value, counted(row.tasks, "task"), row.note)
@@ -42,9 +44,6 @@ def render_plan(sweep: Sweep, cost_per_trial: float | None) -> str:
     if sweep.to_run:
         least, most = trial_range(sweep)
         runs = counted(len(sweep.to_run) * len(sweep.models), "run")
-        estimate = "no estimate, since no earlier run here has a cost"
-        if cost_per_trial:
-            estimate = f"about ${least * cost_per_trial:.2f} to ${most * cost_per_trial:.2f}"
         facts += [
             ("Baseline", f"the version at {sweep.commit}" if sweep.commit else "without the subject"),
             ("Models", ", ".join(map(model_name, sweep.models))),
@@ -52,10 +51,12 @@ def render_plan(sweep: Sweep, cost_per_trial: float | None) -> str:
             ("Trials", f"{least} to {most} in {runs}; {settings.jobs} at a time"),
             (
                 "Cost",
-                f"{estimate}; "
+                f"{estimate(least, most, settings.jobs, history)}; "
                 + (f"capped at ${settings.max_cost:g}" if settings.max_cost else "no cap (--max-cost)"),
             ),
         ]
+        if account:
+            facts.append(("Paid by", account))
     heading = "Plan: sweep of " + ", ".join(f"{counts[s.value]} {s.value}" for s in Status if counts[s.value])
     return "\n\n".join(filter(None, [heading, table(rows), table(facts)]))
 

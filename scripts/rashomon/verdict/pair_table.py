@@ -62,7 +62,8 @@ def _invalid(checks: Sequence[Check], sides: dict[Side, ScoredTrial]) -> tuple[B
     if len(models := {trial.model for trial in trials.values() if not trial.own_model}) > 1:
         return Basis.FAULT, f"the sides ran on different models: {' and '.join(sorted(models))}"
     if all(trial.ending.ran_out for trial in trials.values()):
-        return Basis.BOTH_RAN_OUT, "both sides ran out of time or turns"
+        ways = sorted({trial.ending.how_it_stopped for trial in trials.values()})
+        return Basis.BOTH_RAN_OUT, f"both sides {' or '.join(ways)}"
     for check in (check for check in checks if check.type is CheckType.COMMAND):
         statuses = {scored.results[check.id].status for scored in sides.values()}
         if statuses <= {CheckStatus.NOT_STARTED, CheckStatus.HUNG}:
@@ -80,7 +81,7 @@ def _by_measure(
     }
     if late := next((side for side in Side if sides[side].trial.ending.ran_out), None):
         winner, basis = late.other, Basis.RAN_OUT
-        detail = f"the {late.value} ran {sides[late].trial.ending.value.replace('-', ' ')}"
+        detail = f"the {late.value} {sides[late].trial.ending.how_it_stopped}"
     elif not math.isclose(*score.values(), rel_tol=1e-14):  # 0.1 + 0.2 must equal 0.3
         winner, basis = max(Side, key=score.__getitem__), Basis.CHECKS
         total = math.fsum(check.weight for check in counted)

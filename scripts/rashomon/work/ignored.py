@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from rashomon.claude.sandbox import PLACEHOLDERS
 from rashomon.model.outputs import Change, ChangedFile, Form, source_first
+from rashomon.system.secret_shapes import CREDENTIALS_FILE
 from rashomon.work.changes import DIFF_LIMIT, changed_files, ordered_diff, size_of, with_empty_index
 from rashomon.workspace.git import Git, nul_joined
 
@@ -29,10 +29,6 @@ _CACHES_AND_DEPENDENCIES = frozenset(
     )
 )
 _CACHE_ENDINGS = (".cache", "_cache", "-cache", ".eslintcache", ".egg-info", ".pyc", ".tsbuildinfo")
-# Set-up may have copied the user's own, and redaction knows only the secrets in the environment.
-_CREDENTIALS = re.compile(
-    r"(^|/)(\.env[^/]*|\.(npm|net|pypi)rc|\.?(credentials|secrets?)(\.[^/]*)?)$|\.(env|pem|key|tfvars|tfstate)$"
-)
 _CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")  # a folder that holds one says what it is
 
 
@@ -70,13 +66,14 @@ def ignored_changes(git: Git, before: Listing, after: Listing) -> tuple[list[Cha
         for name in after
         if after[name] != before.get(name)
     ]
-    harmless = [file for file in written if not _CREDENTIALS.search(file.path)]
+    # Set-up may have copied the user's own credentials.
+    harmless = [file for file in written if not CREDENTIALS_FILE.search(file.path)]
     saved, patch = _save(git, source_first(harmless)) if harmless else ({}, b"")
     files = [ChangedFile(name, Change.DELETED, ignored=True) for name in gone]
     for file in written:
         reason = (
             "it may hold credentials"
-            if _CREDENTIALS.search(file.path)
+            if CREDENTIALS_FILE.search(file.path)
             else "too much ignored output was written"
         )
         # Content that was not read may differ, so it must never look identical.

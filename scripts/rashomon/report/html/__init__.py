@@ -5,11 +5,12 @@ from __future__ import annotations
 from rashomon.report.html.costs import cost_figure
 from rashomon.report.html.evidence import evidence_figure
 from rashomon.report.html.instruction import instruction
-from rashomon.report.html.markup import Html, join, tag, terms
+from rashomon.report.html.markup import Html, join, tag, terms, with_text_changed
 from rashomon.report.html.overview import overview
 from rashomon.report.html.page import page
 from rashomon.report.html.pairs import evidence_pairs, search_pairs
 from rashomon.report.html.review import findings, triggers
+from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences.facts import judge_models
 from rashomon.report.sentences.rows import spent
@@ -19,7 +20,7 @@ from rashomon.terminal_text import one_line
 
 def render_html(summary: Summary) -> str:
     title = f"{section_of(summary).statement().headline}: {one_line(summary.manifest.subject)} · Rashomon"
-    return page(title, _body(summary))
+    return page(title, with_text_changed(_body(summary), Privacy(summary.manifest).text))
 
 
 def _body(summary: Summary) -> Html:

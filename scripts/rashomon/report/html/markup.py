@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
-from html import escape
-from typing import Union
+from html import escape, unescape
+from typing import Callable, Union
 
 from rashomon.report.sentences.commands import split_commands
 from rashomon.terminal_text import plain
@@ -39,6 +40,11 @@ def tag(selector: str, *contents: Content, **attributes: object) -> Html:
         if value is not False:
             opening += f' {key.replace("_", "-")}="{"" if value is True else escape(plain(str(value)))}"'
     return Html(f"<{opening}>{_markup(contents)}</{name}>")
+
+
+def with_text_changed(markup: Html, change: Callable[[str], str]) -> Html:
+    """All text is escaped, so whatever lies between two tags is text."""
+    return Html(re.sub(r"(?<=>)[^<]+", lambda text: escape(change(unescape(text[0])), quote=False), markup))
 
 
 def prose(sentence: str) -> Html:

@@ -1,4 +1,4 @@
-"""What one trial said and left behind, as the judge saw it but with nothing blinded."""
+"""What one trial said and left behind, with nothing blinded. Files that Git ignores are only named."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def changes(summary: Summary, trial: Trial, folder: TrialFolder, limit: int) -> 
     parts: list[Content] = []
     if outputs.files:
         size = f"{counted(trial.diff_lines, 'line')} in {counted(trial.changed_files, 'file')}"
-        readable = sections(outputs.files, folder.whole_diff(LONG_DIFF))
+        readable = sections([file for file in outputs.files if not file.ignored], folder.diff(LONG_DIFF))
         parts += [tag("h4", f"Diff: {size}" if trial.diff_lines else "Diff"), _file_list(outputs)]
         parts += [changes_block(readable, limit, f"{folder_name}/diff.patch")] if readable else []
         parts += _attachments(outputs, folder, folder_name, _PICTURES_A_PAGE // (2 * len(summary.all_pairs)))
@@ -78,7 +78,11 @@ def _attachments(outputs: Outputs, folder: TrialFolder, folder_name: str, room: 
     """Pictures are in the page while there is room, so that it can be sent on. The rest are linked."""
     for file in (file for file in outputs.files if file.saved):
         yield tag("p.aside", tag("a", one_line(file.path, 300), href=f"{folder_name}/{file.saved}"))
-        if file.media_type.startswith("image/") and 0 < folder.size_of(file.saved) <= room:
+        if (
+            file.media_type.startswith("image/")
+            and not file.ignored
+            and 0 < folder.size_of(file.saved) <= room
+        ):
             room -= folder.size_of(file.saved)
             data = base64.b64encode(folder.content(file.saved)).decode()
             image = tag("img.picture", src=f"data:{file.media_type};base64,{data}", alt=file.path)

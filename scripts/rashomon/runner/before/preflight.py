@@ -74,7 +74,7 @@ def _try_check(env: TrialEnvironment, check: Check) -> Iterator[str]:
     if imported := list(_imports_from_checkout(env, compiled)):
         remedy = 'Give --setup "pip install -e .", which leaves your own environment as it is'
         _tests_the_checkout(f"The check '{check.id}' imports {listed(imported)} from", remedy)
-    said = one_line(env.session.redact(done.output).strip()[-300:], 300)
+    said = one_line(env.session.redact_output(done.output).strip()[-300:], 300)
     too_long_to_tell = done.timed_out and seconds == LONGEST_SECONDS
     if check.sandbox and env.session.manifest.settings.sandbox and not (done.succeeded or too_long_to_tell):
         # No agent has touched this copy, so it is the user's own code that runs outside the sandbox.

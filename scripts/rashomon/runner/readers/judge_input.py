@@ -97,7 +97,9 @@ def _without_instruction(outputs: Outputs, arms: Sequence[Arm]) -> Outputs:
 
 
 def _remarks(trial: Trial) -> list[str]:
-    stopped = ["This attempt was stopped at its limit of time or turns."] if trial.ending.ran_out else []
+    stopped = (
+        [f"This attempt did not finish: it {trial.ending.how_it_stopped}."] if trial.ending.ran_out else []
+    )
     return stopped + (["Its diff was over 5 MB; the longest files are missing."] if trial.diff_cut else [])
 
 

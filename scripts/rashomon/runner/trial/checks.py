@@ -65,7 +65,7 @@ def _run(session: Session, check: Check, env: TrialEnvironment) -> CheckResult:
     env.place_hidden_tests(all_tests=check.runs_hidden_tests)
     seconds = check.timeout or session.manifest.settings.timeout
     done = run_check(env, shell(check.run), seconds, check.sandbox)
-    output = session.redact(done.output)
+    output = session.redact_output(done.output)
     output = output if len(output) <= _SHOWN_OUTPUT else f"[cut]\n{output[-_SHOWN_OUTPUT:]}"
     if done.timed_out:
         return CheckResult(CheckStatus.HUNG, f"stopped after {seconds:g} s\n{output}")

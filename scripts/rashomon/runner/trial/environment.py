@@ -131,7 +131,9 @@ class TrialEnvironment:
         if not done.succeeded:
             self.require_disk_space()
             how = "ran out of time" if done.timed_out else f"failed with exit {done.code}"
-            raise SetupFailed(f"{name} {how}: {one_line(self.session.redact(done.output)[-300:], 300)}")
+            raise SetupFailed(
+                f"{name} {how}: {one_line(self.session.redact_output(done.output)[-300:], 300)}"
+            )
 
 
 @contextmanager

@@ -1,0 +1,96 @@
+"""Secrets are hidden by default, and ordinary code and output stay readable. Every secret here is made up."""
+
+import json
+
+import pytest
+
+from rashomon.system.secret_shapes import hide_by_shape
+from rashomon.system.secrets import Secrets
+
+KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5Hs3W"
+VARIABLES = [
+    ("MYSQL_PWD", "slack-water", "slack-water"),
+    ("DB", "jdbc:postgresql://db/tides?user=pilot&password=spring-tide", "spring-tide"),
+    ("ALERTS", f"https://hooks.example.com/services/T01/B02/{KEY}", KEY),
+    ("STORAGE", f"AccountName=harbour;AccountKey={KEY}+ab/cd==;Suffix=example.net", f"{KEY}+ab/cd=="),
+    ("ORIGIN", f"https://{KEY}@git.example.com/tides.git", KEY),
+    (
+        "SENTRY",
+        "https://5f2a9c41d7e8b3a605f2a9c41d7e8b3a@errors.example.com/7",
+        "5f2a9c41d7e8b3a605f2a9c41d7e8b3a",
+    ),
+    ("ANYTHING", "5f2a9c41d7e8b3a605f2", "5f2a9c41d7e8b3a605f2"),
+]
+
+
+@pytest.mark.parametrize(("name", "value", "secret"), VARIABLES)
+def test_a_variable_is_hidden_whatever_its_name_and_trials_get_it_back(name, value, secret):
+    secrets = Secrets([(name, value)])
+    for text in (f"{name}={value}\n", f"It is {secret}.", json.dumps({"said": f"{name}={value}"})):
+        assert secret not in secrets.redact(text) and secrets.reveal(secrets.redact(text)) == text
+
+
+@pytest.mark.parametrize(("name", "value", "secret"), VARIABLES)
+def test_so_is_the_same_setting_when_a_command_reads_it_from_a_file(name, value, secret):
+    assert secret not in Secrets([]).redact_output(f"+{name}={value}\n")
+
+
+def test_a_value_that_reads_like_words_is_hidden_only_after_its_name():
+    secrets = Secrets([("DOOR", "correct horse battery"), ("PROJECT", "harbour-pilots")])
+    assert "horse" not in secrets.redact("DOOR=correct horse battery")
+    assert secrets.redact("cd harbour-pilots") == "cd harbour-pilots"
+
+
+def test_plainly_harmless_variables_are_left_alone():
+    commit = "5f2a9c41d7e8b3a605f2a9c41d7e8b3a605f2a9c"
+    harmless = {
+        "LANG": "en_US.UTF-8",
+        "PATH": "/usr/bin:/nix/store/9x1k2m3p4q5r6s7t8-git/bin",
+        "XDG_RUNTIME_DIR": "/tmp/not-there/a1b2c3d4e5",
+        "AWS_REGION": "eu-west-1",
+        "ANTHROPIC_MODEL": "us.anthropic.claude-opus-4-5-20251101-v1:0",
+        "ANTHROPIC_BASE_URL": "http://127.0.0.1:8080",
+        "NODE_ENV": "production",
+    }
+    text = "\n".join(f"{name}={value}" for name, value in harmless.items()) + f"\nAt {commit}."
+    assert Secrets([*harmless.items(), ("GITHUB_SHA", commit)]).redact_output(text) == text
+
+
+def test_the_stand_ins_of_stored_runs_keep_their_numbers():
+    assert Secrets([("NPM_TOKEN", KEY)]).redact(KEY) == "__RASHOMON_SECRET_NPM_TOKEN_2__"
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        ("Server=db;Uid=sa;Pwd=neap;Encrypt=yes", "Server=db;Uid=sa;Pwd=[hidden];Encrypt=yes"),
+        ("redis://:p@ss@cache:6379", "redis://:[hidden]@cache:6379"),
+        ("curl -H 'Authorization: Bearer a1b2c3d4e5'", "curl -H 'Authorization: Bearer [hidden]'"),
+        ('{"x-api-key": "a1b2c3d4e5"}', '{"x-api-key": "[hidden]"}'),
+        (f"401 for ghp_{KEY}.", "401 for [hidden]."),
+        ("mysql --password=low-water", "mysql --password=[hidden]"),
+    ],
+)
+def test_what_surrounds_a_secret_stays(text, hidden):
+    assert hide_by_shape(text) == hidden == hide_by_shape(hidden)
+    assert Secrets([]).found_in(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "connect(user=name, password=args.password, key=len)",
+        "    password=password,",
+        'password = os.environ["DB_PASSWORD"]',
+        "DB_PASSWORD=${DB_PASSWORD} API_KEY=$KEY https://${TOKEN}@example.com",
+        "git clone ssh://git@example.com/tides.git",
+        "https://example.com/Harbour/Tides/commit/5f2a9c41d7e8b3a605f2a9c41d7e8b3a605f2a9c?page=2",
+        f'"integrity": "sha512-{KEY}{KEY}=="',
+        "FAILED tests/test_tides.py::TestBase64EncodeUtf8Strings::test_sha256_of_x86_64[case0]",
+        "src/main/java/org/Harbour/S3ObjectV2RequestHandler.java:12",
+        "id 123e4567-e89b-12d3-a456-426614174000 at 2026-01-02T03:04:05Z, MAX_TOKENS=4096",
+        "Basic authentication needs a Bearer token.",
+    ],
+)
+def test_ordinary_code_and_output_is_no_secret(text):
+    assert not Secrets([]).found_in(text)
