@@ -22,8 +22,7 @@ from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite
 from rashomon.report.plan import plan_json, render_plan
 from rashomon.report.privacy import Privacy
-from rashomon.report.publish import publish
-from rashomon.report.result import as_json
+from rashomon.report.result import as_json, publish
 from rashomon.report.section import section_of
 from rashomon.report.text import render_text
 from rashomon.runner.before.preflight import CannotWork

@@ -13,7 +13,7 @@ from rashomon.cli.output import ExitCode
 from rashomon.cli.registry import study_of, summarise
 from rashomon.errors import UserError
 from rashomon.instructions.skill import EVALS
-from rashomon.report.publish import publish
+from rashomon.report.result import publish
 from rashomon.runner.before.start import without_secrets
 from rashomon.runner.session import Progress, open_session
 from rashomon.runner.trial.rescore import rescore, rescored_manifest

@@ -89,7 +89,8 @@ def parse_strict_front_matter(text: str, source: str) -> tuple[Any, str]:
     return parse_yaml_12(lines_above + block, source) or {}, body
 
 
-def parse_front_matter(text: str) -> FrontMatter:
+def parse_front_matter(content: str | bytes) -> FrontMatter:
+    text = content if isinstance(content, str) else content.decode("utf-8", "replace")
     block, body, body_line = _split(text, _BLOCK)
     if block is None:
         return FrontMatter(body)

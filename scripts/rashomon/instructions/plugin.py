@@ -105,7 +105,7 @@ class PluginFiles:
 
 
 def front_matter(file: File) -> FrontMatter:
-    return parse_front_matter(file.data.decode("utf-8", "replace"))
+    return parse_front_matter(file.data)
 
 
 def is_plugin_content(relative_path: str) -> bool:

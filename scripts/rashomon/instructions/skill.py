@@ -29,8 +29,7 @@ class Skill:
 
     @cached_property
     def front_matter(self) -> FrontMatter:
-        data = next((file.data for file in self.files if file.path == SKILL_FILE), b"")
-        return parse_front_matter(data.decode("utf-8", "replace"))
+        return parse_front_matter(next((file.data for file in self.files if file.path == SKILL_FILE), b""))
 
     @property
     def description(self) -> str:

@@ -1,15 +1,18 @@
-"""The report as JSON, which is also a run's result.json."""
+"""The report as JSON, and writing it into the run folder with the page and any patch."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from rashomon.files import write_atomic
 from rashomon.report.data import JSON_FORMAT
+from rashomon.report.html import render_html
 from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences.newcomer import how_sure
 from rashomon.report.sentences.rows import notes
-from rashomon.store.run import REPORT
+from rashomon.store.records import encode
+from rashomon.store.run import REPORT, RESULT
 from rashomon.studies.summary import Summary
 
 
@@ -34,3 +37,12 @@ def _fields(summary: Summary) -> dict[str, Any]:
         "known_cost_usd": summary.spend.known,
         "report": str(summary.run.path / REPORT),
     }
+
+
+def publish(summary: Summary) -> Summary:
+    run = summary.run
+    for name, content in section_of(summary).files().items():
+        write_atomic(run.path / name, content)
+    write_atomic(run.path / RESULT, encode(as_json(summary)))
+    write_atomic(run.path / REPORT, render_html(summary))
+    return summary

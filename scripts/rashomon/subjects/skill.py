@@ -165,5 +165,5 @@ def _is_copy(folder: Path, names: set[str]) -> bool:
     if not os.path.isfile(folder / SKILL_FILE):
         return False
     with (folder / SKILL_FILE).open("rb") as stream:
-        declared = parse_front_matter(stream.read(16384).decode("utf-8", "replace")).text("name")
+        declared = parse_front_matter(stream.read(16384)).text("name")
     return folder.name in names or declared in names

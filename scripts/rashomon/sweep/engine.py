@@ -12,7 +12,7 @@ from rashomon.claude.binary import Claude
 from rashomon.errors import UserError
 from rashomon.model.goal import DEFAULT_PAIRS
 from rashomon.model.manifest import Manifest
-from rashomon.report.publish import publish
+from rashomon.report.result import publish
 from rashomon.report.studies.compare import CompareSection
 from rashomon.runner.before.preflight import CannotWork
 from rashomon.runner.before.start import require_snapshots

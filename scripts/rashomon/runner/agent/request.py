@@ -35,7 +35,7 @@ def agent_request(env: TrialEnvironment, purpose: str) -> Request:
         # Where there is no sandbox, this keeps `git config --global` from the user's own file.
         "GIT_CONFIG_GLOBAL": str(env.git_config),
         **(separate_plugin_data(env.worktree.folder / "installed") if arm.plugins else {}),
-        **env.own_variables(),
+        **env.trial_variables(),
     }
     paths = allowed_paths(env)
     if settings.sandbox:

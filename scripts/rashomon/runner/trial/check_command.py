@@ -60,7 +60,7 @@ def _in_sandbox(
         settings_file.write_text(json.dumps(settings), encoding="ascii")
         # Claude Code is not marked as the trial's, or its memory would count as that of the tests.
         inherited = {name: value for name, value in variables.items() if name in session.claude.env}
-        process_env = {**inherited, **env.own_variables(), "RASHOMON_REPO": session.manifest.repository}
+        process_env = {**inherited, **env.trial_variables(), "RASHOMON_REPO": session.manifest.repository}
         shell = SandboxedShell(binary, {**process_env, **session.marker(folder)}, settings_file, folder)
         try:
             return shell.run("\n".join(script), seconds, session.cancel)

@@ -94,7 +94,7 @@ def _skill_copies(git: Git, entries: dict[str, TreeEntry], manifest: Manifest) -
     found = {name: entry for name, entry in entries.items() if f"/{name}".endswith(f"/{SKILL_FILE}")}
     for name, data in read_blobs(git, found).items():
         folder = PurePosixPath(name).parent
-        if names & {folder.name, parse_front_matter(data.decode("utf-8", "replace")).text("name")}:
+        if names & {folder.name, parse_front_matter(data).text("name")}:
             # Outside a skills folder, a SKILL.md may sit in a package of the project, which the task needs.
             inside = (
                 ["."] if folder.parent.name == "skills" else [*skill_files, SKILL_FILE, EVALS, "references"]

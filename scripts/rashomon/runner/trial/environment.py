@@ -100,7 +100,7 @@ class TrialEnvironment:
     def command_variables(self) -> dict[str, str]:
         """The environment of the suite's own commands."""
         inherited = {k: v for k, v in os.environ.items() if k not in LOCATION_VARIABLES and k != "PWD"}
-        return {**inherited, **self.own_variables(), "RASHOMON_REPO": self.session.manifest.repository}
+        return {**inherited, **self.trial_variables(), "RASHOMON_REPO": self.session.manifest.repository}
 
     def require_disk_space(self) -> None:
         """On a full disk an agent's edits and a check's commands fail, and that is not their doing."""
@@ -108,7 +108,7 @@ class TrialEnvironment:
             folder = self.session.scratch.folder.parent
             raise UserError(f"The disk that holds {folder} is full. Free some space, or set TMPDIR.")
 
-    def own_variables(self) -> dict[str, str]:
+    def trial_variables(self) -> dict[str, str]:
         python = layer_variables(self.python_folder, os.environ)
         return {"TMPDIR": str(self.tmp), **python, **self.session.marker(self.worktree.folder)}
 

@@ -33,4 +33,4 @@ def _offered(env: TrialEnvironment) -> Iterator[tuple[str, FrontMatter]]:
         files.update((path.stem, path) for path in home.glob("commands/*.md"))
         for name, path in files.items():
             if path.is_file():
-                yield start + name, parse_front_matter(path.read_bytes().decode("utf-8", "replace"))
+                yield start + name, parse_front_matter(path.read_bytes())

@@ -100,7 +100,7 @@ def _agents_that_preload(env: TrialEnvironment, skill: Part) -> Iterator[str]:
     """A subagent starts with the skills that its front matter lists, and no event says so."""
     homes = (env.worktree.path / ".claude", env.start_folder / ".claude", *env.plugin_folders)
     for path in (path for home in homes for path in home.glob("agents/**/*.md") if path.is_file()):
-        front = parse_front_matter(path.read_bytes().decode("utf-8", "replace"))
+        front = parse_front_matter(path.read_bytes())
         if set(skill.names) & set(re.findall(r"[\w.:-]+", str(front.fields.get("skills") or ""))):
             yield front.text("name") or path.stem
 
