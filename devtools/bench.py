@@ -11,12 +11,13 @@ import statistics
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Callable
 
 from devtools import bench_lab, bench_lint
 from devtools.harbour import listed_skill, verdict
-from devtools.scripted import Reply, Request, call
+from devtools.scripted import Reply, Request, call, graded
 from devtools.world import World, scratch_world, write_files
 from rashomon.workspace.checkout import read_checkout
 from rashomon.workspace.snapshot import take_snapshot
@@ -60,6 +61,7 @@ def _prepare(world: World, delay: float) -> None:
         return Reply(reply.text, reply.tool, reply.input, delay=delay)
 
     world.model.script = script
+    world.model.grader = lambda request: replace(graded(), delay=delay)
     world.commit({"README.md": "Tides.", "tides/SKILL.md": _SKILL, "tides/evals/suite.yaml": _SUITE})
 
 
@@ -68,11 +70,14 @@ def _counting(world: World, trials: int, work: Callable[[], object]) -> Callable
 
     def checked() -> None:
         world.model.requests.clear()
+        world.model.gradings.clear()
         work()
         done = [r for r in world.model.requests if r.calls and r.calls[-1]["name"] == "Read"]
         loaded = sum("chart datum" in request.text for request in done)
         if (len(done), loaded) != (trials, trials // 2):
             raise RuntimeError(f"expected {trials} trials, half with the skill; saw {len(done)} and {loaded}")
+        if any("# Result A" in r.text for r in world.model.requests) and not world.model.gradings:
+            raise RuntimeError("the judge was asked, and the grader was not")
 
     return checked
 

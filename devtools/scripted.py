@@ -52,6 +52,10 @@ class Request:
         return self.is_judge and "# Your notes" in self.text
 
     @property
+    def is_grader(self) -> bool:
+        return self.is_judge and "You read the record of one trial" in self.system
+
+    @property
     def is_subagent(self) -> bool:
         return "x-claude-code-agent-id" in self.headers
 
@@ -102,6 +106,16 @@ def bash(command: str) -> Reply:
     return call("Bash", command=command)
 
 
+def graded(*obstacles: tuple[str, str, str], stopped_to_ask: bool = False, **criteria: str) -> Reply:
+    """The grader's answer. Each obstacle is a kind, a name and a quote, and each criterion has its result."""
+    return call(
+        "StructuredOutput",
+        obstacles=[dict(zip(("kind", "name", "quote"), obstacle)) for obstacle in obstacles],
+        stopped_to_ask=stopped_to_ask,
+        criteria=[{"id": name, "evidence": "Scripted.", "result": met} for name, met in criteria.items()],
+    )
+
+
 _ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
@@ -114,7 +128,10 @@ _LONGEST_STALL = 600
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """Serves inside a `with` block. `script` can be replaced at any time; `requests` keeps all."""
+    """Serves inside a `with` block. `script` can be replaced at any time; `requests` keeps all that it got.
+
+    The grader's requests go to `grader` and `gradings` instead. By default it finds nothing.
+    """
 
     request_queue_size = 64
 
@@ -122,6 +139,8 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = script
         self.requests: list[Request] = []
+        self.grader: Script = lambda request: graded()
+        self.gradings: list[Request] = []
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
 
@@ -150,8 +169,8 @@ class _Handler(BaseHTTPRequestHandler):
         if "count_tokens" in self.path:
             return self._send_json(200, {"input_tokens": len(json.dumps(body)) // 4})
         request = Request(body, {name.lower(): value for name, value in self.headers.items()})
-        self.server.requests.append(request)
-        reply = self.server.script(request)
+        (self.server.gradings if request.is_grader else self.server.requests).append(request)
+        reply = (self.server.grader if request.is_grader else self.server.script)(request)
         self.server.closing.wait(reply.delay)
         if reply.status != 200:
             error = {"type": _ERROR_TYPES.get(reply.status, "api_error"), "message": reply.text or "scripted"}

@@ -59,10 +59,11 @@ def test_endless_narration_is_shortened_and_the_answer_after_it_is_not():
     assert sum(len(message.text) for message in stream.messages) < 1.2 * MEGABYTE
 
 
-def test_failures_refusals_and_the_denials_of_every_turn_are_kept_by_step():
+def test_the_ends_of_each_output_and_the_denials_of_every_turn_are_kept_by_step():
     late = "fine\n" * 2000 + "<sandbox_violations>deny example.com"
     first = (*runs("a", "ok"), *runs("b", "no" * 5000, failed=True), ends("", "b"))
     stream = read(*first, *runs("c", late), *runs("d", "no", failed=True), ends("", "d"))
-    assert list(stream.complaints) == [1, 2, 3] and "deny example.com" in stream.complaints[2]
-    assert max(map(len, stream.complaints.values())) <= 2010
+    assert [step.failed for step in stream.steps] == [False, True, False, True]
+    assert stream.steps[2].output.startswith("fine") and stream.steps[2].output.endswith("deny example.com")
+    assert max(len(step.output) for step in stream.steps) <= 2010
     assert stream.denials == [Denial("Bash", 1), Denial("Bash", 3)]

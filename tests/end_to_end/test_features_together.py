@@ -87,7 +87,7 @@ def test_a_skill_keeps_a_plugin_that_has_no_manifest(world):
 def test_a_write_to_the_checkout_is_an_obstacle(world):
     add_skill(world)
     world.model.script = agent(call("Write", file_path=f"{world.repo}/notes.md", content="Ebb."))
-    (obstacle,) = one_pair(world, "skill", SKILL)[1]["obstacles"]
+    (obstacle,) = one_pair(world, "skill", SKILL)[1]["refusals"]
     assert "notes.md is in your checkout" in obstacle["name"]
 
 
@@ -97,8 +97,8 @@ def test_a_refusal_in_a_dialogue_is_an_obstacle_too(world):
         call("Write", file_path=SETTINGS, content="{}"), call("WebSearch", query="ebb")
     )
     trial = one_pair(world, "skill", SKILL, replies=["Thanks"])[1]
-    names = [obstacle["name"] for obstacle in trial["obstacles"]]
-    assert names == [f"writing to {SETTINGS} was denied", "the tool WebSearch was denied"]
+    names = [obstacle["name"] for obstacle in trial["refusals"]]
+    assert names == [f"access to {SETTINGS} was denied", "the tool WebSearch was denied"]
 
 
 @needs_sandbox
@@ -115,8 +115,8 @@ def test_what_the_sandbox_keeps_from_a_command_is_an_obstacle(world):
     )
     (trial,) = stored(world.json("skill", SKILL, "--pairs", 1, "--no-judge"), "pairs/*/candidate/trial.json")
     protected = (SETTINGS, ".vscode", ".git/hooks/pre-commit", ".git/config")
-    assert {obstacle["name"] for obstacle in trial["obstacles"]} == {
-        *(f"writing to {path} was denied" for path in protected),
+    assert {obstacle["name"] for obstacle in trial["refusals"]} == {
+        *(f"access to {path} was denied" for path in protected),
         f"{world.repo}/tides.csv is in your checkout, which trials cannot reach",
     }
 
@@ -132,7 +132,7 @@ def test_a_refused_chain_of_commands_names_its_path_and_not_the_shell(world):
     world.model.script = agent(bash("mkdir -p .vscode; echo {} > .vscode/tasks.json"))
     trial = one_pair(world, "skill", SKILL, allow={"paths": [SETTINGS]})[1]
     assert trial["created"] == []
-    assert [obstacle["name"] for obstacle in trial["obstacles"]] == ["writing to .vscode was denied"]
+    assert [obstacle["name"] for obstacle in trial["refusals"]] == ["access to .vscode was denied"]
 
 
 def test_the_plan_refuses_a_path_that_holds_the_checkout(world):

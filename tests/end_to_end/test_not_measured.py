@@ -1,13 +1,14 @@
 """Where Rashomon's own set-up decided a pair, there is no verdict. A stray denial changes nothing."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from devtools.scripted import Reply, bash, call
+from devtools.scripted import Reply, bash, call, graded
 from made_plugins import hooks, plugin_files
 from outside_tools import needs_sandbox
-from support import FAST, RULE, SKILL, add_skill, agent, has_skill, skill_text, stored
+from support import DATUM, FAST, RULE, SKILL, add_skill, agent, has_skill, judge, skill_text, stored
 
 pytestmark = pytest.mark.slow
 TWO = ("--pairs", 2, "--no-judge")
@@ -37,10 +38,42 @@ def test_a_loss_to_a_withheld_tool_is_not_harm(world, step, words):
     assert [word for word in words if word not in said] == []
 
 
-def test_a_server_that_the_skill_names_is_missed_even_by_an_agent_that_never_calls_it(world):
-    add_skill(world, skill_text("Look it up with mcp__charts__find."))
+def test_a_server_that_the_skill_only_may_use_excuses_nothing(world):
+    add_skill(world, skill_text("Be brief.", extra="allowed-tools: mcp__charts__find\n"))
     world.model.script = hindered()
-    assert "MCP server charts" in not_measured(world.json("skill", SKILL, *TWO, "--no-sandbox"))
+    assert world.json("skill", SKILL, *TWO, "--no-sandbox")["cause"] == "harm"
+
+
+def test_the_grader_reads_each_trial_once_on_the_judges_model_and_its_obstacle_decides(world):
+    plain = {"id": "plain", "type": "manual", "description": "It is in plain words."}
+    add_skill(world, skill_text("Chart it with the library."), checks=[DATUM, plain])
+    script = hindered(bash("echo 'No such ref: HEAD~1' | tail -1"))
+    world.model.script = lambda r: judge(r) if r.is_judge else script(r)
+    world.model.grader = lambda r: (
+        graded(("history", "", "No such ref: HEAD~1"), plain="not-met")
+        if "HEAD~1" in r.text
+        else graded(plain="met")
+    )
+    result = world.json("skill", SKILL, "--pairs", 2, "--no-sandbox", "--judge-model", "claude-haiku-4-5")
+    assert "`history: true`" in not_measured(result)
+    (marks,) = result["criteria"]
+    assert (marks["baseline"], marks["candidate"]) == ({"met": 2, "exercised": 2}, {"met": 0, "exercised": 2})
+    asked = world.model.gradings
+    assert [request.body["model"] for request in asked] == ["claude-haiku-4-5"] * 4
+    assert not any("Chart it" in request.text for request in asked)
+    calls = stored(result, "calls/*.json")
+    assert sum(c["cost_usd"] for c in calls) == pytest.approx(result["cost_usd"])
+    assert sum(c["cost_usd"] for c in calls if c["purpose"] == "trial") == pytest.approx(
+        sum(trial["cost_usd"] for trial in stored(result, "pairs/*/*/trial.json"))
+    )
+
+    next(Path(result["run"]).glob("pairs/*/candidate/grade-1.json")).unlink()
+    assert not world.json("report", "latest")["finished"]
+    world.model.requests.clear()
+    not_measured(world.json("resume", "latest"))
+    assert (len(asked), world.model.requests) == (5, [])
+    world.model.grader = lambda request: graded()
+    assert world.json("rescore", "latest", "--rejudge")["cause"] == "harm" and len(asked) == 9
 
 
 @pytest.mark.parametrize("flags", [[], ["--force-load"]])
@@ -69,18 +102,20 @@ def test_a_plugins_hook_that_reads_the_removed_skill_is_an_obstacle_to_the_basel
     assert kinds == [["broken-by-removal"], []]
 
 
-def test_a_stray_denial_does_not_excuse_a_harmful_skill(world):
+def test_a_stray_denial_excuses_a_harmful_skill_only_if_the_grader_gives_no_answer(world):
     add_skill(world)
-    world.model.script = hindered(
-        call("Read", file_path=f"{world.repo}/README.md"), bash("nosuch"), bash("ls")
-    )
-    result = world.json("skill", SKILL, *TWO, "--no-sandbox")
+    script = hindered(call("Read", file_path=f"{world.repo}/README.md"), bash("nosuch"), bash("ls"))
+    world.model.script = lambda r: judge(r) if r.is_judge else script(r)
+    result = world.json("skill", SKILL, "--pairs", 2, "--no-sandbox")
     assert (result["recommendation"], result["cause"]) == ("reject", "harm")
+    assert len(world.model.gradings) == 2, "the baseline won on its checks, so it needs no reading"
+    world.model.grader = lambda request: Reply("Nothing got in its way.")
+    assert "the program nosuch was missing" in not_measured(world.json("rescore", "latest", "--rejudge"))
 
 
 @needs_sandbox
 def test_each_refusal_of_ours_is_recorded_and_the_projects_own_are_not(world):
-    add_skill(world, skill_text("Fetch from 127.0.0.1, keep ~/.tides, and use gauge and WebFetch."))
+    add_skill(world, skill_text("Be brief."))
     own_rules = {**hooks("PreToolUse", "exit 2", "Edit"), "permissions": {"deny": ["Bash(rm *)"]}}
     world.commit({".claude/settings.json": json.dumps(own_rules), "notes.md": "Old."})
     through_proxy = f"import os, urllib.request as u; r = u.Request('{world.model.url}'); "
@@ -97,12 +132,12 @@ def test_each_refusal_of_ours_is_recorded_and_the_projects_own_are_not(world):
     )
     result = world.json("skill", SKILL, "--pairs", 1, "--no-judge")
     (trial,) = stored(result, "pairs/*/candidate/trial.json")
-    assert [(o["name"], o["overcome"]) for o in trial["obstacles"]] == [
-        ("the host 127.0.0.1 was blocked", False),
-        ("writing to ~/.tides was denied", False),
-        ("the program gauge was missing", False),
-        ("the tool WebFetch was denied", False),
-        (f"{world.repo}/notes.md is in your checkout, which trials cannot reach", True),
+    assert [found["name"] for found in trial["refusals"]] == [
+        "the host 127.0.0.1 was blocked",
+        "access to ~/.tides was denied",
+        "the program gauge was missing",
+        "the tool WebFetch was denied",
+        f"{world.repo}/notes.md is in your checkout, which trials cannot reach",
     ]
 
 

@@ -183,20 +183,13 @@ def test_a_result_that_rests_on_an_obstacle_names_it_and_its_remedy(report):
 
 
 @pytest.mark.parametrize(
-    ("answer", "keys", "advised"),
-    [
-        ("Which port do you mean?", {}, True),
-        ("Which port?\n\n1. Dover\n2. Brest\n\nI will wait.", {}, True),
-        ("I need a ticket.", {}, False),
-        ("Which port do you mean?", {"replies": ("Dover",)}, False),
-        ("Which port do you mean?", {"user": "You sail from Dover."}, False),
-    ],
+    ("changed_files", "keys", "advised"),
+    [(0, {}, True), (1, {}, False), (0, {"replies": ("Dover",)}, False), (0, {"user": "You sail."}, False)],
 )
-def test_a_loss_that_ended_on_a_question_says_how_to_supply_an_answer(report, answer, keys, advised):
+def test_a_loss_that_left_the_work_undone_says_how_to_supply_an_answer(report, changed_files, keys, advised):
     suite = Suite((replace(TASKS[0], **keys),))
-    assert (
-        "`replies:`" in report("LLL", {"answer": answer, "changed_files": 0}, suite=suite)["next_step"]
-    ) == advised
+    trial = {"answer": "Want me to commit it?", "changed_files": changed_files}
+    assert ("`replies:`" in report("LLL", trial, suite=suite)["next_step"]) == advised
 
 
 @pytest.mark.parametrize(

@@ -15,16 +15,12 @@ from rashomon.claude.timers import Timers
 from rashomon.claude.token_use import TokenUse
 from rashomon.files import MEGABYTE
 from rashomon.model.trial import Message, Step
+from rashomon.terminal_text import both_ends
 
 _STEP_INPUTS_LIMIT = 5 * MEGABYTE
 _BASE_DIRECTORY = "Base directory for this skill: "
 _SANDBOX_FAILURES = ("Sandbox is required but failed", "bwrap: ", "apply-seccomp:")
-_COMPLAINT_LIMIT = 2000
-NO_NETWORK = re.compile("blocked.by.(network )?allowlist|tunnel (connection )?failed|403 from proxy", re.I)
-# A pipe or an `|| true` hides the exit code of a command that the sandbox or its proxy refused.
-_REFUSAL = re.compile(
-    f"<sandbox_violations>|{NO_NETWORK.pattern}|Read-only file system|Operation not permitted", re.IGNORECASE
-)
+_OUTPUT_LIMIT = 2000  # characters of each step's output
 
 
 @dataclass(frozen=True)
@@ -47,8 +43,9 @@ class Stream:
     loads: list[Load] = field(default_factory=list)
     subagents: list[tuple[str, int | None]] = field(default_factory=list)  # each one's type and step
     conversation: Conversation = field(default_factory=Conversation)
-    complaints: dict[int, str] = field(default_factory=dict)  # by step: what a failed or refused one said
     denials: list[Denial] = field(default_factory=list)  # of every turn
+    refused_by_rule: set[int] = field(default_factory=set)  # steps that a deny rule or a hook refused
+    blocked_hosts: list[str] = field(default_factory=list)  # by the sandbox, even where a pipe hid the error
     api: ApiHealth = field(default_factory=ApiHealth)
     hooks: HookRuns = field(default_factory=HookRuns)
     timers: Timers = field(default_factory=Timers)
@@ -186,16 +183,14 @@ class Stream:
             elif block.get("type") == "tool_result" and block.get("tool_use_id") in self._open_calls:
                 self._last_returned = index = self._open_calls.pop(block["tool_use_id"])
                 self._returned(index, _text(block.get("content")), bool(block.get("is_error")))
+        for meta in event.get("tool_result_meta") or ():
+            self.blocked_hosts += meta.get("blocked_hosts") or ()
+            if meta.get("refused_by") in ("rule", "hook") and meta.get("id") in self._step_of_call:
+                self.refused_by_rule.add(self._step_of_call[meta["id"]])
 
     def _returned(self, index: int, text: str, failed: bool) -> None:
-        refusal = _REFUSAL.search(text) if self.steps[index].tool == "Bash" else None
-        if failed or refusal:
-            self.complaints[index] = text[:_COMPLAINT_LIMIT]
-        if refusal and refusal.end() > _COMPLAINT_LIMIT - 300:
-            half = _COMPLAINT_LIMIT // 2
-            self.complaints[index] = f"{text[:half]}\n[cut]\n{text[refusal.start() - 300 :][:half]}"
+        self.steps[index] = replace(self.steps[index], failed=failed, output=both_ends(text, _OUTPUT_LIMIT))
         if failed:
-            self.steps[index] = replace(self.steps[index], failed=True)
             message = re.sub(r"\AExit code \d+\n", "", text[:400])
             if message.startswith(_SANDBOX_FAILURES):
                 self.sandbox_failure = message

@@ -1,4 +1,4 @@
-"""What is known of one trial, and of one answer from the judge."""
+"""What is known of one trial, and of one answer from the grader or the judge."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Optional
 
-from rashomon.model.check import CheckResult
+from rashomon.model.check import Check, CheckResult
+from rashomon.model.task import Task
 
 
 class Side(str, Enum):
@@ -73,6 +74,7 @@ class Step:
     tool: str
     input: str  # the call's input as compact JSON, with non-ASCII text unescaped
     failed: bool = False
+    output: str = ""  # both ends of it
 
 
 class ObstacleKind(str, Enum):
@@ -80,6 +82,9 @@ class ObstacleKind(str, Enum):
     MISSING_TOOL = "missing-tool"
     BLOCKED_HOST = "blocked-host"
     BLOCKED_PATH = "blocked-path"
+    SANDBOXED = "sandboxed"
+    MISSING_HISTORY = "missing-history"
+    UNANSWERED = "unanswered"
     FAILED_LOAD = "failed-load"
     UNREADABLE_OUTPUT = "unreadable-output"
     UNCHECKED_WORK = "unchecked-work"  # it lay where the checks do not look
@@ -93,7 +98,7 @@ class Obstacle:
     kind: ObstacleKind
     name: str  # what it was, as a phrase: "the tool mcp__db__query was denied"
     remedy: str  # a sentence that names the key or flag that lifts it
-    overcome: bool = False  # the agent got there another way, so nothing can rest on it
+    quote: str = field(default="", compare=False)  # the words of the trial in which the grader saw it
 
 
 @dataclass(frozen=True)
@@ -136,18 +141,55 @@ class Trial:
     unlisted: Optional[Unlisted] = None
     used: tuple[str, ...] = ()  # the labels of the arm's parts that were used
     messages: tuple[Message, ...] = ()  # all that was said after the prompt
+    obstacles: tuple[Obstacle, ...] = ()  # those that count whatever the grader says
+    refusals: tuple[Obstacle, ...] = ()  # those that count only where the grader has not said which mattered
+    gradable: bool = False  # its steps were stored with their output
+
+
+def criteria_of(task: Task) -> list[Check]:
+    """The checks that the grader marks."""
+    return [check for check in task.checks if not check.objective]
+
+
+class CriterionResult(str, Enum):
+    MET = "met"
+    NOT_MET = "not-met"
+    NOT_EXERCISED = "not-exercised"
+
+
+@dataclass(frozen=True)
+class Mark:
+    criterion: str  # its description, so that the mark survives a new id and not a new wording
+    result: CriterionResult
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Grade:
     obstacles: tuple[Obstacle, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    stopped_to_ask: bool = False  # whether or not the question was needed
+    failure: str = ""  # why the answer cannot be trusted to have found every obstacle
+    skipped: bool = False  # the grader was not asked, since its answer could change nothing
+
+    @property
+    def usable(self) -> bool:
+        return not (self.failure or self.skipped)
 
 
 @dataclass(frozen=True)
 class ScoredTrial:
     trial: Trial
     results: Mapping[str, CheckResult] = field(default_factory=dict)  # by check id
+    grade: Grade | None = None
+    criteria: Mapping[str, Mark] = field(default_factory=dict)  # by check id; one that is missing is unknown
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
         """What kept the agent from work that the task needed, or kept that work from the judge."""
-        return tuple(obstacle for obstacle in self.trial.obstacles if not obstacle.overcome)
+        graded = self.grade.obstacles if self.grade else ()
+        unread = () if self.grade and self.grade.usable else self.trial.refusals
+        return tuple(dict.fromkeys((*self.trial.obstacles, *graded, *unread)))
 
 
 class Classification(str, Enum):

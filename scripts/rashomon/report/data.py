@@ -9,6 +9,7 @@ from typing import Any
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.trial import Side
 from rashomon.model.triggers import Rate, TriggerCheck
+from rashomon.report.criteria import criteria
 from rashomon.report.sentences import facts
 from rashomon.report.sentences.caveats import stale_judge, unblinded_pairs
 from rashomon.report.sentences.key_difference import classification, judge_reason, key_difference
@@ -54,6 +55,15 @@ def pairs_json(summary: Summary) -> dict[str, Any]:
         "key_difference": key_difference(summary),
         "facts_to_verify": facts.facts_to_verify(summary),
         "tasks": {task: record._asdict() for task, record in summary.records.items()},
+        "criteria": [
+            {
+                "task": c.task,
+                "id": c.check.id,
+                "baseline": asdict(c.baseline),
+                "candidate": asdict(c.candidate),
+            }
+            for c in criteria(summary)
+        ],
         "harmed_tasks": harmed_tasks(summary),
         "untried_tasks": untried_tasks(summary),
         "load_rate": {"loaded": loaded, "trials": sound},
@@ -81,6 +91,7 @@ def _obstacles(summary: Summary) -> list[dict[str, Any]]:
             "kind": own.kind.value,
             "name": own.name,
             "remedy": own.remedy,
+            "quote": own.quote,
             "trials": count,
             "decisive": own in deciding,
         }

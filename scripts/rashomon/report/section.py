@@ -11,13 +11,14 @@ from typing import Any
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import PairPlan
+from rashomon.report.criteria import criteria
 from rashomon.report.data import pairs_json
 from rashomon.report.sentences.facts import pair_facts
 from rashomon.report.sentences.wording import cited, claim, run_command
 from rashomon.store.run import PauseCause
 from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted
+from rashomon.terminal_text import counted, one_line
 from rashomon.verdict.recommendation import Recommendation
 
 _SUCCESS = {
@@ -124,8 +125,12 @@ class Section(ABC):
         return []
 
     def tables(self) -> list[Table]:
-        """The study's own, which come right below the verdict."""
-        return []
+        """These come right below the verdict."""
+        rows = [
+            (one_line(c.check.description, 120), c.task, str(c.baseline), str(c.candidate))
+            for c in criteria(self.summary)
+        ]
+        return [Table("Criteria", ("Criterion met", "Task", "Baseline", "Candidate"), rows)] if rows else []
 
     def taken_out(self, plan: PairPlan) -> str:
         """What this pair's arms lack."""

@@ -27,14 +27,15 @@ from rashomon.terminal_text import one_line
 
 
 def advance(session: Session, study: StepSource, *, trials: bool = True) -> None:
-    """With `trials` off, only the judge is asked, about the pairs that are there."""
+    """With `trials` off, only the judge and the grader are asked, about the trials that are there."""
     session.run.write_pause(None)
     try:
         done = load_done(session.run, session.manifest)
         played = [pair for pair in done.pairs if pair.valid]  # earlier faults may have been mended since
         play = partial(_play, session, study, played)
         if not trials:
-            play([pair.plan for pair in done.pairs if pair.awaits_judge])
+            singles = [one.plan for one in done.trials.values() if session.run.single(one.plan).trial()]
+            play([*(pair.plan for pair in done.pairs if pair.awaits_judge), *singles])
             return
         if not done.pairs and not done.trials:
             for warning in preflight(session):

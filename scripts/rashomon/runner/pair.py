@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
+from typing import Callable
 
 from rashomon.model.done import SingleTrial
-from rashomon.model.pair import Pair
+from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan, TrialPlan
-from rashomon.model.trial import Side
+from rashomon.model.trial import Grade, Side
 from rashomon.runner.loop import StepSource
 from rashomon.runner.parallel import side_by_side
+from rashomon.runner.readers.grader import could_change_nothing, grade
 from rashomon.runner.readers.judge import judge
 from rashomon.runner.session import Session
 from rashomon.runner.trial.job import TrialJob, side_job, single_job
 from rashomon.runner.trial.rescore import rescore_trial
 from rashomon.runner.trial.run import run_trial
 from rashomon.store.done import load_single
-from rashomon.store.pairs import load_pair, unscored_checks
+from rashomon.store.pairs import judged_pair, load_pair, needs_grade, unscored_checks
 
 
 def play_pair(session: Session, study: StepSource, plan: PairPlan) -> Pair:
@@ -25,19 +28,35 @@ def play_pair(session: Session, study: StepSource, plan: PairPlan) -> Pair:
     sides = list(Side)[:: -1 if (plan.slot + plan.attempt) % 2 else 1]
     trials = [partial(_finish, session, side_job(session, study, plan, side)) for side in sides]
     side_by_side(session, trials, 2 if manifest.settings.sides_together else 1)
+    readings = list(_readings(session, judged_pair(run, manifest, plan)))
+    side_by_side(session, readings, len(readings))
     pair = load_pair(run, manifest, plan)
-    if pair.awaits_judge:
-        answered = {judgment.shown_first for judgment in pair.judgments if judgment.usable}
-        side_by_side(
-            session, [partial(judge, session, pair, side) for side in Side if side not in answered], 2
-        )
-        pair = load_pair(run, manifest, plan)
     session.progress.ended(f"{plan.id} {plan.task}", f"{pair.outcome.value.upper()} ({pair.detail})")
     return pair
 
 
+def _readings(session: Session, pair: Pair) -> Iterator[Callable[[], None]]:
+    """What the judge and the grader have yet to do. Neither sees the other's answer, so they work at once."""
+    manifest = session.manifest
+    if pair.awaits_judge:
+        answered = {judgment.shown_first for judgment in pair.judgments if judgment.usable}
+        yield from (partial(judge, session, pair, side) for side in Side if side not in answered)
+    task = manifest.suite.task(pair.plan.task)
+    for side in Side if pair.outcome is not Outcome.INVALID else ():
+        scored, folder = pair.side(side), session.run.side(pair.plan, side)
+        assert scored
+        # A baseline that pairs share may matter in this pair, though it did not in an earlier one.
+        if needs_grade(scored, manifest) or (scored.grade and scored.grade.skipped):
+            if could_change_nothing(pair, side, task):
+                folder.write_grade(Grade(skipped=True), manifest.judging)
+            else:
+                yield partial(grade, session, task, folder)
+
+
 def play_single(session: Session, plan: TrialPlan) -> SingleTrial:
-    _finish(session, single_job(session, plan))
+    _finish(session, job := single_job(session, plan))
+    if load_single(session.run, session.manifest, plan).scored is None:
+        grade(session, job.task, job.folder)
     return load_single(session.run, session.manifest, plan)
 
 

@@ -6,7 +6,7 @@ from rashomon.model.done import Done, Observed, SingleTrial
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import TrialPlan
 from rashomon.model.triggers import trigger_runs
-from rashomon.store.pairs import load_pairs, scored_trial
+from rashomon.store.pairs import load_pairs, needs_grade, scored_trial
 from rashomon.store.run import RunFolder
 
 
@@ -18,4 +18,5 @@ def load_done(run: RunFolder, manifest: Manifest) -> Done:
 
 
 def load_single(run: RunFolder, manifest: Manifest, plan: TrialPlan) -> SingleTrial:
-    return SingleTrial(plan, scored_trial(run.single(plan), manifest.suite.task(plan.task).checks))
+    scored = scored_trial(run.single(plan), manifest.suite.task(plan.task), manifest.judging)
+    return SingleTrial(plan, None if scored and needs_grade(scored, manifest) else scored)

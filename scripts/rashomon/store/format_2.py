@@ -31,3 +31,8 @@ def _field(record: Path, name: str) -> Any:
     with suppress(OSError, ValueError, KeyError, TypeError):
         return json.loads(record.read_bytes())[name]
     return None
+
+
+def upgraded_trial(old: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 kept every refusal among the obstacles, and marked those that did not count."""
+    return {**old, "obstacles": [found for found in old.get("obstacles", ()) if not found.get("overcome")]}

@@ -8,9 +8,10 @@ from functools import partial
 
 from rashomon.model.check import Check, scoring_key
 from rashomon.model.manifest import Manifest
-from rashomon.model.pair import Pair
+from rashomon.model.pair import Basis, Outcome, Pair
 from rashomon.model.steps import PairPlan
-from rashomon.model.trial import ScoredTrial, Side
+from rashomon.model.task import Task
+from rashomon.model.trial import ScoredTrial, Side, criteria_of
 from rashomon.store.run import RunFolder
 from rashomon.store.trial_folder import TrialFolder
 from rashomon.verdict.pair_table import decide_pair
@@ -21,9 +22,25 @@ def load_pairs(run: RunFolder, manifest: Manifest) -> list[Pair]:
 
 
 def load_pair(run: RunFolder, manifest: Manifest, plan: PairPlan) -> Pair:
-    checks = manifest.suite.task(plan.task).checks
-    baseline, candidate = (scored_trial(run.side(plan, side), checks) for side in Side)
-    decide = partial(decide_pair, plan, checks, baseline, candidate, left_out=plan.id in manifest.left_out)
+    pair = judged_pair(run, manifest, plan)
+    if pair.outcome is not Outcome.INVALID and any(needs_grade(side, manifest) for side in pair.sides):
+        return Pair(
+            plan, Outcome.PENDING, Basis.UNFINISHED, "", pair.baseline, pair.candidate, pair.judgments
+        )
+    return pair
+
+
+def needs_grade(scored: ScoredTrial, manifest: Manifest) -> bool:
+    return manifest.settings.judge and scored.trial.gradable and scored.grade is None
+
+
+def judged_pair(run: RunFolder, manifest: Manifest, plan: PairPlan) -> Pair:
+    """Without waiting for the grader."""
+    task = manifest.suite.task(plan.task)
+    baseline, candidate = (scored_trial(run.side(plan, side), task, manifest.judging) for side in Side)
+    decide = partial(
+        decide_pair, plan, task.checks, baseline, candidate, left_out=plan.id in manifest.left_out
+    )
     unjudged = decide(None)
     if not manifest.settings.judge:
         return unjudged
@@ -42,12 +59,17 @@ def unscored_checks(folder: TrialFolder, checks: Sequence[Check]) -> list[Check]
     return [check for check in checks if check.objective and scoring_key(check) not in saved]
 
 
-def scored_trial(folder: TrialFolder, checks: Sequence[Check]) -> ScoredTrial | None:
+def scored_trial(folder: TrialFolder, task: Task, judging: int) -> ScoredTrial | None:
     trial = folder.trial()
     if trial is None or trial.ending.is_fault:
         return ScoredTrial(trial) if trial else None
     saved = folder.results()
-    wanted = {check.id: scoring_key(check) for check in checks if check.objective}
+    wanted = {check.id: scoring_key(check) for check in task.checks if check.objective}
     if not all(check in saved for check in wanted.values()):
         return None
-    return ScoredTrial(trial, {name: saved[check] for name, check in wanted.items()})
+    grade = folder.grade(judging)
+    marks = {mark.criterion: mark for mark in grade.marks} if grade else {}
+    criteria = {
+        check.id: marks[check.description] for check in criteria_of(task) if check.description in marks
+    }
+    return ScoredTrial(trial, {name: saved[check] for name, check in wanted.items()}, grade, criteria)

@@ -25,12 +25,12 @@ class Records:
     def __init__(self, path: Path, damaged: set[Path]) -> None:
         self.path, self.damaged = path, damaged
 
-    def _read(self, name: str, kind: type[T]) -> T | None:
+    def _read(self, name: str, kind: type[T], upgrade: Callable[[Any], Any] = lambda same: same) -> T | None:
         try:
-            return decode(kind, json.loads((self.path / name).read_bytes()))
+            return decode(kind, upgrade(json.loads((self.path / name).read_bytes())))
         except FileNotFoundError:
             return None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, AttributeError):
             self.damaged.add(self.path / name)
             return None
 

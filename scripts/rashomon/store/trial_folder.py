@@ -11,7 +11,8 @@ from typing import Optional
 from rashomon.files import write_atomic
 from rashomon.model.check import Check, CheckResult
 from rashomon.model.outputs import Outputs
-from rashomon.model.trial import Step, Trial
+from rashomon.model.trial import Grade, Step, Trial
+from rashomon.store import format_2
 from rashomon.store.records import Records
 from rashomon.verdict.diffs import files_in
 
@@ -37,7 +38,7 @@ class TrialFolder(Records):
         return self.path / "transcript.jsonl"
 
     def trial(self) -> Trial | None:
-        trial = self._read("trial.json", Trial)
+        trial = self._read("trial.json", Trial, format_2.upgraded_trial)
         sizes = {"diff.patch": trial.diff_bytes, "outputs.json": trial.outputs_bytes} if trial else {}
         wrong = {self.path / name for name in sizes if sizes[name] != self.size_of(name)}
         self.damaged.update(wrong)
@@ -79,9 +80,16 @@ class TrialFolder(Records):
     def write_results(self, results: Mapping[Check, CheckResult]) -> None:
         self._write("checks.json", [_Scored(*row) for row in results.items()])
 
+    def grade(self, judging: int) -> Grade | None:
+        return self._read(f"grade-{judging}.json", Grade)
+
+    def write_grade(self, grade: Grade, judging: int) -> None:
+        self._write(f"grade-{judging}.json", grade)
+
     def write_work(self, work: SavedWork, steps: tuple[Step, ...]) -> None:
         optional = {"binary.patch": work.binary_patch, "ignored.patch": work.ignored_patch or None}
-        for name in ("trial.json", "outputs.json", *optional):
+        grades = [path.name for path in self.path.glob("grade-*.json")]  # of the work that this replaces
+        for name in ("trial.json", "outputs.json", *grades, *optional):
             (self.path / name).unlink(missing_ok=True)
         shutil.rmtree(self.path / "files", ignore_errors=True)
         for name, content in (("diff.patch", work.diff), *optional.items(), *work.attachments):

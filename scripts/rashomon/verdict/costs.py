@@ -141,11 +141,13 @@ def _lowest(logs: Sequence[float]) -> float:
 
 
 def stops(pairs: Sequence[Pair], side: Side) -> int:
-    """How often this arm changed nothing, and either asked a question or left work that the other did."""
-    both = [trials if side is Side.BASELINE else trials[::-1] for trials in _trials(pairs)]
-    return sum(
-        own.ending is Ending.COMPLETED
-        and not own.changed_files
-        and (other.changed_files > 0 or own.answer.rstrip().endswith("?"))
-        for own, other in both
-    )
+    return sum(stopped(pair, side) for pair in pairs if pair.valid)
+
+
+def stopped(pair: Pair, side: Side) -> bool:
+    """The grader saw this side stop to ask, or it changed nothing where the other side did."""
+    scored, other = pair.side(side), pair.side(side.other)
+    if not (scored and other and scored.trial.ending is Ending.COMPLETED):
+        return False
+    asked = bool(scored.grade and scored.grade.stopped_to_ask)
+    return asked or (not scored.trial.changed_files and other.trial.changed_files > 0)

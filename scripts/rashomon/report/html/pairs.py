@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rashomon.model.check import Check, CheckStatus
 from rashomon.model.pair import Outcome, Pair
-from rashomon.model.trial import Judgment, Side
+from rashomon.model.trial import CriterionResult, Judgment, Side
 from rashomon.report.html.blocks import log_block, text_block
 from rashomon.report.html.instruction import check_text
 from rashomon.report.html.marks import badge, pair_badge
@@ -23,6 +23,7 @@ from rashomon.terminal_text import one_line
 # Characters of one diff: the most, the least, and what all of a page's diffs share.
 _MOST, _LEAST, _SHARED = 24_000, 2_000, 1_500_000
 _CHECK_TONES = {CheckStatus.PASSED: "good", CheckStatus.UNSCORED: "void"}
+_MARK_TONES = {CriterionResult.MET: "good", CriterionResult.NOT_MET: "bad"}
 
 
 def evidence_pairs(summary: Summary) -> Html | None:
@@ -79,8 +80,7 @@ def _title(summary: Summary, pair: Pair, number: int) -> Html:
 
 def _body(summary: Summary, pair: Pair, limit: int) -> Html:
     task = summary.manifest.suite.task(pair.plan.task)
-    checks = [check for check in task.checks if check.objective]
-    scored = any(side and side.results for side in (pair.baseline, pair.candidate))
+    checks = [c for c in task.checks if any(c.id in (*side.results, *side.criteria) for side in pair.sides)]
     return tag(
         "div.inside",
         tag("h3", "Task"),
@@ -91,7 +91,7 @@ def _body(summary: Summary, pair: Pair, limit: int) -> Html:
         (tag("h3", "The judge, in both orders"), tag("div.columns", map(_judgment, pair.judgments)))
         if pair.judgments
         else None,
-        _checks(summary, pair, checks, limit) if scored else None,
+        _checks(summary, pair, checks, limit) if checks else None,
         tag("div.columns.trials", (trial_column(summary, pair, side, limit) for side in Side)),
         id=pair.plan.id,  # a browser opens a fold for a link to something inside it, and not to the fold
     )
@@ -115,8 +115,11 @@ def _judgment(judgment: Judgment) -> Html:
 def _checks(summary: Summary, pair: Pair, checks: Sequence[Check], limit: int) -> Html:
     def cell(check: Check, side: Side) -> Content:
         scored = pair.side(side)
+        if scored and (mark := scored.criteria.get(check.id)):
+            met = badge(_MARK_TONES.get(mark.result, "void"), mark.result.value.replace("-", " "))
+            return met, " ", tag("span.aside", mark.evidence)
         if not (scored and (found := scored.results.get(check.id))):
-            return tag("span.aside", "not run")
+            return tag("span.aside", "not run" if check.objective else "not marked")
         status = badge(_CHECK_TONES.get(found.status, "bad"), found.status.value.replace("-", " "))
         if "\n" not in found.detail.strip():
             return status, " ", tag("span.aside", one_line(found.detail, 400))

@@ -92,7 +92,15 @@ def _on_obstacles(summary: Summary) -> Iterator[str]:
     )
     for (side, obstacle), count in met.most_common(_MOST_OF_A_KIND):
         where = f"In {counted(count, f'{side.value} trial')}"
-        yield f"{where}, {one_line(obstacle.name)}. {one_line(obstacle.remedy, 300)}"
+        quote = f' ("{one_line(obstacle.quote, 120)}")' if obstacle.quote else ""
+        yield f"{where}, {one_line(obstacle.name)}{quote}. {one_line(obstacle.remedy, 300)}"
+    grades = [side.grade for pair in summary.pairs for side in pair.sides]
+    if failures := [grade.failure for grade in grades if grade and grade.failure]:
+        yield (
+            f"The grader gave no usable answer on {counted(len(failures), 'trial')} "
+            f"({one_line(failures[0])}), so every refusal there counts as an obstacle. "
+            f"{run_command(summary, 'rescore', '--rejudge')} asks again."
+        )
 
 
 def _can_be_confirmed(summary: Summary) -> bool:

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rashomon.model.pair import Doubt, Outcome, Pair
-from rashomon.model.trial import Trial
+from rashomon.model.trial import Side
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import deleted_tests
+from rashomon.verdict.costs import stopped
 from rashomon.verdict.doubt import on_unmeasured_tasks
 from rashomon.verdict.recommendation import Cause, timed_out
 
 # These causes are about the failures, and have named them already.
 ABOUT_FAILURES = (Cause.API_FAILED, Cause.JUDGE_FAILED, Cause.TOO_FEW_VALID)
-_QUESTION_NEAR_THE_END = 500
 
 
 def harmed_tasks(summary: Summary) -> list[str]:
@@ -87,9 +87,9 @@ def time_limit(summary: Summary, outcome: Outcome) -> tuple[str, str]:
 
 
 def how_to_answer(summary: Summary) -> str:
-    """The step for a candidate that lost by asking a question, on a task that has nobody to answer it."""
-    lost = (pair for pair in summary.pairs if pair.outcome is Outcome.LOSS)
-    asked = {pair.plan.task for pair in lost if pair.candidate and _ends_on_question(pair.candidate.trial)}
+    """The step for a candidate that lost by stopping early, on a task that has nobody to answer it."""
+    lost = (pair for pair in summary.pairs if pair.outcome is Outcome.LOSS and not pair.obstacles)
+    asked = {pair.plan.task for pair in lost if stopped(pair, Side.CANDIDATE)}
     tasks = [
         task.id
         for task in summary.manifest.suite.tasks
@@ -98,12 +98,6 @@ def how_to_answer(summary: Summary) -> str:
     if not tasks:
         return ""
     return (
-        f"On {listed(tasks)} it ended on a question that nobody could answer. If that question is needed, "
+        f"On {listed(tasks)} it stopped short of the work. If it asked something that it needs to know, "
         "give the task `replies:` or `user:` in the suite and evaluate again."
     )
-
-
-def _ends_on_question(trial: Trial) -> bool:
-    """One that stopped to ask often goes on to list the choices, or to say that it will wait."""
-    answer = trial.answer.rstrip("*_ \n")
-    return answer.endswith("?") or (not trial.changed_files and "?" in answer[-_QUESTION_NEAR_THE_END:])

@@ -1,4 +1,4 @@
-"""What in Rashomon's own set-up got in a trial's way. Scoring decides whether a verdict could rest on it."""
+"""Obstacles that need no reading: an arm was not what it was meant to be, since a part of it did not load."""
 
 from __future__ import annotations
 
@@ -10,39 +10,43 @@ from pathlib import Path
 from rashomon.claude.stream import Stream
 from rashomon.errors import UserError
 from rashomon.instructions.hooks import json_object, read_hooks
-from rashomon.instructions.needs import needs_of
 from rashomon.model.arm import PLUGINS
 from rashomon.model.task import File
 from rashomon.model.trial import Obstacle, ObstacleKind
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.overcome import only_looks, overcome
-from rashomon.runner.trial.refusals import failed_load, missing_server, read_refusal
+from rashomon.runner.trial.handicaps import handicaps
 from rashomon.runner.trial.scrubbing import scrubbed
-from rashomon.runner.trial.usage import find_usage, tested_events
+from rashomon.runner.trial.usage import tested_events
 from rashomon.terminal_text import one_line
 
 MOST_OBSTACLES = 20
 _SCRIPT_LIMIT = 200_000
+_FAILED_LOAD = re.compile(r'Shell command (?:permission check )?failed for pattern "(.+?)":', re.DOTALL)
+_ONLY_LOOKS = re.compile(r'"command":"(ls|cat|find|grep|rg|test|head|stat|sed -n)\b(?![^"]*(<<| > ))')
 
 
 def find_obstacles(env: TrialEnvironment, stream: Stream) -> tuple[Obstacle, ...]:
-    used = find_usage(env, stream).used
-    texts = [text for part, text in env.arm.part_texts.items() if part.label in used]
     found = [
+        *handicaps(env.session.manifest, env.arm, env.task),
         *_failed_loads(env, stream),
         *_broken_by_removal(env, stream),
         *_failed_hooks(env, stream),
-        *_refused_calls(env, stream, "\n".join([env.arm.prompt or env.task.prompt, *texts])),
-        *_servers_never_offered(stream, texts),
     ]
     redact = env.session.redact
     stored = (replace(o, name=one_line(redact(o.name), 400), remedy=redact(o.remedy)) for o in found)
-    return tuple(sorted(dict.fromkeys(stored), key=lambda obstacle: obstacle.overcome))[:MOST_OBSTACLES]
+    return tuple(dict.fromkeys(stored))[:MOST_OBSTACLES]
 
 
 def _failed_loads(env: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
     # A command that the user typed fails with no tool call, and its error comes as the answer.
-    yield from filter(None, map(failed_load, (stream.answer, *stream.complaints.values())))
+    for said in (stream.answer, *(step.output for step in stream.steps if step.failed)):
+        if command := _FAILED_LOAD.match(said):
+            yield Obstacle(
+                ObstacleKind.FAILED_LOAD,
+                f"the inline command {command[1][:200]} failed as the text loaded",
+                "Give trials what it needs with `setup:`, `history: true` or `allow:`, "
+                "or let it tolerate a failure.",
+            )
     for server in stream.init.get("mcp_servers", ()):
         if server.get("status") in ("failed", "needs-auth"):
             what = f"the MCP server {server.get('name')} did not start ({server['status']})"
@@ -53,7 +57,7 @@ def _failed_loads(env: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
         meant = any(
             re.search(rf"{re.escape(path.lstrip('.'))}(?![\w/-])", str(error)) for path in _removed(env)
         )
-        if not meant and ("@inline" in str(error) or "plugin-dir" in str(error)):
+        if not meant and ("inline" in str(error) or "plugin-dir" in str(error)):
             what = (
                 f"a plugin did not load whole: {error.get('message') if isinstance(error, dict) else error}"
             )
@@ -68,39 +72,23 @@ def _failed_hooks(env: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
             yield Obstacle(ObstacleKind.MISSING_TOOL, what, remedy)
 
 
-def _refused_calls(env: TrialEnvironment, stream: Stream, instructions: str) -> Iterator[Obstacle]:
-    for index, said in stream.complaints.items():
-        if refusal := read_refusal(env, stream.steps[index], said):
-            yield replace(refusal.obstacle, overcome=overcome(refusal, index, stream, instructions))
-
-
-def _servers_never_offered(stream: Stream, texts: list[str]) -> Iterator[Obstacle]:
-    """A real model does not call a tool that it was not shown, so no refusal gives this away."""
-    offered = [re.sub("[^A-Za-z0-9_-]", "_", str(s.get("name"))) for s in stream.init.get("mcp_servers", ())]
-    named = (server for text in texts for server in needs_of(text).servers)
-    return (missing_server(server) for server in named if server not in offered)
-
-
 def _broken_by_removal(env: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
     """Something that both arms have, and that depends on files which this arm lacks."""
     removed = _removed(env)
     users = list(_hook_texts(env)) if removed else []
-    for index, said in stream.complaints.items():
-        step = stream.steps[index]
-        if hook := re.match(r"(\S+) hook error", said):
-            users.append((f"a {hook[1]} hook", said))
-        elif step.tool == "Bash" and "No such file" in said and not only_looks(step):
-            users.append(("a command of the project's", said))
+    for step in (step for step in stream.steps if step.failed):
+        if hook := re.match(r"(\S+) hook error", step.output):
+            users.append((f"a {hook[1]} hook", step.output))
+        elif step.tool == "Bash" and "No such file" in step.output and not _ONLY_LOOKS.search(step.input):
+            users.append(("a command of the project's", step.output))
     for path in removed:
         inner = re.sub(rf"^{re.escape(PLUGINS)}/[^/]+/", "", path)
-        # A plugin's files lie beside the project. Its own hooks need nothing that the project lost.
-        concerned = [*users, *_plugin_hook_texts(env)] if inner != path else users
         mention = re.compile(rf"(?<![\w.-]){re.escape(inner)}(?![\w.-])")
         if "/" not in inner:  # a folder such as `hooks` is also a word, and a step of other paths
             mention = re.compile(
                 rf"(?:(?<![\w./-])|\./|/project/|_DIR\W*/){re.escape(inner)}/|cd {mention.pattern}"
             )
-        if user := next((name for name, text in concerned if mention.search(text)), None):
+        if user := next((name for name, text in users if mention.search(text)), None):
             yield Obstacle(
                 ObstacleKind.BROKEN_BY_REMOVAL,
                 f"{user} needs {inner}, which this arm lacks",
@@ -132,9 +120,3 @@ def _hook_texts(env: TrialEnvironment) -> Iterator[tuple[str, str]]:
         words = re.findall(r"[\w./-]+", re.sub(r"""\$\{?CLAUDE_PROJECT_DIR\}?["']?/""", "", hook.action))
         scripts = (worktree.read(start + word, _SCRIPT_LIMIT) or "" for word in words if len(word) < 200)
         yield f"the project's {hook.part.label}", "\n".join([hook.action, *scripts])
-
-
-def _plugin_hook_texts(env: TrialEnvironment) -> Iterator[tuple[str, str]]:
-    for file in env.arm.plugin_files:
-        if "/hooks/" in file.path and not file.path.endswith(".md"):
-            yield f"the plugin's hook {file.path.removeprefix(f'{PLUGINS}/')}", file.text

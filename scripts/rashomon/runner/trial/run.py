@@ -15,6 +15,7 @@ from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, tri
 from rashomon.runner.trial.job import TrialJob
 from rashomon.runner.trial.obstacles import find_obstacles
 from rashomon.runner.trial.outputs import Collected, collect, note_start
+from rashomon.runner.trial.refusals import find_refusals
 from rashomon.runner.trial.scrubbing import scrubbed
 from rashomon.runner.trial.unlisted_skill import why_unlisted
 from rashomon.runner.trial.usage import find_usage
@@ -60,7 +61,10 @@ def _work(env: TrialEnvironment, folder: TrialFolder, allowance: float | None) -
     except GitError as error:
         work, new = Collected(), []
         trial = replace(trial, ending=Ending.CRASH, detail=f"its diff is unreadable: {error}")
-    steps = tuple(replace(step, input=scrubbed(env, step.input)) for step in response.stream.steps)
+    steps = tuple(
+        replace(step, input=scrubbed(env, step.input), output=scrubbed(env, step.output))
+        for step in response.stream.steps
+    )
     folder.write_work(work.saved, steps)
     outputs = work.saved.outputs
     tracked = [file for file in outputs.files if not file.ignored]
@@ -76,6 +80,8 @@ def _work(env: TrialEnvironment, folder: TrialFolder, allowance: float | None) -
         created=tuple(dict.fromkeys([*paths_of(outputs.files, Change.ADDED), *map(session.redact, new)])),
         deleted=paths_of(tracked, Change.DELETED),
         obstacles=(*trial.obstacles, *unseen),
+        refusals=find_refusals(response.stream, steps, session.manifest, task),
+        gradable=not trial.ending.is_fault,
     )
     checks = [check for check in task.checks if check.objective and not trial.ending.is_fault]
     folder.write_results(score_checks(session, checks, trial, folder, env))

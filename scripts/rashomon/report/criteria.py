@@ -1,0 +1,47 @@
+"""How often each side met each criterion, by the grader's marks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rashomon.model.check import Check
+from rashomon.model.pair import Pair
+from rashomon.model.trial import CriterionResult, Side, criteria_of
+from rashomon.studies.summary import Summary
+
+
+@dataclass(frozen=True)
+class Count:
+    met: int
+    exercised: int  # a trial that has no mark is in neither count
+
+    def __str__(self) -> str:
+        return f"{self.met} of {self.exercised}" if self.exercised else "not seen"
+
+
+@dataclass(frozen=True)
+class Criterion:
+    task: str
+    check: Check
+    baseline: Count
+    candidate: Count
+
+
+def criteria(summary: Summary) -> list[Criterion]:
+    """Over the valid pairs. A task whose trials the grader never read has none."""
+    found = []
+    for task in summary.manifest.suite.tasks:
+        pairs = [pair for pair in summary.pairs if pair.valid and pair.plan.task == task.id]
+        if any(side.grade for pair in pairs for side in pair.sides):
+            for check in criteria_of(task):
+                found.append(Criterion(task.id, check, *(_count(pairs, side, check) for side in Side)))
+    return found
+
+
+def _count(pairs: Sequence[Pair], side: Side, check: Check) -> Count:
+    marks = [scored.criteria.get(check.id) for pair in pairs if (scored := pair.side(side))]
+    results = [mark.result for mark in marks if mark]
+    return Count(
+        results.count(CriterionResult.MET), len(results) - results.count(CriterionResult.NOT_EXERCISED)
+    )
