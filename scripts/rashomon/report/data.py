@@ -88,14 +88,14 @@ def _obstacles(summary: Summary) -> list[dict[str, Any]]:
     deciding = summary.verdict.obstacles
     return [
         {
-            "kind": own.kind.value,
-            "name": own.name,
-            "remedy": own.remedy,
-            "quote": own.quote,
+            "kind": hindrance.kind.value,
+            "name": hindrance.name,
+            "remedy": hindrance.remedy,
+            "quote": hindrance.quote,
             "trials": count,
-            "decisive": own in deciding,
+            "decisive": hindrance in deciding,
         }
-        for own, count in met.most_common()
+        for hindrance, count in met.most_common()
     ]
 
 
