@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import platform
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,9 +14,10 @@ from rashomon.cli.options import add_options
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.errors import UserError
 from rashomon.report.text import table
+from rashomon.runner.before.unguarded import GIT_WITHOUT_SANDBOX, OLD_GIT
 from rashomon.system.process import capture
 from rashomon.system.scratch import temp_root
-from rashomon.workspace.git import repository_root
+from rashomon.workspace.git import git_version, repository_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +37,13 @@ def run(args: argparse.Namespace) -> ExitCode:
 
 def _examine(binary: str | None) -> Iterator[tuple[str, str, str]]:
     yield "ok", "Python", platform.python_version()
-    git = capture(["git", "--version"]) or ""
-    recent = tuple(map(int, re.findall(r"\d+", git)[:2])) >= (2, 5)
-    yield ("ok", "git", git) if recent else ("FAILED", "git", "Install Git 2.5 or newer.")
+    git, no_sandbox_because = git_version(), sandbox_problem()
+    if git < (2, 5):
+        yield "FAILED", "git", "Install Git 2.5 or newer."
+    elif git < GIT_WITHOUT_SANDBOX and no_sandbox_because:
+        yield "FAILED", "git", OLD_GIT
+    else:
+        yield "ok", "git", capture(["git", "--version"]) or ""
     root = Path.cwd()
     try:
         root = repository_root(root)
@@ -57,7 +61,7 @@ def _examine(binary: str | None) -> Iterator[tuple[str, str, str]]:
             yield "FAILED", "login", f"Not logged in. {LOGIN_REMEDY}"
     except UserError as error:
         yield "FAILED", "claude", str(error)
-    if problem := sandbox_problem():
-        yield "warning", "sandbox", f"none, so trials run shell commands with your rights: {problem}"
+    if no_sandbox_because:
+        yield "warning", "sandbox", f"none, so trials and checks run with your rights: {no_sandbox_because}"
     else:
         yield "ok", "sandbox", "available"

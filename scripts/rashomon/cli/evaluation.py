@@ -27,6 +27,7 @@ from rashomon.report.section import section_of
 from rashomon.report.text import render_text
 from rashomon.runner.before.preflight import CannotWork
 from rashomon.runner.before.start import create_run
+from rashomon.runner.before.unguarded import refuse_unguarded
 from rashomon.runner.engine import advance
 from rashomon.runner.session import open_session
 from rashomon.store.run import RunFolder
@@ -63,6 +64,7 @@ def evaluate(
         subject, notices=(*subject.notices, *manifest_warnings(claude, subject.candidate.plugins))
     )
     plan = make_plan(checkout, args.command, study, subject, suite, settings, study_of)
+    refuse_unguarded(plan.manifest, plan.checkout, claude)
     section = STUDIES[study]
     account, privacy = paying_account(claude, root), Privacy(plan.manifest)
     logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}"

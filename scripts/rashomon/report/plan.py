@@ -22,9 +22,7 @@ _LISTED_TASKS = 12
 
 
 def warnings(plan: Plan) -> list[str]:
-    rights = (
-        ["Without a sandbox, trials run shell commands with your rights."] if plan.no_sandbox_because else []
-    )
+    rights = ["Without a sandbox, trials and checks run with your rights."] if plan.no_sandbox_because else []
     return [*plan.manifest.notices, *rights]
 
 

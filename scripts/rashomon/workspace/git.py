@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.system.git_variables import LOCATION_VARIABLES
+from rashomon.system.process import capture
 
 
 class GitError(UserError):
@@ -71,6 +72,11 @@ def nul_joined(names: Iterable[str]) -> bytes:
 def literal_pattern(path: str) -> str:
     """The line of an ignore file that matches this path and no other."""
     return re.sub(r"([*?\[\\])", r"\\\1", path)
+
+
+def git_version() -> tuple[int, ...]:
+    """Such as (2, 39). Empty if git does not run."""
+    return tuple(map(int, re.findall(r"\d+", capture(["git", "--version"]) or "")[:2]))
 
 
 def user_git(folder: Path) -> Git:

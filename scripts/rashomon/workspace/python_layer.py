@@ -35,6 +35,11 @@ def _active_python() -> dict[str, Any]:
     return dict(json.loads((python and capture([python, "-c", _DESCRIBE])) or "{}"))
 
 
+def package_folders() -> list[Path]:
+    """Where the Python on PATH has its packages."""
+    return [Path(folder) for folder in _active_python().get("packages", ())]
+
+
 def make_layer(folder: Path) -> None:
     """Does nothing on a machine with no Python on its PATH."""
     if not (active := _active_python()):

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from rashomon.claude.sandbox import PLACEHOLDERS
@@ -107,15 +107,13 @@ class Worktree:
         if Path(os.path.realpath(self.path / folder)).is_relative_to(self.path):
             remove_tree(self.path / folder)
         with suppress(GitError):  # the agent may have broken its repository
-            git = self._git
-            tracked = git("-c", "core.fsmonitor=", "ls-files", "-z", "--", folder)
-            git("-c", "core.fsmonitor=", "update-index", "--force-remove", "-z", "--stdin", stdin=tracked)
-            if tree := git.resolve(f"HEAD:{folder}"):
-                git(
-                    "update-ref",
-                    f"refs/replace/{tree}",
-                    git.line("hash-object", "-w", "-t", "tree", "--stdin"),
-                )
+            # The agent's code may have put programs in this repository, and git runs here unconfined.
+            git = partial(self._git, "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+            tracked = git("ls-files", "-z", "--", folder)
+            git("update-index", "--force-remove", "-z", "--stdin", stdin=tracked)
+            if tree := self._git.resolve(f"HEAD:{folder}"):
+                empty = self._git.line("hash-object", "-w", "-t", "tree", "--stdin")
+                git("update-ref", f"refs/replace/{tree}", empty)
 
     def ignored_files(self) -> set[str]:
         return set(self.observer.records("ls-files", "--others", "--ignored", "--exclude-standard", "-z"))

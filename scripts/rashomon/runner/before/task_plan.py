@@ -12,6 +12,7 @@ from rashomon.errors import UserError
 from rashomon.model.arm import PartKind
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import HiddenTests, Task
+from rashomon.runner.before.installed_releases import installed_releases
 from rashomon.runner.trial.earlier_commit import SETTINGS, earlier_checkout
 from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.commits import below, links_leading_out, list_files
@@ -28,6 +29,11 @@ def resolve_tasks(checkout: Checkout, manifest: Manifest) -> Manifest:
     for written in suite.tasks:
         task, _, gaps = resolve_task(checkout, manifest, written)
         _refuse_a_copy_of_the_fix(checkout, manifest, task)
+        if task.installed_releases and not manifest.settings.sandbox:
+            raise UserError(
+                f"Task {task.id} is from history, and {task.installed_releases[0]} is a release of this "
+                "project that may hold its fix. Only the sandbox can hide it. Use that, or uninstall it."
+            )
         tasks.append(_without_tested_servers(task, manifest))
         notices += [gap for gap in gaps if gap not in notices]
     return replace(manifest, suite=replace(suite, tasks=tuple(tasks), notices=tuple(notices)))
@@ -42,6 +48,8 @@ def resolve_task(today: Checkout, manifest: Manifest, task: Task) -> tuple[Task,
         notices = list(_gaps(today, checkout, dropped))
     if task.hidden_tests:
         task = replace(task, hidden_tests=_hidden_tests(checkout, task, task.hidden_tests))
+    if task.start and task.hidden_tests:
+        task = replace(task, installed_releases=installed_releases(today.root, task.start, task.hidden_tests))
     _require_start_folder(checkout, manifest, task)
     return task, checkout, notices
 

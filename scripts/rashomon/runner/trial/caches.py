@@ -6,11 +6,10 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.system.process import capture
+from rashomon.system.tool_folders import cargo_home, go_settings
 
 # These hold installed programs and models, which a trial with no network could not fetch again.
 _INSTALLED = (
@@ -42,17 +41,6 @@ def cache_variables(env: TrialEnvironment, allowed: Sequence[Path]) -> dict[str,
         if "CARGO_HOME" in moved:
             _fill_cargo_home(users["CARGO_HOME"], Path(moved["CARGO_HOME"]), env)
     return moved
-
-
-def cargo_home(variables: Mapping[str, str]) -> Path:
-    return Path(variables.get("CARGO_HOME") or Path.home() / ".cargo")
-
-
-@cache
-def go_settings() -> list[str]:
-    """The module cache, GOPATH and the proxy. Empty where Go is not installed."""
-    lines = (capture(["go", "env", "GOMODCACHE", "GOPATH", "GOPROXY"], cwd=Path.home()) or "").splitlines()
-    return lines if len(lines) == 3 else []
 
 
 def _users_caches(variables: Mapping[str, str]) -> dict[str, Path]:
