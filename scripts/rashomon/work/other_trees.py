@@ -32,7 +32,7 @@ class Linked:
 
 @dataclass(frozen=True)
 class OtherTree:
-    where: str
+    place: str  # as a phrase, such as "the branch fix"
     start: str
     tree: str
     paths: frozenset[str]  # the files whose change from `start` is only here
