@@ -106,6 +106,14 @@ def test_a_skill_goes_and_its_installed_dependencies_stay(world):
     assert sorted(applied(world, manifest_of(world), "a", "b")) == sorted([*installed, *links])
 
 
+def test_a_skills_ignored_files_are_neither_deleted_nor_quoted(world):
+    world.commit({f".claude/skills/{name}/SKILL.md": skill_text() for name in "ab"})
+    world.write({".git/info/exclude": ".env\n", ".claude/skills/a/.env": "DOOR=open-sesame\n"})
+    manifest = manifest_of(world)
+    patch = audit_patch(manifest, manifest.items)
+    assert b"a/SKILL.md" in patch and b".env" not in patch and b"sesame" not in patch
+
+
 def test_a_linked_skills_folder_is_patched_where_it_really_is(world):
     world.commit({f".agents/skills/{name}/SKILL.md": skill_text() for name in "ab"})
     (world.repo / ".claude").mkdir()

@@ -75,3 +75,15 @@ def test_a_plugin_outside_git_keeps_its_servers_settings_and_ignored_files_to_it
     assert leaks(secrets, {**shown, "plan": result["stderr"]}) == []
     for form in ("html", "markdown"):
         assert all(text in shown[form] for text in ('"PIN": "[hidden]"', "${PORT}", "crew.txt", "Steer."))
+
+
+@pytest.mark.slow
+def test_a_tested_mcp_file_shows_that_a_value_changed_and_not_the_value(world):
+    def servers(key):
+        return json.dumps({"mcpServers": {"db": {"command": "true", "env": {"DB": key}}}}, indent=1)
+
+    world.commit({".mcp.json": servers("old-harbour-lights"), "suite.yaml": suite_text()})
+    world.write({".mcp.json": "\ufeff" + servers("new-harbour-lights").replace("\n", "\r\n")})
+    world.json("file", ".mcp.json", "--against", "HEAD", "--suite", "suite.yaml", "--pairs", 1, *FAST)
+    shown = reports(world)
+    assert leaks(["harbour-lights"], shown) == [] and shown["markdown"].count('"DB": "[hidden]"') == 2

@@ -103,7 +103,7 @@ def test_ignored_output_is_judged_and_rescored_and_caches_are_not(world):
     broken, whole = (f"echo '<h1>{text}' > dist/index.html; {rest}" for text in ("Tid", "Tides</h1>"))
     world.model.script = sides(broken, whole, shows("+<h1>Tides</h1>"))
     result = world.json(*ONE_PAIR)
-    assert result["pairs"]["losses"] == 1 and "&lt;h1&gt;Tid\n" in page(result)
+    assert result["pairs"]["losses"] == 1 and "&lt;h1&gt;Tid" not in page(result)
     for request in judged(world):
         assert list(attached(request).values()) == [PDF, PDF]
         for shown in results(request):

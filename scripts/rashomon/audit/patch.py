@@ -30,13 +30,13 @@ def audit_patch(manifest: Manifest, removed: Sequence[Item]) -> bytes:
 
 def _files(manifest: Manifest, item: Item) -> Iterator[File]:
     """What the arm read through a link stays, since something else may use it. So do installed
-    dependencies, whose links the item does not list."""
+    dependencies, whose links the item does not list, and ignored files, which may hold keys."""
     linked = tuple(f"{link.path}/" for link in item.links)
     for file in manifest.candidate.files:
         inner = file.path.removeprefix(item.folder)
         stays = f"{item.source}{inner}/".startswith(linked) or set(inner.split("/")).intersection(
             DEPENDENCIES
         )
-        if file.path.startswith(f"{item.folder}/") and not stays:
+        if file.path.startswith(f"{item.folder}/") and not (stays or file.ignored):
             yield replace(file, path=item.source + inner)
     yield from item.evals
