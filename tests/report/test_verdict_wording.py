@@ -12,7 +12,7 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Settings
 from rashomon.model.review import Review
 from rashomon.model.steps import PairPlan
-from rashomon.model.task import Suite
+from rashomon.model.task import HiddenTests, Suite
 from rashomon.model.trial import Classification, Ending, Judgment, Obstacle, ObstacleKind, Side
 from rashomon.report.sentences.commands import split_commands
 from rashomon.report.sentences.key_difference import judge_reason
@@ -122,6 +122,14 @@ def test_a_judgment_does_not_outlive_the_trial_that_it_was_about(tmp_path):
 def test_tasks_that_are_too_easy_point_to_mining(report):
     assert "`rashomon mine`" in report("TTT")["next_step"]
     assert "rashomon mine" not in report("FFF")["next_step"]
+
+
+def test_ties_on_mined_tasks_point_to_probes_and_not_back_to_mining(report):
+    mined = tuple(replace(task, start="a1", hidden_tests=HiddenTests("b2", ("tests",))) for task in TASKS)
+    for tasks in (mined, (mined[0], *TASKS[1:])):
+        step = report("TTT", suite=Suite(tasks), source="/my skills/tides")["next_step"]
+        assert ("rashomon probe '/my skills/tides'", True) in split_commands(step)
+        assert "rashomon mine" not in step
 
 
 def test_a_ship_that_costs_much_more_says_so_in_its_first_lines(report):

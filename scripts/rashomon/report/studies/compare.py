@@ -200,11 +200,19 @@ def _no_benefit(summary: Summary) -> tuple[str, str]:
         pair.checks for pair in summary.pairs
     ):
         reason += " Both arms pass every check, so the tasks may be too easy."
-        step = (
-            "Try tasks that the baseline fails: `rashomon mine` finds real ones in the repository's history. "
-            f"Otherwise, {step[0].lower()}{step[1:]}"
-        )
+        step = f"{_harder_tasks(summary)} Otherwise, {step[0].lower()}{step[1:]}"
     return reason, step
+
+
+def _harder_tasks(summary: Summary) -> str:
+    manifest = summary.manifest
+    if not any(task.start and task.hidden_tests for task in manifest.suite.tasks):
+        return "Try tasks that the baseline fails: `rashomon mine` finds real ones in your Git history."
+    path = shlex.quote(manifest.source) if manifest.source else "PATH"
+    return (
+        f"Tests from history seldom cover an instruction's rules: `rashomon probe {path}` writes tasks "
+        "that do. Or try a cheaper --model, which may need the help."
+    )
 
 
 def _ruled_out(summary: Summary) -> str:
