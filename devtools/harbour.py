@@ -1,4 +1,4 @@
-"""A scripted agent and judge for the project in examples/.
+"""A scripted agent, judge and grader for the project in examples/.
 
 The agent follows a rule only if the rule's text reached it, so a verdict shows that the pipeline
 carried the instruction to the right arm. It says nothing of what a real model would do.
@@ -10,7 +10,7 @@ import re
 import shutil
 from pathlib import Path
 
-from devtools.scripted import Reply, Request, bash, call
+from devtools.scripted import Reply, Request, bash, call, graded
 from devtools.world import ROOT, World
 
 EXAMPLES = ROOT / "examples"
@@ -27,6 +27,7 @@ _FIXES = {
 def install_project(world: World) -> None:
     shutil.copytree(EXAMPLES / "project", world.repo, dirs_exist_ok=True)
     world.commit()
+    world.model.grader = _grader
 
 
 def working_folder(request: Request) -> Path:
@@ -67,6 +68,11 @@ def _agent(request: Request) -> Reply:
     announcement = f"I followed the {skill} skill. " if skill else ""
     steps += [bash("python3 -m unittest"), Reply(f"{announcement}{note} The change is in {source}.")]
     return steps[request.step]
+
+
+def _grader(request: Request) -> Reply:
+    marks = {"api": "not-met" if re.search(r"(?m)^-def ", request.text) else "met"}
+    return graded(stopped_to_ask="Which approved ticket" in request.text, **marks)
 
 
 def _judge(request: Request) -> Reply:

@@ -33,7 +33,7 @@ class Trial:
         session = SimpleNamespace(
             redact=str,
             scratch=SimpleNamespace(folder=root / "scratch-1", temp=root / "temp"),
-            manifest=SimpleNamespace(arms=(), repository=str(root / "user"), unreadable=()),
+            manifest=SimpleNamespace(arms=(), subject="s", repository=str(root / "user"), unreadable=()),
             run=SimpleNamespace(path=root / "run"),
         )
         self.place = TrialEnvironment(session, worktree, root / "temp", Arm("a"), Task("t", "Do it", **task))
@@ -182,13 +182,24 @@ def test_a_temporary_file_that_the_answer_names_is_shown_or_else_an_obstacle(tri
 
 
 @pytest.mark.parametrize(
-    ("also", "answer", "counts"),
-    [("", "Done.", True), ("touch b", "See r.md", True), ("touch b", "Done.", False)],
+    ("also", "answer", "steps", "counts"),
+    [
+        ("", "Done.", "python3 export.py\nWrote r.md and tool.log", True),
+        ("", "Done.", "ls", False),  # so it is the work of the trial beside this one
+        ("touch b", "See r.md", "", True),
+        ("touch b", "Done.", "tee out/r.md", False),
+    ],
 )
-def test_work_in_an_allowed_path_is_an_obstacle_and_a_cache_is_not(trial, tmp_path, also, answer, counts):
+def test_its_own_work_in_an_allowed_path_is_an_obstacle_and_a_cache_or_log_is_not(
+    trial, tmp_path, also, answer, steps, counts
+):
     write_files(tmp_path, {"out/old.md": "x", ".cache/tool/old": "x"})
     made = trial(allow=Allow(paths=(f"{tmp_path}/out", f"{tmp_path}/.cache/tool")))
-    made.does(f"{also}\ncd {tmp_path}; echo 1 | tee out/r.md .cache/tool/r.md", answer=answer)
+    made.does(
+        f"{also}\ncd {tmp_path}; echo 1 | tee out/r.md out/tool.log .cache/tool/r.md",
+        answer=answer,
+        steps=steps,
+    )
     assert made.outputs.outside == (str(tmp_path.resolve() / "out/r.md"),) * counts
     assert len(made.obstacles()) == counts
 

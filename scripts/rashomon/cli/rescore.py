@@ -24,7 +24,9 @@ from rashomon.suites.reader import read_suite
 def configure(parser: argparse.ArgumentParser) -> None:
     add_run_argument(parser)
     parser.add_argument("--suite", metavar="FILE", type=Path, help="take the checks from this suite")
-    parser.add_argument("--rejudge", action="store_true", help="ask the judge again, which calls a model")
+    parser.add_argument(
+        "--rejudge", action="store_true", help="ask the judge and the grader again, which calls a model"
+    )
     add_options(parser, "--judge-model", "--max-cost", "--jobs", "--claude", "--json")
 
 

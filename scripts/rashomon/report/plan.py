@@ -38,7 +38,7 @@ def render_plan(plan: Plan, section: type[Section], account: str | None) -> str:
     if len(tasks) > _LISTED_TASKS:
         rows.append(("", f"and {len(tasks) - _LISTED_TASKS} more"))
     if tasks:
-        judge = f"{settings.judge_model or 'the same model'}, twice for each pair that differs"
+        judge = f"{settings.judge_model or 'the same model'}, twice a pair; it also grades each trial"
         rows += [("Trials", _trials(study)), ("Judge", judge if settings.judge else "off")]
         rows.append(("Set-up", manifest.suite.setup or "none"))
         rows += _provisions(manifest)

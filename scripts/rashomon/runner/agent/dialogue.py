@@ -13,7 +13,6 @@ from rashomon.claude.stream import Stream
 from rashomon.runner.agent.plain_call import NoAnswer
 from rashomon.runner.readers.played_user import PlayedUser
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.lacks import USER_TOOLS as USER_TOOLS
 from rashomon.runner.trial.refusals import denied_path
 from rashomon.system.scratch import remove_tree
 

@@ -65,8 +65,8 @@ def note_start(worktree: Worktree, tree: str, set_up: bool = True) -> Start:
     return Start(tree, read_refs(worktree.path), ignored, time.time_ns())
 
 
-def collect(env: TrialEnvironment, start: Start, answer: str = "") -> Collected:
-    """`answer` may name files outside the project."""
+def collect(env: TrialEnvironment, start: Start, answer: str = "", steps: str = "") -> Collected:
+    """`answer` and the text of the `steps` may name files outside the project."""
     worktree, git = env.worktree, env.worktree.observer
     worktree.path.mkdir(exist_ok=True)  # the agent may have deleted everything
     refs = read_refs(worktree.path)
@@ -86,7 +86,7 @@ def collect(env: TrialEnvironment, start: Start, answer: str = "") -> Collected:
         git, start.ignored, _ignored_now(worktree, tops, linked, laid_over)
     )
     files = source_first([*changes.files, *ignored])
-    in_tmp, outside = outside_work(env, start.time_ns, answer, not (files or others))
+    in_tmp, outside = outside_work(env, start.time_ns, answer, "" if files or others else steps)
     previews = Previews(worktree, start.tree, lambda data: _holds_secret(env, data))
     outputs = Outputs(
         tuple(_scrubbed_file(env, previews.of(file)) for file in files[:MOST_NAMES]),

@@ -25,16 +25,17 @@ _TOOLS_HOMES = re.compile(r"/(Caches?|cache|\.cargo|\.rustup|\.nuget|\.ivy2|\.bu
 
 
 def outside_work(
-    env: TrialEnvironment, since_ns: int, answer: str, nothing_else: bool
+    env: TrialEnvironment, since_ns: int, answer: str, steps: str
 ) -> tuple[tuple[Elsewhere, ...], tuple[str, ...]]:
     """What can be shown, and the paths of what cannot. A file counts if the task or the answer names it,
-    or if it is in an allowed path and the trial wrote `nothing_else`."""
+    or if it is in an allowed path and `steps` names it: the text of the steps of a trial that changed nothing
+    in its project, and otherwise empty."""
     mentions = f"{env.task.prompt}\n{answer}"
     texts = {scrubbed(env, str(path)): _text(path) for path in _named_in_tmp(env, since_ns, mentions)}
     shown = [_as_new_file(name, scrubbed(env, text)) for name, text in texts.items() if text is not None]
     unshown = [name for name, text in texts.items() if text is None]
     # These are shared between trials, so their content may be another's.
-    unshown += islice(_in_allowed_paths(env, since_ns, mentions, nothing_else), _MOST_FILES)
+    unshown += islice(_in_allowed_paths(env, since_ns, mentions, steps), _MOST_FILES)
     return tuple(shown), tuple(unshown)
 
 
@@ -48,16 +49,20 @@ def _named_in_tmp(env: TrialEnvironment, since_ns: int, mentions: str) -> list[P
     return sorted(set(files))[:_MOST_FILES]
 
 
-def _in_allowed_paths(
-    env: TrialEnvironment, since_ns: int, mentions: str, nothing_else: bool
-) -> Iterator[str]:
+def _in_allowed_paths(env: TrialEnvironment, since_ns: int, mentions: str, steps: str) -> Iterator[str]:
     written_as = env.task.allow.paths
     for given, top in zip(written_as, allowed_paths(env) if written_as else ()):
         cached = _TOOLS_HOMES.search(given) or any(map(is_cache, Path(given).parts))
         if not cached and not top.is_relative_to(env.worktree.path):
-            all_count = nothing_else or given.rstrip("/") in mentions or str(top) in mentions
-            files = _written(top, since_ns)
-            yield from (scrubbed(env, str(f)) for f in files if all_count or is_named(f.name, mentions))
+            folder_named = given.rstrip("/") in mentions or str(top) in mentions
+            for file in _written(top, since_ns):
+                # The trial beside this one writes here too, so a new file alone shows nothing of this one.
+                aimed_at = (
+                    is_named(file.name, steps) or str(file.parent) in steps or given.rstrip("/") in steps
+                )
+                is_log = file.suffix == ".log"
+                if is_named(file.name, mentions) or ((folder_named or aimed_at) and not is_log):
+                    yield scrubbed(env, str(file))
 
 
 def _written(top: Path, since_ns: int) -> Iterator[Path]:

@@ -55,8 +55,9 @@ def _work(env: TrialEnvironment, folder: TrialFolder, allowance: float | None) -
     request = replace(agent_request(env, "trial"), transcript=folder.transcript)
     response = ask(session, request, allowance)
     trial = _record(env, response)
+    did = "\n".join(f"{step.input}\n{step.output}" for step in response.stream.steps)
     try:
-        work = Collected() if trial.ending.is_fault else collect(env, start, trial.answer)
+        work = Collected() if trial.ending.is_fault else collect(env, start, trial.answer, did)
         new = sorted(env.worktree.ignored_files() - ignored)[:MOST_NAMES] if watching else []
     except GitError as error:
         work, new = Collected(), []
