@@ -75,7 +75,8 @@ def test_slides_show_their_theme_backgrounds_fonts_and_colours(read):
         "p.xml": '<p><p:sldId r:id="r0"/></p>',
         "_rels/p.xml.rels": links(("slide", "1.xml"), ("theme", "t.xml")),
         "t.xml": '<t><a:srgbClr val="C00000"/><a:latin typeface="Lato"/><a:latin typeface=""/></t>',
-        "1.xml": f'<s><p:bg><a:schemeClr val="accent1"/></p:bg><p:spPr/><a:p>{run}<a:t>Tides</a:t></a:p></s>',
+        "1.xml": f'<s><p:bg><a:schemeClr val="accent1"/></p:bg><p:spPr/>'
+        f'<p:style><a:schemeClr val="lt1"/></p:style><a:p>{run}<a:t>Tides</a:t></a:p></s>',
     }
     assert read("a.pptx", office("p.xml", parts))[0] == [
         *("== Theme", "{colour C00000, font Lato}", "== Slide 1", "[background] {colour accent1}"),
@@ -89,7 +90,8 @@ def test_a_document_shows_its_main_styles_and_direct_formatting(read):
         "d.xml": '<w:p><w:b w:val="0"/><w:color w:val="FF0000"/><w:shd w:fill="auto"/><w:t>Ebb</w:t></w:p>',
         "_rels/d.xml.rels": links(("styles", "y.xml")),
         "y.xml": '<s><w:docDefaults><w:rFonts w:ascii="Arial"/></w:docDefaults>'
-        f"{style('Titre1', 'heading 1')}{style('Grid', 'Light Grid')}</s>",
+        f"{style('Titre1', 'heading 1')}{style('Grid', 'Light Grid')}"
+        '<w:style w:styleId="TitleChar" w:customStyle="1" w:type="character"><w:b/></w:style></s>',
     }
     assert read("a.docx", office("d.xml", parts))[0] == [
         *("== Styles", "[default] {font Arial}", "[Titre1] {16.5 pt}", "== Body", "Ebb {colour FF0000}")

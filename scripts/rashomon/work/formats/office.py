@@ -96,7 +96,9 @@ def _paragraphs(tags: Iterable[Tag]) -> Iterator[str]:
         rows += (tag.name == "tr") - (tag.name == "/tr")
         line += filter(None, [_words(tag, rows > 0)])
         styles += style_words(tag)
-        if tag.name in _WORDLESS and styles and not line:
+        if tag.name == "/style":  # a shape's fallback colours, which are not those of the text that follows
+            styles = []
+        elif tag.name in _WORDLESS and styles and not line:
             yield _WORDLESS[tag.name] + braced(styles)
             styles = []
         elif (tag.name in ("/p", "/pic", "/graphicFrame") and not rows) or tag.name == "/tr":

@@ -53,13 +53,14 @@ def braced(words: Iterable[str]) -> str:
 
 
 def word_styles(tags: Iterable[Tag]) -> Iterator[str]:
-    """The default, the main styles and the author's own. Word defines over a hundred more, mostly unused."""
+    """The default, the main styles and the author's paragraph styles. Word defines many unused ones."""
     label, wanted = "default", True
     words: list[str] = []
     for tag in tags:
         words += style_words(tag)
         if tag.name == "style":
-            label, wanted, words = tag.attributes.get(":styleId", ""), ":customStyle" in tag.attributes, []
+            label, words = tag.attributes.get(":styleId", ""), []
+            wanted = ":customStyle" in tag.attributes and tag.attributes.get(":type") == "paragraph"
         elif tag.name == "name" and _MAIN_STYLE.fullmatch(tag.attributes.get(":val", "")):
             wanted = True
         elif tag.name in ("/docDefaults", "/style") and wanted and words:
