@@ -1,6 +1,7 @@
 """Where Rashomon's own set-up decided a pair, there is no verdict. A stray denial changes nothing."""
 
 import json
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -109,7 +110,8 @@ def test_a_stray_denial_excuses_a_harmful_skill_only_if_the_grader_gives_no_answ
     result = world.json("skill", SKILL, "--pairs", 2, "--no-sandbox")
     assert (result["recommendation"], result["cause"]) == ("reject", "harm")
     assert len(world.model.gradings) == 2, "the baseline won on its checks, so it needs no reading"
-    world.model.grader = lambda request: Reply("Nothing got in its way.")
+    unusable = cycle([Reply("Nothing got in its way."), graded(("weather", "", "command not found"))])
+    world.model.grader = lambda request: next(unusable)
     assert "the program nosuch was missing" in not_measured(world.json("rescore", "latest", "--rejudge"))
 
 

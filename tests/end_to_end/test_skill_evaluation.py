@@ -72,7 +72,7 @@ def test_a_better_revision_ships_against_head_with_its_references(world):
         "unjudged": 0,
     }
     assert result["trials"] == 6
-    assert result["cost_usd"] == pytest.approx(0.006 * len(world.model.requests))
+    assert result["cost_usd"] == pytest.approx(0.006 * len([*world.model.requests, *world.model.gradings]))
     assert result["key_difference"] == "The candidate names the datum."
     assert any("12.5%" in note for note in result["notes"])
     assert any("fewer than three tasks" in note for note in result["notes"])

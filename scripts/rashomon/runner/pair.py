@@ -9,7 +9,7 @@ from typing import Callable
 from rashomon.model.done import SingleTrial
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan, TrialPlan
-from rashomon.model.trial import Grade, Side
+from rashomon.model.trial import Side
 from rashomon.runner.loop import StepSource
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.readers.grader import could_change_nothing, grade
@@ -47,10 +47,7 @@ def _readings(session: Session, pair: Pair) -> Iterator[Callable[[], None]]:
         assert scored
         # A baseline that pairs share may matter in this pair, though it did not in an earlier one.
         if needs_grade(scored, manifest) or (scored.grade and scored.grade.skipped):
-            if could_change_nothing(pair, side, task):
-                folder.write_grade(Grade(skipped=True), manifest.judging)
-            else:
-                yield partial(grade, session, task, folder)
+            yield partial(grade, session, task, folder, skip=could_change_nothing(pair, side, task))
 
 
 def play_single(session: Session, plan: TrialPlan) -> SingleTrial:

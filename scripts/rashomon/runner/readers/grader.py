@@ -3,7 +3,9 @@ criteria did it meet?"""
 
 from __future__ import annotations
 
+import threading
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rashomon.model.manifest import Manifest
@@ -20,10 +22,19 @@ from rashomon.terminal_text import one_line
 
 _MOST_OBSTACLES = 10
 _SHORTEST_QUOTE = 8  # a word or two can be found in any trial
+_grading: dict[Path, threading.Lock] = {}  # pairs that run at once can share a baseline
 
 
-def grade(session: Session, task: Task, folder: TrialFolder) -> None:
-    """Ask about a finished trial, and store the answer in its folder."""
+def grade(session: Session, task: Task, folder: TrialFolder, *, skip: bool = False) -> None:
+    """See that a finished trial's folder holds a grade. With `skip`, a note that none is needed will do."""
+    judging = session.manifest.judging
+    with _grading.setdefault(folder.path, threading.Lock()):
+        stored = folder.grade(judging)
+        if stored is None or (stored.skipped and not skip):
+            folder.write_grade(Grade(skipped=True) if skip else _ask(session, task, folder), judging)
+
+
+def _ask(session: Session, task: Task, folder: TrialFolder) -> Grade:
     manifest, trial = session.manifest, folder.trial()
     assert trial
     shown = grader_input(manifest, task, trial, folder)
@@ -38,11 +49,11 @@ def grade(session: Session, task: Task, folder: TrialFolder) -> None:
                 return Grade(failure=str(error))
         return checked_grade(reply, shown, manifest, task)
 
-    answer = paid(session, once)
-    if answer.failure:
-        again = paid(session, once)
-        answer = answer if again.failure and answer.obstacles else again
-    folder.write_grade(answer, manifest.judging)
+    first = paid(session, once)
+    if not first.failure:
+        return first
+    second = paid(session, once)
+    return first if second.failure and first.obstacles else second
 
 
 def could_change_nothing(pair: Pair, side: Side, task: Task) -> bool:
