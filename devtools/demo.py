@@ -1,4 +1,4 @@
-"""`make demo`: the three example skills and the example plugin through the real pipeline."""
+"""`make demo`: the example skills and plugin through the real pipeline, and one skill improved."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ import shutil
 import subprocess
 import sys
 
-from devtools import harbour
+from devtools import harbour, tide_notices
 from devtools.world import LAUNCHER, ROOT, scratch_world
 
 SCRIPTED = (
     "The model is SCRIPTED. Claude Code, git and Rashomon are real, but the replies and costs come from\n"
-    "devtools/harbour.py, so these verdicts show how the tool works, not how a real model behaves."
+    "devtools/, so these verdicts show how the tool works, not how a real model behaves."
 )
-LIVE = "LIVE: this uses your own Claude Code login, for 24 to 40 trials and their judging."
+LIVE = "LIVE: this uses your own Claude Code login, for about 50 trials and their judging."
 
 
 def main() -> int:
@@ -31,9 +31,12 @@ def main() -> int:
         project = reports / "project"
         shutil.copytree(world.repo, project)
         skills = [("skill", harbour.EXAMPLES / "skills" / name) for name in harbour.SKILLS]
-        for command, folder in (*skills, ("plugin", harbour.EXAMPLES / "plugin")):
+        notices = harbour.EXAMPLES / "skills" / "tide-notices"
+        for command, folder in (*skills, ("plugin", harbour.EXAMPLES / "plugin"), ("improve", notices)):
             print(f"\n{'=' * 30} {folder.name} {'=' * 30}\n", flush=True)
             arguments = [command, folder, "--suite", harbour.EXAMPLES / "suite.yaml"]
+            if command == "improve":
+                world.model.script, arguments = tide_notices.script, [command, folder, "--max-trials", 40]
             argv = [sys.executable, str(LAUNCHER), *map(str, arguments)]
             code = subprocess.run(argv, cwd=project, env=own if live else world.env).returncode
             if code not in ((0, 1, 3) if live else (0, 1)):

@@ -34,6 +34,10 @@ def warning(rule: str, line: int, message: str, fix: str) -> Finding:
     return Finding(rule, Severity.WARNING, SKILL_FILE, line, message, fix)
 
 
+def is_skill_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and len(name) <= LENGTH_LIMITS["name"]
+
+
 def field_findings(page: FrontMatter, lines: list[str], folder_name: str) -> Iterator[Finding]:
     if page.body_line == 1:
         yield _no_block(lines)

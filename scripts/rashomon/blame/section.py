@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from rashomon.blame.patch import PATCH, patch_target, removal_patch, span_text
+from rashomon.blame.patch import PATCH, removal_patch, span_text
 from rashomon.blame.search import BlameState, BlameStatus
 from rashomon.blame.study import Blame, BlameConclusion
 from rashomon.instructions.passages import lines_of
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.trial import Side
-from rashomon.report.section import Section, Statement
+from rashomon.report.section import Excerpt, Section, Statement
 from rashomon.report.sentences.wording import apply_command, cited, record, run_command
 from rashomon.studies.paragraphs import paragraphs
+from rashomon.studies.patches import patch_target
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
@@ -64,18 +65,23 @@ class BlameSection(Section):
         compared = ("Compared", f"the baseline is the {noun} as it is; the candidate lacks the suspect lines")
         return [compared, *super().facts()] if self.summary.tally.pairs else []
 
-    def excerpts(self) -> list[tuple[str, str]]:
+    def excerpts(self) -> list[Excerpt]:
         """Without a culprit the reader has to look for it, and needs the text."""
         manifest, state = self.summary.manifest, self._state
         if state.culprit:
-            return [(f"The culprit: {cited(state.culprit)}", span_text(manifest, state.culprit))]
+            return [Excerpt(f"The culprit: {cited(state.culprit)}", span_text(manifest, state.culprit))]
         if not self.summary.finished:
             return []
         span = state.best_suspect
         suspect = (
-            [(f"The best suspect, not confirmed: {cited(span)}", span_text(manifest, span))] if span else []
+            [Excerpt(f"The best suspect, not confirmed: {cited(span)}", span_text(manifest, span))]
+            if span
+            else []
         )
-        return [*suspect, *((f"The text that was searched: {name}", text) for name, text in _pages(manifest))]
+        return [
+            *suspect,
+            *(Excerpt(f"The text that was searched: {name}", text) for name, text in _pages(manifest)),
+        ]
 
     def json(self) -> dict[str, Any]:
         state, manifest = self._state, self.summary.manifest
@@ -109,7 +115,7 @@ def _pages(manifest: Manifest) -> Iterator[tuple[str, str]]:
 def _statement(summary: Summary, state: BlameState) -> Statement:
     noun = summary.manifest.noun
     if state.culprit:
-        folder, _ = patch_target(summary.manifest, state.culprit)
+        folder, _ = patch_target(summary.manifest, state.culprit.file)
         return Statement(
             "Culprit found",
             f"Without {cited(state.culprit)}, the {noun} won {summary.tally.wins} of {summary.tally.pairs} "

@@ -8,20 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.cli.evaluation import chosen_checkout, evaluate
+from rashomon.cli.instruction import add_destination_option, prose_subject, skill_at
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.cli.registry import summarise
 from rashomon.errors import UserError
-from rashomon.instructions.skill import SKILL_FILE, skill_folder
-from rashomon.model.arm import PartKind
 from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite, Triggers
 from rashomon.store.history import find_run
-from rashomon.subjects.file import file_subject
-from rashomon.subjects.skill import skill_subject
 from rashomon.verdict.evidence import Tally
-
-_PROSE_PARTS = (PartKind.INSTRUCTIONS, PartKind.AGENT, PartKind.COMMAND, PartKind.OUTPUT_STYLE)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,24 +24,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--run", metavar="RUN", help="start from the tasks that this run lost, with its settings"
     )
-    parser.add_argument(
-        "--as", dest="destination", metavar="PATH", help="where in the project a draft file belongs"
-    )
+    add_destination_option(parser)
     add_options_except(parser, "--pairs", "--confirm", "--baseline-model")
 
 
 def run(args: argparse.Namespace) -> ExitCode:
-    is_file = args.path.is_file() and args.path.name.lower() != SKILL_FILE.lower()
-    folder = None if is_file else skill_folder(args.path)
+    folder = skill_at(args.path)
     suite, base = _as_in_the_run(args) if args.run else (chosen_suite(args, folder), Settings())
     checkout = chosen_checkout(args)
-    if folder:
-        subject = skill_subject(checkout, folder, force_load=args.force_load, answers=suite.sources)
-    else:
-        prompts = [task.prompt for task in suite.tasks]
-        subject = file_subject(checkout, args.path, "none", args.destination, args.force_load, prompts)
-        if subject.candidate.parts[0].kind not in _PROSE_PARTS:
-            raise UserError(f"{args.path} holds settings, and blame searches prose. Use `rashomon file`.")
+    subject = prose_subject(args, checkout, folder, suite)
     whole = replace(subject.candidate, label=f"the {subject.noun} as it is")
     subject = replace(subject, baseline=whole, notices=())
     settings = chosen_settings(args, len(suite.tasks), replace(base, confirm=True))

@@ -102,6 +102,12 @@ def add_options_except(parser: argparse.ArgumentParser, *unwanted: str) -> None:
     add_options(parser, *(name for name in _OPTIONS if name not in unwanted))
 
 
+def add_max_trials(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-trials", metavar="N", type=number(int, 24), help="the most trials of `improve` (default: 200)"
+    )
+
+
 def add_run_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run folder, or `latest`")
 
@@ -118,6 +124,7 @@ def chosen_settings(args: argparse.Namespace, tasks: int, base: Settings | None 
         "pairs",
         "confirm",
         "max_pairs",
+        "max_trials",
         "margin",
         "max_cost",
         "jobs",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rashomon.audit.section import AuditSection
 from rashomon.blame.section import BlameSection
 from rashomon.errors import UserError
+from rashomon.improve.section import ImproveSection
 from rashomon.model.manifest import Manifest
 from rashomon.report.section import Section
 from rashomon.report.studies.compare import CompareSection
@@ -19,6 +20,7 @@ STUDIES: dict[str, type[Section]] = {
     "triggers": TriggerSection,
     "blame": BlameSection,
     "audit": AuditSection,
+    "improve": ImproveSection,
 }
 
 

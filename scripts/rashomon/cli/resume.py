@@ -10,7 +10,7 @@ from rashomon.audit.library_items import keeping
 from rashomon.claude.binary import find_claude
 from rashomon.cli import sweep
 from rashomon.cli.evaluation import in_background, work_on
-from rashomon.cli.options import add_options, add_run_argument, chosen_settings
+from rashomon.cli.options import add_max_trials, add_options, add_run_argument, chosen_settings
 from rashomon.cli.output import ExitCode
 from rashomon.cli.registry import study_of, summarise
 from rashomon.errors import UserError
@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="take a skill or section out of an audit's proposal, and test the rest again; can be repeated",
     )
+    add_max_trials(parser)
     add_options(parser, "--keep", "--claude", "--detach", "--json")
 
 

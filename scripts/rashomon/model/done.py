@@ -59,6 +59,11 @@ class Done:
             *(seen.run for seen in self.observed.values() if seen.observation.fired is None),
         ]
 
+    @property
+    def single_trials(self) -> list[ScoredTrial]:
+        """Those that are finished."""
+        return [single.scored for single in self.trials.values() if single.scored]
+
     def unsent(self, triggers: Triggers) -> list[TriggerRun]:
         return [run for run in trigger_runs(triggers) if run.id not in self.observed]
 

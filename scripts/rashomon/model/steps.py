@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Optional, Union
+from pathlib import Path
+from typing import Any, Callable, Optional, Union
 
 from rashomon.model.arm import Arm
 from rashomon.model.task import Task
@@ -76,7 +77,7 @@ class ModelQuestion:
     id: str  # its answer's file name
     agent: str  # its system prompt is the body of agents/<agent>.md
     schema: Mapping[str, Any]
-    prompt: str
+    prompt: Callable[[Path], str]  # of the run folder, since it may quote the work that is stored there
 
 
 @dataclass(frozen=True)

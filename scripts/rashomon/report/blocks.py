@@ -46,7 +46,7 @@ def blocks(summary: Summary, brief: bool) -> list[Block]:
 def _results(summary: Summary, brief: bool) -> Iterator[Block]:
     section, triggers = section_of(summary), summary.triggers
     yield from (Block(Shape.TABLE, table.rows, table.header) for table in section.tables())
-    yield from (Block(Shape.QUOTE, text, caption=caption) for caption, text in section.excerpts())
+    yield from (Block(Shape.QUOTE, quote.text, caption=quote.caption) for quote in section.excerpts())
     facts = section.facts()
     if summary.manifest.suite.tasks and not brief:
         baseline, candidate = section.arms()

@@ -57,6 +57,13 @@ class Table:
     caption: str = ""
 
 
+@dataclass(frozen=True)
+class Excerpt:
+    caption: str
+    text: str
+    is_diff: bool = False
+
+
 class Section(ABC):
     study_type: type[Study]  # the study that this reports on
     headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
@@ -120,8 +127,8 @@ class Section(ABC):
         """What limits this study's claim, beside what limits any run's."""
         return []
 
-    def excerpts(self) -> list[tuple[str, str]]:
-        """Caption and text of what to quote right below the verdict."""
+    def excerpts(self) -> list[Excerpt]:
+        """What to quote right below the verdict."""
         return []
 
     def tables(self) -> list[Table]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
 from rashomon.workspace.git import Git, nul_joined, private_git
 
@@ -27,6 +29,17 @@ def patch(
 def patch_root(folder: Path) -> Path:
     """Where to apply a patch to files in `folder`. In a repository, git reads its paths from the top."""
     return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+
+
+def patch_target(manifest: Manifest, name: str) -> tuple[Path, str]:
+    """Where to apply a patch to the candidate's file `name`, and that file's path from there. Git patches no
+    file through a link."""
+    source = Path(manifest.source)
+    # An arm with no folder is one file, which a draft holds under another name than its place in the project.
+    real = Path(os.path.realpath(source / name if manifest.candidate.folder else source))
+    homes = (Path(manifest.repository), Path(os.path.realpath(source)), real.parent)
+    home = patch_root(next(home for home in homes if home in real.parents))
+    return home, real.relative_to(home).as_posix()
 
 
 def _tree(git: Git, files: Sequence[File], links: Collection[str]) -> str:

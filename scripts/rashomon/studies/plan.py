@@ -92,8 +92,9 @@ def make_plan(
 
 def resumed_manifest(summary: Summary, settings: Settings) -> Manifest:
     # Claude Code's default model may have changed since the run began.
-    sides = (side for pair in summary.all_pairs if pair.valid for side in (pair.baseline, pair.candidate))
-    used = (side.trial.model for side in sides if side and not side.trial.own_model)
+    sides = (side for pair in summary.all_pairs if pair.valid for side in pair.sides)
+    trials = (scored.trial for scored in (*sides, *summary.done.single_trials))
+    used = (trial.model for trial in trials if not trial.own_model and not trial.ending.is_fault)
     manifest = replace(summary.manifest, settings=replace(settings, model=settings.model or next(used, None)))
     before = summary.manifest.settings
     if settings.confirm and not before.confirm:

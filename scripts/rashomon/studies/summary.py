@@ -66,7 +66,7 @@ class Summary:
 
     @property
     def trials(self) -> int:
-        singles = sum(trial.scored is not None for trial in self.done.trials.values())
+        singles = len(self.done.single_trials)
         return singles + sum(
             (pair.candidate is not None) + (pair.baseline is not None and not pair.plan.baseline_from)
             for pair in self.all_pairs

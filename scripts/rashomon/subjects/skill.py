@@ -28,6 +28,7 @@ from rashomon.subjects.subject import (
 )
 from rashomon.workspace.checkout import SYMLINK, Checkout, files_at
 
+_UNUSED_PATHS = "paths-when-not-forced"
 _PACKAGE_SIGNS = ("__init__.py", "pyproject.toml", "go.mod", "Cargo.toml", "index.js", "index.ts")
 
 
@@ -129,8 +130,13 @@ def _offered_from_the_start(file: File) -> File:
     if file.path != SKILL_FILE or "paths" not in front.fields:
         return file
     lines, index = file.text.split("\n"), front.line_of("paths") - 1
-    lines[index] = lines[index].replace("paths", "paths-when-not-forced", 1)
+    lines[index] = lines[index].replace("paths", _UNUSED_PATHS, 1)
     return replace(file, text="\n".join(lines))
+
+
+def as_written(file: File) -> File:
+    """An arm's file as the author has it, for a patch."""
+    return replace(file, text=file.text.replace(_UNUSED_PATHS, "paths", 1))
 
 
 def _other_folder(against: str) -> Path | None:

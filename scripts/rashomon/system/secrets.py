@@ -19,6 +19,7 @@ _PASSWORD_SETTING = re.compile(r"(?:password|pwd)=([^\s&;]+)", re.I)
 # The stored login is never in our hands, so it is known by its shape.
 _ANTHROPIC_KEY = re.compile(r"sk-ant-[\w-]{8,}")
 _COMMIT = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}")
+_A_KEY = "[an Anthropic key]"
 _STAND_IN = re.compile(r"__RASHOMON_SECRET_([A-Za-z0-9_]+?)_\d+__")
 
 
@@ -59,14 +60,14 @@ class Secrets:
 
     def found_in(self, text: str) -> bool:
         """Whether the text holds a secret of the user's, or anything that looks like one."""
-        return bool(_STAND_IN.search(text)) or self.redact_output(text) != text
+        return bool(_STAND_IN.search(text)) or _A_KEY in text or self.redact_output(text) != text
 
     def redact_output(self, text: str) -> str:
         """For what a command printed, which is only read. It may show secrets from files or services."""
         return hide_by_shape(self.redact(text))
 
     def redact(self, text: str) -> str:
-        return _ANTHROPIC_KEY.sub("[an Anthropic key]", self.redact_known(text))
+        return _ANTHROPIC_KEY.sub(_A_KEY, self.redact_known(text))
 
     def redact_known(self, text: str) -> str:
         """Only what `reveal` can undo."""

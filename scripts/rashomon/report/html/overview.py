@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.report.html.blocks import text_block
+from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
 from rashomon.report.html.sizes import sizes_figure
@@ -110,8 +110,13 @@ def _count(count: int) -> Content:
 
 def _excerpts(summary: Summary) -> Html:
     section = section_of(summary)
-    style = "div.excerpt.culprit" if section.success() else "div.excerpt"
-    return join(
-        tag(style, tag("h2", caption), text_block(text, 20_000, MANIFEST, "code"))
-        for caption, text in section.excerpts()
-    )
+    shown = []
+    for quote in section.excerpts():
+        style = "div.excerpt.culprit" if section.success() and not quote.is_diff else "div.excerpt"
+        body = (
+            diff_block(quote.text, 20_000, MANIFEST)
+            if quote.is_diff
+            else text_block(quote.text, 20_000, MANIFEST, "code")
+        )
+        shown.append(tag(style, tag("h2", quote.caption), body))
+    return join(shown)

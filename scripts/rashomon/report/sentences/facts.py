@@ -154,7 +154,7 @@ def money(spend: Spend) -> str:
 
 def models(summary: Summary) -> list[str]:
     sides = (side for pair in summary.all_pairs for side in pair.sides)
-    return sorted({side.trial.model for side in sides} - {""})
+    return sorted({side.trial.model for side in (*sides, *summary.done.single_trials)} - {""})
 
 
 def judge_models(summary: Summary) -> list[str]:

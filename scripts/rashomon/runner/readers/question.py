@@ -10,7 +10,7 @@ from rashomon.runner.session import Session
 
 def answer_question(session: Session, question: ModelQuestion) -> Answer:
     role, settings = CallRole(question.agent, question.agent, question.schema), session.manifest.settings
-    prompt, model = session.redact(question.prompt), settings.judge_model or settings.model
+    prompt, model = session.redact(question.prompt(session.run.path)), settings.judge_model or settings.model
 
     def once(allowance: float | None) -> Answer:
         with session.showing(f"{question.id}: {question.agent}"):

@@ -1,0 +1,119 @@
+"""An instruction's Markdown, one edit to it, and several edits merged into one version."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from rashomon.instructions.frontmatter import clean_text, parse_front_matter
+from rashomon.instructions.passages import lines_of
+from rashomon.instructions.skill import SKILL_FILE
+from rashomon.model.arm import Arm
+
+Pages = Mapping[str, str]  # each Markdown file's text by its name, the main one first
+
+
+class Refused(Exception):
+    """Why an edit cannot be used, in words for the mender and the report: "It ..."."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    old: str  # empty to add to the end of the main page
+    new: str
+    why: str = ""
+
+    @property
+    def only_adds(self) -> bool:
+        return not self.old or self.new.startswith(f"{self.old}\n")
+
+    @property
+    def lesson(self) -> str:
+        """Equal for two edits that put the same words in, wherever they put them."""
+        words = self.new.removeprefix(self.old) if self.only_adds else f"{self.old} -> {self.new}"
+        return " ".join(words.casefold().split())
+
+
+def pages_of(arm: Arm) -> Pages:
+    files = arm.named_files
+    if not arm.folder:  # one instruction file, though links may give it several names
+        return {arm.files[0].path: arm.files[0].text}
+    others = [name for name, file in files.items() if name.lower().endswith(".md") and not file.ignored]
+    return {name: files[name].text for name in (SKILL_FILE, *others)}
+
+
+def with_pages(arm: Arm, pages: Pages, label: str) -> Arm:
+    if arm.folder:
+        texts = {f"{arm.folder}/{name}": text for name, text in pages.items()}
+    else:
+        texts = {file.path: pages[arm.files[0].path] for file in arm.files}
+    files = tuple(replace(file, text=texts.get(file.path, file.text)) for file in arm.files)
+    return replace(arm, label=label, files=files)
+
+
+def applied(pages: Pages, edit: Edit) -> Pages:
+    main, text = next(iter(pages.items()))
+    if not edit.old:
+        gap = "\n" * (2 - min(2, _final_newlines(text))) if text else ""
+        return {**pages, main: text + _with_line_ends_of(text, f"{gap}{edit.new}\n")}
+    found = [
+        (name, spelling)
+        for name, page in pages.items()
+        for spelling in {edit.old, edit.old.replace("\n", "\r\n")}
+        for _ in range(page.count(spelling))
+    ]
+    if len(found) <= 1 and (described := _with_description(text, edit)):
+        return {**pages, main: described}
+    if len(found) != 1:
+        raise Refused(
+            f"The text under `old` is in the instruction {len(found)} times, and must be there once."
+        )
+    name, spelling = found[0]
+    return {**pages, name: pages[name].replace(spelling, _with_line_ends_of(pages[name], edit.new))}
+
+
+def _final_newlines(text: str) -> int:
+    return text[len(text.rstrip("\r\n")) :].count("\n")
+
+
+def _with_line_ends_of(page: str, text: str) -> str:
+    return text.replace("\n", "\r\n") if "\r\n" in page else text
+
+
+def _with_description(text: str, edit: Edit) -> str | None:
+    """The page with its description rewritten, if that is what the edit quotes. The value is written anew,
+    since a colon or a quote put into it as it stands could break the YAML."""
+    front = parse_front_matter(text)
+    description = " ".join(front.text("description").split())
+    old, new = (_description_in(words) for words in (edit.old, edit.new))
+    if not old or old not in description or edit.old in front.body or "\ndescription:" not in text:
+        return None
+    value = description.replace(old, new, 1)
+    plain = parse_front_matter(f"---\ndescription: {value}\n---\n")
+    is_plain = plain.text("description") == value and not plain.problem
+    line = f"description: {value if is_plain else json.dumps(value, ensure_ascii=False)}\n"
+    first, lines = front.line_of("description"), lines_of(text)
+    after = min((number for _, number in front.keys if number > first), default=front.body_line - 1)
+    return "".join([*lines[: first - 1], _with_line_ends_of(text, line), *lines[after - 1 :]])
+
+
+def _description_in(words: str) -> str:
+    """A mender may quote the key along with the value."""
+    if words.startswith("description:"):
+        words = parse_front_matter(f"---\n{clean_text(words)}\n---\n").text("description") or words
+    return " ".join(words.split())
+
+
+def all_applied(pages: Pages, edits: Sequence[Edit]) -> Pages:
+    for edit in edits:
+        pages = applied(pages, edit)
+    return pages
+
+
+def without_replaced(earlier: Sequence[Edit], edit: Edit) -> list[Edit]:
+    """A rewording of a passage replaces the earlier rewordings of it, whose lessons the mender is told to
+    carry over. Additions after a passage all stay."""
+    if edit.only_adds:
+        return list(earlier)
+    return [e for e in earlier if e.only_adds or not (e.old in edit.old or edit.old in e.old)]

@@ -1,0 +1,165 @@
+"""Improve's section: the claim, the proposal, and the failure that each edit mended."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from rashomon.improve.failures import Reading
+from rashomon.improve.learning import Attempt, current_arm, learning_tasks
+from rashomon.improve.patch import PATCH, proposal_patch
+from rashomon.improve.statements import statement
+from rashomon.improve.study import AGAINST_NONE, Improve, ImproveConclusion, Status
+from rashomon.model.arm import Arm
+from rashomon.model.manifest import Manifest
+from rashomon.model.steps import PairPlan
+from rashomon.report.arm_diff import changes
+from rashomon.report.section import Excerpt, Section, Statement, Table
+from rashomon.terminal_text import counted, listed, one_line
+from rashomon.verdict.effect import tally
+
+
+class ImproveSection(Section):
+    study_type = Improve
+    headline_stands_alone = True
+    about_the_search = (
+        "These pairs are a first look at the proposal beside no instruction. They are not part of the claim."
+    )
+
+    @staticmethod
+    def plan_lines(manifest: Manifest) -> list[str]:
+        split = _split(manifest)
+        return [
+            f"Learns from {counted(len(split['learn']), 'task')}: {one_line(listed(split['learn']))}.",
+            f"Holds out {counted(len(split['held_out']), 'task')}: {one_line(listed(split['held_out']))}.",
+            "It writes a patch, and edits none of your files.",
+        ]
+
+    @staticmethod
+    def plan_json(manifest: Manifest) -> dict[str, Any]:
+        return {"split": _split(manifest)}
+
+    @property
+    def _found(self) -> ImproveConclusion:
+        assert isinstance(self.summary.conclusion, ImproveConclusion)
+        return self.summary.conclusion
+
+    @property
+    def _proposal(self) -> Arm | None:
+        pairs = self.summary.pairs
+        return self.summary.run.arm(pairs[0].plan.candidate_arm) if pairs else None
+
+    def title(self) -> str:
+        return "Improve"
+
+    def recommendation(self) -> str:
+        return "Improving is not finished"
+
+    def finished_statement(self) -> Statement:
+        return statement(self.summary, self._found)
+
+    def success(self) -> bool | None:
+        return True if self._found.status is Status.CONFIRMED else None
+
+    def compared(self) -> str:
+        return "with edits learnt from failed trials"
+
+    def arms(self) -> tuple[Arm, Arm]:
+        manifest = self.summary.manifest
+        current = current_arm(manifest)
+        label = "the current version" if manifest.revision else current.label
+        return replace(current, label=label), self._proposal or replace(current, label="no proposal")
+
+    def facts(self) -> list[tuple[str, str]]:
+        learning = self._found.learning
+        failed = sum(bool(reading.failures) for reading in learning.tried.values())
+        learnt = (
+            f"{failed} of {counted(len(learning.tried), 'task')} failed; {len(learning.kept)} of "
+            f"{counted(len(learning.attempts), 'edit')} mended their task"
+        )
+        return [("Learning", learnt), *(super().facts() if self.summary.pairs else [])]
+
+    def caveats(self) -> list[str]:
+        tried = self._found.learning.tried
+        return [f"{task} taught nothing: {r.unmeasured}" for task, r in tried.items() if r.unmeasured]
+
+    def excerpts(self) -> list[Excerpt]:
+        if not self.summary.pairs:
+            return []
+        caption = "The proposal" if self.success() else "The proposal, which is not confirmed"
+        return [Excerpt(f"{caption}: {c.name}", "".join(c.diff()), True) for c in changes(self.summary)]
+
+    def tables(self) -> list[Table]:
+        attempts = sorted(self._found.learning.attempts, key=lambda attempt: not attempt.kept)
+        rows = [(a.task.id, self._fate(a), _change(a), _failures(a.before), _afterwards(a)) for a in attempts]
+        return [Table("Each edit", ("Task", "Result", "Edit", "Before", "After"), rows)] if rows else []
+
+    def _fate(self, attempt: Attempt) -> str:
+        if not attempt.kept or not attempt.edit:
+            return "refused" if attempt.after is None else "dropped"
+        if any(attempt.edit.lesson == edit.lesson for edit in self._found.merged):
+            return "kept"
+        return "overlapped"
+
+    def taken_out(self, plan: PairPlan) -> str:
+        return "The baseline has no instruction" if plan.stage == AGAINST_NONE else ""
+
+    def json(self) -> dict[str, Any]:
+        found, summary = self._found, self.summary
+        proposal = {"patch": str(summary.run.path / PATCH), "confirmed": found.status is Status.CONFIRMED}
+        looked = tally(pair for pair in summary.all_pairs if pair.plan.stage == AGAINST_NONE)
+        attempts = [self._attempt_json(attempt) for attempt in found.learning.attempts]
+        return {
+            **super().json(),
+            "headline": self.statement().headline,
+            "status": found.status.value,
+            "split": _split(summary.manifest),
+            "edits": [attempt for attempt in attempts if attempt["kept"]],
+            "discarded_edits": [attempt for attempt in attempts if not attempt["kept"]],
+            "proposal": proposal if summary.pairs else None,
+            "against_none": found.against_none and {"effect": found.against_none.value, **looked._asdict()},
+        }
+
+    def _attempt_json(self, attempt: Attempt) -> dict[str, Any]:
+        return {
+            "task": attempt.task.id,
+            **(asdict(attempt.edit) if attempt.edit else {}),
+            "kept": attempt.kept,
+            "merged": self._fate(attempt) == "kept",
+            "before": [asdict(failure) for failure in attempt.before.failures],
+            "after": attempt.outcome,
+        }
+
+    def files(self) -> dict[str, bytes]:
+        proposal = self._proposal
+        return {PATCH: proposal_patch(self.summary.manifest, proposal)} if proposal else {}
+
+
+def _split(manifest: Manifest) -> dict[str, list[str]]:
+    return {
+        "learn": [task.id for task in learning_tasks(manifest)],
+        "held_out": list(manifest.suite.held_out),
+    }
+
+
+def _change(attempt: Attempt) -> str:
+    if not (edit := attempt.edit):
+        return "None"
+    if edit.only_adds:
+        what = f"Add “{one_line(edit.new.removeprefix(edit.old), 200)}”"
+    elif edit.new:
+        what = f"“{one_line(edit.old, 120)}” becomes “{one_line(edit.new, 200)}”"
+    else:
+        what = f"Delete “{one_line(edit.old, 200)}”"
+    return f"{what} {one_line(edit.why, 200)}"
+
+
+def _failures(reading: Reading) -> str:
+    """The end of a check's output is where the failure stands."""
+    first, *more = reading.failures
+    others = f" (and {counted(len(more), 'more check')})" if more else ""
+    return f"{first.check} failed: {one_line(first.output.strip()[-120:] or first.asked, 120)}{others}"
+
+
+def _afterwards(attempt: Attempt) -> str:
+    return _failures(attempt.after) if attempt.after and attempt.after.failures else attempt.outcome

@@ -1,0 +1,109 @@
+"""The headline, the reason and the next step of a finished `improve`."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+
+from rashomon.improve.patch import PATCH, patch_folder
+from rashomon.improve.study import ImproveConclusion, Status
+from rashomon.model.manifest import Manifest
+from rashomon.report.section import Statement
+from rashomon.report.sentences.wording import apply_command, record, run_command
+from rashomon.studies.summary import Summary
+from rashomon.terminal_text import counted, one_line
+from rashomon.verdict.evidence import Effect
+
+
+def statement(summary: Summary, found: ImproveConclusion) -> Statement:
+    manifest, learning = summary.manifest, found.learning
+    if found.status is Status.CONFIRMED:
+        return _confirmed(summary, found)
+    if found.status is Status.NOT_CONFIRMED:
+        return _not_confirmed(summary, found)
+    if found.status is Status.NOTHING_TO_MEND:
+        reason = (
+            f"The agent passed all {counted(len(learning.tried), 'learning task')}, so nothing can be learnt."
+        )
+        return Statement("Nothing to mend", reason, _when_nothing_fails(manifest))
+    if found.status is Status.NOTHING_WORKED:
+        return Statement(
+            "No edit mended a failed task",
+            f"The mender wrote {counted(len(learning.attempts), 'edit')}, and none made its task pass.",
+            "Read the failures: a check that no work can pass, or that prints no reason, teaches nothing. "
+            "If the checks are sound, run again with a stronger --judge-model, which the mender uses too.",
+        )
+    return Statement("Nothing was measured", f"{_why_unmeasured(summary, found)}", _again(summary, found))
+
+
+def _confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
+    manifest = summary.manifest
+    headline = f"Better on these {counted(len(manifest.suite.held_out), 'task')}, which it never saw"
+    reason = _against_current(summary, found)
+    if summary.verdict.cause.value == "follows-rules":
+        reason += " That rests on rule checks: the agent does what the rules ask, and you must want them."
+    apply = f"Read the diff, then apply it with {apply_command(summary, PATCH, patch_folder(manifest))}."
+    if found.against_none in (None, Effect.BETTER):
+        return Statement(headline, reason, apply)
+    check = _command(manifest, _compare(manifest), "--confirm")
+    return Statement(
+        f"{headline}, but a first look shows no gain over no {manifest.noun}",
+        reason,
+        f"{apply} Then see whether it is needed at all, with {check}.",
+    )
+
+
+def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
+    manifest, reason = summary.manifest, _against_current(summary, found)
+    keep = f"Keep the {manifest.noun} as it is." if manifest.revision else "Do not install it."
+    if summary.finding.effect is Effect.WORSE:
+        return Statement("The proposal is worse on the held-out tasks", reason, keep)
+    headline = "The proposal is not confirmed on the held-out tasks"
+    if summary.finding.effect is Effect.UNKNOWN and summary.tally.wins > summary.tally.losses:
+        settings = manifest.settings
+        more = f"--max-pairs {2 * settings.max_pairs} --max-trials {2 * settings.max_trials}"
+        return Statement(
+            headline, reason, f"{keep} More pairs may settle it: {run_command(summary, 'resume', more)}."
+        )
+    return Statement(headline, reason, f"{keep} What mended the learning tasks did not carry over to others.")
+
+
+def _against_current(summary: Summary, found: ImproveConclusion) -> str:
+    other = "the current version" if summary.manifest.revision else "no skill"
+    return f"With {counted(len(found.merged), 'edit')}, it had {record(summary.tally)} against {other}."
+
+
+def _when_nothing_fails(manifest: Manifest) -> str:
+    cheaper = "Or teach a cheaper model, with --model haiku."
+    if not manifest.revision:
+        return f"This model needs no skill for these tasks. Find harder ones with `rashomon mine`. {cheaper}"
+    probe = f"`rashomon probe {shlex.quote(manifest.source)}`"
+    return f"See which rules the agent needs with {probe}, or what can go with `rashomon audit`. {cheaper}"
+
+
+def _why_unmeasured(summary: Summary, found: ImproveConclusion) -> str:
+    learning = found.learning
+    causes = [
+        *(f"{obstacle.name}. {obstacle.remedy}" for obstacle in summary.verdict.obstacles),
+        *(pair.detail for pair in summary.pairs if not pair.valid),
+        *(attempt.outcome for attempt in learning.attempts if not attempt.kept),
+        *(reading.unmeasured for reading in learning.tried.values() if reading.unmeasured),
+    ]
+    return f"Something other than the instruction decided the trials: {one_line(next(iter(causes), ''), 400)}"
+
+
+def _again(summary: Summary, found: ImproveConclusion) -> str:
+    if found.out_of_attempts:
+        return f"Once that is mended, go on with {run_command(summary, 'resume')}."
+    return "Mend that, and run the same command again."
+
+
+def _compare(manifest: Manifest) -> str:
+    return "skill" if manifest.noun == "skill" else "file"
+
+
+def _command(manifest: Manifest, name: str, options: str) -> str:
+    suite = [
+        f"--suite {shlex.quote(source)}" for source in manifest.suite.sources[:1] if Path(source).exists()
+    ]
+    return f"`{' '.join(['rashomon', name, shlex.quote(manifest.source), *suite, options])}`"

@@ -1,0 +1,111 @@
+import pytest
+
+from rashomon.improve.edits import Edit, Refused, all_applied
+from rashomon.improve.guards import checked
+from rashomon.improve.learning import merge
+from rashomon.instructions.frontmatter import parse_front_matter
+
+SKILL = """---
+name: tides
+description: >
+  Use for tide
+  questions.
+allowed-tools: Read
+---
+
+Give heights in feet.
+Round them.
+
+```sh
+tides --list
+```
+"""
+PAGES = {"SKILL.md": SKILL, "ports.md": "Dover has two gauges.\n"}
+TASK = "Write the evening notice for the skippers of Dover, in one sentence."
+
+
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (Edit("", "Name the datum."), SKILL + "\nName the datum.\n"),
+        (Edit("feet.\nRound", "metres.\nRound"), SKILL.replace("feet", "metres")),
+        (Edit("Round them.", ""), SKILL.replace("Round them.", "")),
+        (Edit("tide questions", "tides"), SKILL.replace(">\n  Use for tide\n  questions.", "Use for tides.")),
+    ],
+)
+def test_an_edit_adds_rewords_or_deletes_and_keeps_how_the_file_was_saved(save, edit, expected):
+    assert checked({**PAGES, "SKILL.md": save(SKILL)}, edit, [TASK]) == {**PAGES, "SKILL.md": save(expected)}
+
+
+def test_an_edit_finds_its_passage_in_another_page():
+    assert checked(PAGES, Edit("two gauges", "one gauge"), [])["ports.md"] == "Dover has one gauge.\n"
+
+
+@pytest.mark.parametrize("words", ['Use when: "tides" #1', "Tides\nhooks: {Stop: []}", "[tides]"])
+def test_a_description_stays_one_value_whatever_it_holds(words):
+    page = checked(PAGES, Edit("Use for tide questions.", words), [])["SKILL.md"]
+    assert parse_front_matter(page).fields == {
+        "name": "tides",
+        "description": " ".join(words.split()),
+        "allowed-tools": "Read",
+    }
+
+
+@pytest.mark.parametrize(
+    ("edit", "why"),
+    [
+        (Edit("", "So: WRITE the evening notice, for the skippers of Brest."), "copies 8 words"),
+        (Edit("", "Log in with sk-ant-api03-made-up-0123456789."), "secret"),
+        (Edit("", "Log in with __RASHOMON_SECRET_PORT_KEY_1__."), "secret"),
+        (Edit("allowed-tools: Read", "allowed-tools: Read, Bash"), "front matter"),
+        (Edit("name: tides", "name: tides\nhooks: {}"), "front matter"),
+        (Edit("", "The date is !`date`."), "a command"),
+        (Edit("", "```!\ndate\n```"), "a command"),
+        (Edit("tides --list", "tides --erase"), "code block"),
+        (Edit("", "See @~/.netrc"), "@import"),
+        (Edit("", "<!-- unseen -->"), "hidden text"),
+        (Edit("", "Plain\u202e"), "hidden text"),
+        (Edit("Use for tide questions.", ""), "fails lint"),
+        (Edit("", "word " * 400), "adds more than"),
+        (Edit("fathoms", "metres"), "0 times"),
+        (Edit("ou", "x"), "times"),
+        (Edit("feet", "feet"), "changes nothing"),
+    ],
+)
+def test_a_script_refuses_what_is_copied_secret_or_more_than_prose(edit, why):
+    pages = {**PAGES, "ports.md": "A harbour.\n"}
+    with pytest.raises(Refused, match=why):
+        checked(pages, edit, [TASK])
+
+
+def test_seven_words_of_the_task_or_eight_that_the_instruction_had_are_no_copy():
+    assert checked(PAGES, Edit("", "Write the evening notice for the skippers."), [TASK]) != PAGES
+    assert checked({"CLAUDE.md": TASK}, Edit(TASK, f"{TASK} Be brief."), [TASK])["CLAUDE.md"].endswith(
+        "brief."
+    )
+
+
+def test_an_instruction_file_cannot_gain_front_matter():
+    with pytest.raises(Refused, match="front matter"):
+        checked({"CLAUDE.md": "Be brief.\n"}, Edit("Be brief.", "---\npaths: x\n---\nBe brief."), [])
+
+
+def test_a_merge_has_each_lesson_once_and_the_last_rewording_of_a_passage():
+    kept = [
+        Edit("", "Name the datum."),
+        Edit("Give heights in feet.", "Give heights in metres."),
+        Edit("Round them.", "Round them.\nname the  datum."),
+        Edit("Round them.", "Round them.\nName the port."),
+        Edit("Round them.", "Round them.\nName the day."),
+        Edit("heights in feet", "heights and depths in metres"),
+    ]
+    body = "Give heights and depths in metres.\nRound them.\nName the day.\nName the port."
+    expected = SKILL.replace("Give heights in feet.\nRound them.", body) + "\nName the datum.\n"
+    assert all_applied(PAGES, merge(PAGES, kept))["SKILL.md"] == expected
+
+
+def test_edits_that_only_together_make_a_command_are_not_both_merged():
+    pages = {"CLAUDE.md": "Run one two.\n"}
+    kept = [Edit("one ", "!"), Edit("two", "`date`")]
+    assert merge(pages, kept) == kept[:1]

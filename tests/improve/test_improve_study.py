@@ -1,0 +1,177 @@
+"""The real study, with made-up trials."""
+
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from devtools.simulate_improve import WORLDS, Player, new_skill_study, simulate
+from rashomon.errors import UserError
+from rashomon.improve.failures import read_trial
+from rashomon.improve.split import held_out, used_before
+from rashomon.improve.study import AGAINST_NONE, Improve, Status
+from rashomon.model.check import Check, CheckType
+from rashomon.model.done import Done
+from rashomon.model.steps import ModelQuestion, TrialPlan
+from rashomon.model.task import Suite, Task
+from rashomon.model.trial import (
+    CriterionResult,
+    Ending,
+    Mark,
+    Obstacle,
+    ObstacleKind,
+    ScoredTrial,
+    Trial,
+)
+from rashomon.runner.loop import run_steps
+from rashomon.verdict.evidence import Effect
+from rashomon.verdict.power import made_trial
+
+BLOCKED = Obstacle(ObstacleKind.BLOCKED_HOST, "a host was blocked", "Allow it.")
+
+
+class Scripted(Player):
+    """`trial(task, rules, side)` decides each trial, and the mender always writes the same rule."""
+
+    def __init__(self, study, trial):
+        super().__init__(WORLDS["null"], [task.id for task in study.manifest.suite.tasks], 0)
+        self.trial, self.steps, self.rules[""] = trial, [], ["none"]
+
+    def __call__(self, wave):
+        self.steps += wave
+        return super().__call__(wave)
+
+    def _rule(self, name):
+        return "lesson"
+
+    def _trial(self, name, arm, side):
+        return self.trial(name, self.rules[arm], side)
+
+
+def play(trial, study=None):
+    study = study or new_skill_study(6, 200)
+    player = Scripted(study, trial)
+    done = run_steps(study.next_steps, player, Done())
+    return study.conclude(done), done, player.steps
+
+
+def needs_the_lesson(task, rules, side):
+    return made_trial("lesson" in rules, side)
+
+
+def test_it_learns_on_one_half_and_confirms_on_the_other():
+    found, done, _ = play(needs_the_lesson)
+    assert (found.status, len(found.learning.kept), len(found.merged)) == (Status.CONFIRMED, 3, 1)
+    assert {trial.plan.task for trial in done.trials.values()} == {"t0", "t1", "t2"}
+    assert {pair.plan.task for pair in done.pairs} == {"t3", "t4", "t5"}
+
+
+@pytest.mark.parametrize(
+    ("trial", "status", "trials", "questions"),
+    [
+        (lambda task, rules, side: made_trial(True, side), Status.NOTHING_TO_MEND, 3, 0),
+        (lambda task, rules, side: made_trial(False, side), Status.NOTHING_WORKED, 9, 6),
+        (lambda task, rules, side: made_trial(False, side, obstacles=(BLOCKED,)), Status.NOT_MEASURED, 3, 0),
+        (lambda task, rules, side: ScoredTrial(Trial(Ending.CRASH)), Status.NOT_MEASURED, 3, 0),
+        (lambda task, rules, side: made_trial(bool(rules), side, loaded=False), Status.NOTHING_WORKED, 9, 6),
+    ],
+)
+def test_without_an_edit_that_works_no_held_out_task_is_touched(trial, status, trials, questions):
+    found, done, _ = play(trial)
+    assert (found.status, len(done.trials), len(done.answers), done.pairs) == (status, trials, questions, ())
+
+
+def test_an_edit_that_only_mends_its_own_tasks_is_not_confirmed():
+    found, _, _ = play(lambda task, rules, side: made_trial(task > "t2" or bool(rules), side))
+    assert (found.status, found.finding.effect) == (Status.NOT_CONFIRMED, Effect.SAME)
+
+
+@pytest.mark.parametrize(("none_passes", "effect"), [(True, Effect.SAME), (False, Effect.BETTER)])
+def test_a_confirmed_revision_gets_a_first_look_against_no_instruction(none_passes, effect):
+    study = Improve(replace(new_skill_study(6, 200).manifest, revision=True))
+
+    def trial(task, rules, side):
+        return made_trial("lesson" in rules or ("none" in rules and none_passes), side)
+
+    found, done, _ = play(trial, study)
+    assert (found.status, found.against_none) == (Status.CONFIRMED, effect)
+    assert sum(pair.plan.stage == AGAINST_NONE for pair in done.pairs) == 3
+
+
+@pytest.mark.parametrize(("tasks", "budget"), [(6, 24), (80, 60), (24, 41)])
+def test_the_budget_holds_and_learning_has_half_of_it_even_when_trials_crash(tasks, budget):
+    count = iter(range(10_000))
+
+    def trial(task, rules, side):
+        number = next(count)
+        return (
+            ScoredTrial(Trial(Ending.CRASH))
+            if number % 7 == 6
+            else made_trial(bool(rules and number % 2), side)
+        )
+
+    _, done, _ = play(trial, new_skill_study(tasks, budget))
+    assert done.pairs and len(done.trials) <= budget // 2 and len(done.trials) + 2 * len(done.pairs) <= budget
+
+
+def test_no_step_is_asked_for_twice():
+    steps = play(needs_the_lesson)[2]
+    asked = [(type(step), step.id) for step in steps if isinstance(step, (TrialPlan, ModelQuestion))]
+    assert len(asked) == len(set(asked)) == 9
+
+
+def test_a_criterion_is_mended_only_by_being_met():
+    task = Task("t", "", (Check("brief", CheckType.MANUAL, description="It is brief."),))
+
+    def reading(result=None):
+        marks = {"brief": Mark("It is brief.", result)} if result else {}
+        return read_trial(task, ScoredTrial(Trial(Ending.COMPLETED), criteria=marks))
+
+    before = reading(CriterionResult.NOT_MET)
+    afters = (reading(CriterionResult.MET), reading(CriterionResult.NOT_EXERCISED), reading(), before)
+    assert [after.mends(before) for after in afters] == [True, False, False, False]
+
+
+@pytest.mark.slow
+def test_it_finds_real_lessons_and_seldom_confirms_what_is_not_there():
+    rich = [simulate(WORLDS["rich"], 24, 200, seed) for seed in range(30)]
+    assert fmean(run.gain for run in rich) >= 25 and fmean(run.confirmed for run in rich) >= 0.65
+    assert fmean(simulate(WORLDS["null"], 12, 400, seed).confirmed for seed in range(60)) <= 0.05
+
+
+def tasks_named(names):
+    return [Task(name, f"Do {name}.") for name in names]
+
+
+def run_on(tasks, held):
+    return replace(new_skill_study(6, 200).manifest, suite=Suite(tuple(tasks), held_out=held))
+
+
+def test_the_split_follows_the_tasks_and_not_their_names_or_order():
+    tasks = tasks_named("abcdefgh")
+    held = held_out(tasks, [], Path())
+    renamed = [replace(task, id=task.id.upper()) for task in reversed(tasks)]
+    assert len(held) == 4 and {name.lower() for name in held_out(renamed, [], Path())} == set(held)
+
+
+@pytest.mark.parametrize("added", ["", "i", "ijklmnopq"])
+def test_a_grown_suite_keeps_its_split_and_says_that_it_was_used(added):
+    earlier = run_on(tasks_named("abcdefgh"), tuple("aceg"))
+    tasks = tasks_named("abcdefgh" + added)
+    held = held_out(tasks, [earlier], Path())
+    assert set(held) & set("abcdefgh") == set("aceg")
+    assert "used before" in used_before(Suite(tuple(tasks), held_out=held), [earlier])[0]
+
+
+def test_copies_of_a_task_count_once():
+    with pytest.raises(UserError, match="there are 5"):
+        held_out([*tasks_named("abcde"), Task("f", "Do  a.")], [], Path())
+
+
+def test_of_tasks_from_history_the_newer_are_held_out(world):
+    tasks = []
+    for name in "fbdace":
+        world.commit({name: name})
+        tasks.append(Task(name, f"Do {name}.", start=world.git("rev-parse", "HEAD").strip()))
+    assert set(held_out(sorted(tasks, key=lambda task: task.id), [], world.repo)) == set("ace")
