@@ -107,7 +107,7 @@ def _decision(state: AuditState, item: Item) -> str:
         return "keep: never loaded" + (", and has no room for its description" if item.no_room else "")
     if item.kind is ItemKind.SECTION:
         return "keep: no task is known to call for it"
-    return f"keep: loaded fewer than {FEWEST_LOADS} times"
+    return f"keep: loaded in fewer than {FEWEST_LOADS} sound pairs"
 
 
 def _clearest(record: Record, sign: int) -> str:

@@ -37,8 +37,9 @@ class Record:
     tasks: dict[str, Tally] = field(default_factory=dict)  # the pairs that were bet on
     loads: dict[str, int] = field(default_factory=dict)  # by task
     offered: int = 0
+    sound_loads: int = 0  # in pairs that are not in doubt
 
-    def add(self, task: str, score: int, loaded: bool) -> None:
+    def add(self, task: str, score: int, loaded: bool, sound: bool = True) -> None:
         """`score` is 1 if the side that had the item won, and -1 if it lost.
 
         A skill that has never loaded on a task is not bet on there again. Only earlier pairs may decide
@@ -48,6 +49,7 @@ class Record:
             self.tasks[task] = _after(self.tasks.get(task), score)
         self.loads[task] = self.loads.get(task, 0) + loaded
         self.offered += 1
+        self.sound_loads += loaded and sound
 
     @property
     def loaded(self) -> int:

@@ -41,7 +41,6 @@ class Search:
 
     @cached_property
     def sound(self) -> list[Pair]:
-        """A doubtful pair says nothing about the items, and exercises none."""
         return [pair for pair in self.pairs if pair.sound]
 
     @property
@@ -58,7 +57,8 @@ class Search:
 
     @cached_property
     def records(self) -> dict[str, Record]:
-        return self._records(self.sound)
+        """A pair that an obstacle may have decided says nothing about the items."""
+        return self._records([pair for pair in self.pairs if pair.valid and not pair.obstacles])
 
     def _records(self, pairs: Sequence[Pair]) -> dict[str, Record]:
         # An item that the user kept later, on resuming, still has the record of its pairs.
@@ -70,7 +70,7 @@ class Search:
             for side, sign, spans in zip(pair.sides, (-1, 1), only_there):
                 score = sign * _SCORES[pair.outcome]
                 for item, record in map(varied.__getitem__, spans):
-                    record.add(pair.plan.task, score, item.part in side.trial.used)
+                    record.add(pair.plan.task, score, item.part in side.trial.used, pair.sound)
         return {item.name: record for item, record in varied.values()}
 
     @cached_property
@@ -78,7 +78,7 @@ class Search:
         # A hindered side's wins are sound and its losses are not, so the sound pairs alone would flatter it.
         valid = [pair for pair in self.pairs if pair.valid]
         views = [self.records]
-        if any(pair.doubt and pair.winner for pair in valid):
+        if any(pair.obstacles for pair in valid):
             views.append(self._records(valid))
         found = effects(views, len(self.goal.tasks))
         return {
@@ -95,7 +95,7 @@ class Search:
         any task, so its loading does not show that a task ever called for it.
         """
         record = self.records.get(item.name, Record())
-        return item.kind is ItemKind.SKILL and record.loaded >= FEWEST_LOADS
+        return item.kind is ItemKind.SKILL and record.sound_loads >= FEWEST_LOADS
 
     @cached_property
     def removable(self) -> list[Item]:
