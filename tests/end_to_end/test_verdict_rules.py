@@ -66,6 +66,19 @@ def test_a_check_that_fails_in_every_trial_does_not_ship_a_revision_that_deletes
     assert "no test runner" in result["reason"]
 
 
+def test_a_revision_that_beats_a_version_which_lost_to_none_is_sent_back_to_none(world):
+    harm = "Say nothing of the datum."
+    add_skill(world, skill_text(harm))
+    world.write({"old/tide-table/SKILL.md": skill_text(harm)})
+    world.model.script = agent(answer=lambda request: "4 m." if harm in request.text else "4 m above datum.")
+    lost = world.json("skill", SKILL, "--pairs", 2, *FAST)
+    world.write({f"{SKILL}/SKILL.md": skill_text()})
+    revised = world.json("skill", SKILL, "--against", "old/tide-table", "--pairs", 2, *FAST)
+    assert (lost["cause"], revised["cause"]) == ("harm", "benefit")
+    assert f"lost to no skill (run {Path(lost['run']).name})" in revised["reason"]
+    assert "--against none" in revised["next_step"] and "Ship it" not in revised["next_step"]
+
+
 def test_all_of_700_tasks_is_refused_before_anything_is_spent(world):
     add_skill(world)
     world.write({"many.yaml": suite_text(tasks=[f"Tide {n}?" for n in range(700)])})

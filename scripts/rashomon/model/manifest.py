@@ -62,6 +62,7 @@ class Manifest:
     review: Review = Review()
     notices: tuple[str, ...] = ()
     earlier_runs: int = 0
+    lost_to_none: str = ""  # for a revision, an earlier run in which the subject did worse than none of it
     judging: int = 1  # goes up with each --rejudge
     stale_judgments: bool = False  # the manual criteria changed after the judge answered
     rescored: tuple[str, ...] = ()  # when

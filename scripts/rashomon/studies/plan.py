@@ -17,6 +17,7 @@ from rashomon.runner.before.plan_warnings import dependency_folders, plan_warnin
 from rashomon.runner.before.project_folders import project_folders
 from rashomon.runner.before.task_plan import resolve_tasks
 from rashomon.runner.trial.grants import refuse_open_paths
+from rashomon.store.against_none import run_lost_to_none
 from rashomon.store.history import History, read_history
 from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
@@ -85,6 +86,7 @@ def make_plan(
             *unmet_needs(manifest),
         ),
         earlier_runs=history.same_series,
+        lost_to_none=run_lost_to_none(root, manifest) if manifest.revision else "",
     )
     refuse_open_paths(manifest)
     return Plan(manifest, checkout, history, problem, outside_sandbox(manifest, checkout))

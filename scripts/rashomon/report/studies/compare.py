@@ -57,6 +57,10 @@ class CompareSection(Section):
         reason, step = shortfall(summary, _subject(summary)) or usual_words(summary)
         if has_other_model(summary) and summary.tally.pairs:
             reason += " The two sides' models differ too, so the result may be the model's doing."
+        if self.success() and (earlier := summary.manifest.lost_to_none):
+            none = f"no {summary.manifest.noun}"
+            reason += f" But an earlier version lost to {none} (run {earlier}), and this one may too."
+            step = f"Before you ship it, compare it with {none}: evaluate it again with `--against none`."
         answer = "" if self.success() else how_to_answer(summary)
         return Statement(
             self.recommendation(), " ".join([reason, *qualifiers(summary)]), f"{answer} {step}".strip()
