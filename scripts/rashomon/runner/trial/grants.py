@@ -93,9 +93,10 @@ def allowed_paths(env: TrialEnvironment, after_the_agent: bool = False) -> list[
         path = _real(named)
         if path.is_relative_to(checkout):
             path = _real(project / path.relative_to(checkout))
-        if not path.is_relative_to(_real(project)):
-            if in_project and after_the_agent:
-                continue  # the agent may have put a link there, to any folder of the user's
+        if in_project and after_the_agent:
+            # The agent may have put a link there, to any folder of the user's.
+            path = path if path.is_relative_to(_real(project)) else project
+        elif not path.is_relative_to(_real(project)):
             _require_apart(path, written, private)
             if denies_reading(_users_rules(env), path):
                 raise UserError(

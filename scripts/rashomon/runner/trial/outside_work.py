@@ -51,7 +51,7 @@ def _named_in_tmp(env: TrialEnvironment, since_ns: int, mentions: str) -> list[P
 
 def _in_allowed_paths(env: TrialEnvironment, since_ns: int, mentions: str, steps: str) -> Iterator[str]:
     written_as = env.task.allow.paths
-    for given, top in zip(written_as, allowed_paths(env) if written_as else ()):
+    for given, top in zip(written_as, allowed_paths(env, after_the_agent=True) if written_as else ()):
         cached = _TOOLS_HOMES.search(given) or any(map(is_cache, Path(given).parts))
         if not cached and not top.is_relative_to(env.worktree.path):
             folder_named = given.rstrip("/") in mentions or str(top) in mentions
