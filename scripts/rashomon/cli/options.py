@@ -77,8 +77,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--model": {"help": "the model of both arms (default: your Claude Code setting)"},
     "--baseline-model": {"metavar": "MODEL", "help": "another model for the baseline alone"},
-    "--judge-model": {"metavar": "MODEL", "help": "the judge's model (default: the same)"},
-    "--no-judge": {"action": "store_true", "help": "decide by the objective checks alone"},
+    "--judge-model": {
+        "metavar": "MODEL",
+        "help": "the model of the judge and the grader (default: the same)",
+    },
+    "--no-judge": {"action": "store_true", "help": "decide by the objective checks, with no judge or grader"},
     "--no-sandbox": {"action": "store_true", "help": "let trials run shell commands with your rights"},
     "--force-load": {
         "action": "store_true",
