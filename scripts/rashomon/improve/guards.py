@@ -6,6 +6,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rashomon.authoring.lint_fields import field_findings
 from rashomon.improve.edits import Edit, Pages, Refused, applied
@@ -42,14 +43,19 @@ def require_sound(pages: Pages, edited: Pages) -> None:
     if edited == pages:
         raise Refused("It changes nothing.")
     for name, before in pages.items():
-        if (after := edited[name]) == before:
-            continue
-        if _other_fields(after) != _other_fields(before):
-            raise Refused("It changes front matter other than the description.")
-        if _beyond_prose(after) - _beyond_prose(before):
-            raise Refused("It adds or changes a code block, a command, an @import or hidden text.")
-        if name == SKILL_FILE and (errors := lint_errors(after)):
-            raise Refused(f"It fails lint: {errors[0]}")
+        if edited[name] != before and (fault := _fault(name, before, edited[name])):
+            raise Refused(fault)
+
+
+@lru_cache(maxsize=256)  # the study reads every earlier edit again before each step
+def _fault(name: str, before: str, after: str) -> str:
+    if _other_fields(after) != _other_fields(before):
+        return "It changes front matter other than the description."
+    if _beyond_prose(after) - _beyond_prose(before):
+        return "It adds or changes a code block, a command, an @import or hidden text."
+    if name == SKILL_FILE and (errors := lint_errors(after)):
+        return f"It fails lint: {errors[0]}"
+    return ""
 
 
 def lint_errors(skill_page: str) -> list[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
+from rashomon.improve.edits import Edit, pages_of
 from rashomon.improve.failures import Reading
 from rashomon.improve.learning import Attempt, current_arm, learning_tasks
 from rashomon.improve.patch import PATCH, proposal_patch
@@ -14,9 +16,12 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import PairPlan
 from rashomon.report.arm_diff import changes
-from rashomon.report.section import Excerpt, Section, Statement, Table
+from rashomon.report.privacy import is_private
+from rashomon.report.section import Excerpt, Section, Statement
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.effect import tally
+
+_MOST_EDITS = 20  # the JSON has them all
 
 
 class ImproveSection(Section):
@@ -84,22 +89,42 @@ class ImproveSection(Section):
         return [f"{task} taught nothing: {r.unmeasured}" for task, r in tried.items() if r.unmeasured]
 
     def excerpts(self) -> list[Excerpt]:
-        if not self.summary.pairs:
-            return []
         caption = "The proposal" if self.success() else "The proposal, which is not confirmed"
-        return [Excerpt(f"{caption}: {c.name}", "".join(c.diff()), True) for c in changes(self.summary)]
-
-    def tables(self) -> list[Table]:
-        attempts = sorted(self._found.learning.attempts, key=lambda attempt: not attempt.kept)
-        rows = [(a.task.id, self._fate(a), _change(a), _failures(a.before), _afterwards(a)) for a in attempts]
-        return [Table("Each edit", ("Task", "Result", "Edit", "Before", "After"), rows)] if rows else []
+        changed = changes(self.summary) if self.summary.pairs else []
+        quotes = [Excerpt(f"{caption}: {change.name}", "".join(change.diff()), True) for change in changed]
+        by_edit: dict[tuple[str, str], list[Attempt]] = {}
+        for attempt in sorted(self._found.learning.attempts, key=lambda attempt: not attempt.kept):
+            lesson = attempt.edit.lesson if attempt.edit else ""
+            by_edit.setdefault((self._fate(attempt), lesson), []).append(attempt)
+        for number, ((fate, _), attempts) in enumerate(list(by_edit.items())[:_MOST_EDITS], 1):
+            lines = [*self._change(attempts[0].edit), *(line for a in attempts for line in _trials(a))]
+            quotes.append(Excerpt(f"Edit {number}: {fate}", "\n".join(lines)))
+        return quotes
 
     def _fate(self, attempt: Attempt) -> str:
-        if not attempt.kept or not attempt.edit:
-            return "refused" if attempt.after is None else "dropped"
-        if any(attempt.edit.lesson == edit.lesson for edit in self._found.merged):
-            return "kept"
-        return "overlapped"
+        if not attempt.kept:
+            return "refused by the script" if attempt.after is None else "dropped"
+        return "kept" if self._is_merged(attempt) else "left out, as it overlaps another"
+
+    def _is_merged(self, attempt: Attempt) -> bool:
+        lessons = [edit.lesson for edit in self._found.merged]
+        return attempt.kept and attempt.edit is not None and attempt.edit.lesson in lessons
+
+    def _quotable(self, edit: Edit) -> Edit:
+        """No report shows the content of a file that Git ignores."""
+        candidate = self.summary.manifest.candidate
+        private = any(is_private(candidate.named_files[name]) for name in pages_of(candidate))
+        return Edit("", "(not shown, since Git ignores the file)", edit.why) if private else edit
+
+    def _change(self, edit: Edit | None) -> Iterator[str]:
+        if not edit:
+            return
+        edit = self._quotable(edit)
+        if not edit.only_adds:
+            yield f"Removes: {one_line(edit.old, 400)}"
+        if added := edit.new.removeprefix(edit.old) if edit.only_adds else edit.new:
+            yield f"Adds: {one_line(added, 400)}"
+        yield f"Why: {one_line(edit.why, 400)}"
 
     def taken_out(self, plan: PairPlan) -> str:
         return "The baseline has no instruction" if plan.stage == AGAINST_NONE else ""
@@ -123,9 +148,9 @@ class ImproveSection(Section):
     def _attempt_json(self, attempt: Attempt) -> dict[str, Any]:
         return {
             "task": attempt.task.id,
-            **(asdict(attempt.edit) if attempt.edit else {}),
+            **(asdict(self._quotable(attempt.edit)) if attempt.edit else {}),
             "kept": attempt.kept,
-            "merged": self._fate(attempt) == "kept",
+            "merged": self._is_merged(attempt),
             "before": [asdict(failure) for failure in attempt.before.failures],
             "after": attempt.outcome,
         }
@@ -142,24 +167,17 @@ def _split(manifest: Manifest) -> dict[str, list[str]]:
     }
 
 
-def _change(attempt: Attempt) -> str:
-    if not (edit := attempt.edit):
-        return "None"
-    if edit.only_adds:
-        what = f"Add “{one_line(edit.new.removeprefix(edit.old), 200)}”"
-    elif edit.new:
-        what = f"“{one_line(edit.old, 120)}” becomes “{one_line(edit.new, 200)}”"
-    else:
-        what = f"Delete “{one_line(edit.old, 200)}”"
-    return f"{what} {one_line(edit.why, 200)}"
+def _trials(attempt: Attempt) -> list[str]:
+    after = _failures(attempt.after) if attempt.after and attempt.after.failures else attempt.outcome
+    return [
+        f"Task {attempt.task.id}",
+        f"  Before: {_failures(attempt.before)}",
+        f"  After: {one_line(after, 400)}",
+    ]
 
 
 def _failures(reading: Reading) -> str:
     """The end of a check's output is where the failure stands."""
     first, *more = reading.failures
     others = f" (and {counted(len(more), 'more check')})" if more else ""
-    return f"{first.check} failed: {one_line(first.output.strip()[-120:] or first.asked, 120)}{others}"
-
-
-def _afterwards(attempt: Attempt) -> str:
-    return _failures(attempt.after) if attempt.after and attempt.after.failures else attempt.outcome
+    return f"{first.check} failed: {one_line(first.output.strip()[-300:] or first.asked, 300)}{others}"
