@@ -10,7 +10,10 @@ from devtools.scripted import Reply, bash, call
 from devtools.world import DUMMY_KEY, write_files
 from made_history import TEST, feet_history
 from outside_tools import needs_sandbox
+from rashomon.model.task import Task
+from rashomon.runner.trial.rehearsal import open_rehearsal
 from rashomon.suites.reader import read_suite
+from rashomon.workspace.checkout import read_checkout
 from support import SKILL, add_skill, agent, has_skill, processes_in, skill_text, stored, suite_text
 
 pytestmark = [pytest.mark.slow, needs_sandbox]
@@ -132,3 +135,14 @@ def test_mining_validates_in_the_sandbox_unless_told_otherwise(world):
     assert world.json(*mine, f"rm -rf ~/.tides; {TEST}", "--no-sandbox")["exit"] == 0
     assert not (world.home / ".tides").exists()
     assert not read_suite(world.repo / ".rashomon/mined.yaml").tasks[0].checks[0].sandbox
+
+
+def test_a_git_hook_that_the_agents_code_left_is_not_run_when_the_skill_is_withdrawn(world):
+    world.commit({"skill/SKILL.md": "x"})
+    with open_rehearsal(read_checkout(world.repo)) as rehearsal, rehearsal.environment(Task("t", "")) as env:
+        env.prepare()
+        for hook in ("post-index-change", "reference-transaction"):
+            env.worktree.write(hook, f"#!/bin/sh\ntouch {world.home}/ran\n".encode(), executable=True)
+        world.git("config", "core.hooksPath", env.worktree.path, cwd=env.worktree.path)
+        env.worktree.withdraw("skill")
+        assert not (world.home / "ran").exists() and world.git("ls-files", cwd=env.worktree.path) == ""
