@@ -104,7 +104,8 @@ def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials:
         say(f"Finished work is saved. Continue with `rashomon resume {run.path}`.")
         raise
     say("")
-    return conclude(args, publish(summarise(run)))
+    section_of(summary := summarise(run)).export()
+    return conclude(args, publish(summary))
 
 
 def in_background(args: argparse.Namespace, run: RunFolder) -> ExitCode:

@@ -17,12 +17,12 @@ from rashomon.cli.options import (
 )
 from rashomon.cli.output import ExitCode
 from rashomon.errors import UserError
-from rashomon.improve.edits import pages_of
 from rashomon.improve.guards import lint_errors
 from rashomon.improve.split import earlier_runs, held_out, used_before
 from rashomon.improve.subject import new_skill_subject
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.task import Triggers
+from rashomon.subjects.pages import pages_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -23,6 +23,7 @@ COMMANDS = {
     "plugin": "evaluate a plugin against no plugin, or against another release",
     "prompt": "evaluate an optimized prompt against the original",
     "file": "evaluate CLAUDE.md, a rule, subagent, command, output style, hooks or .mcp.json",
+    "probe": "find which rules of a skill or an instruction file the agent needs, and save them as a suite",
     "improve": "learn edits from failed trials, and confirm them on tasks that they never saw",
     "blame": "find the paragraph of a skill or an instruction file that does the harm",
     "audit": "find which skills and sections of CLAUDE.md can go, and confirm the smaller set",

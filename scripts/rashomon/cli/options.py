@@ -107,7 +107,10 @@ def add_options_except(parser: argparse.ArgumentParser, *unwanted: str) -> None:
 
 def add_max_trials(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--max-trials", metavar="N", type=number(int, 24), help="the most trials of `improve` (default: 200)"
+        "--max-trials",
+        metavar="N",
+        type=number(int, 24),
+        help="the most trials of `improve` (default: 200) or `probe`",
     )
 
 

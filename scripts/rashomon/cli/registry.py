@@ -7,6 +7,7 @@ from rashomon.blame.section import BlameSection
 from rashomon.errors import UserError
 from rashomon.improve.section import ImproveSection
 from rashomon.model.manifest import Manifest
+from rashomon.probe.section import ProbeSection
 from rashomon.report.section import Section
 from rashomon.report.studies.compare import CompareSection
 from rashomon.report.studies.triggers import TriggerSection
@@ -21,6 +22,7 @@ STUDIES: dict[str, type[Section]] = {
     "blame": BlameSection,
     "audit": AuditSection,
     "improve": ImproveSection,
+    "probe": ProbeSection,
 }
 
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rashomon.instructions.frontmatter import clean_text, parse_front_matter
 from rashomon.instructions.passages import lines_of
-from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.arm import Arm
-
-Pages = Mapping[str, str]  # each Markdown file's text by its name, the main one first
+from rashomon.subjects.pages import Pages
 
 
 class Refused(Exception):
@@ -33,14 +31,6 @@ class Edit:
         """Equal for two edits that put the same words in, wherever they put them."""
         words = self.new.removeprefix(self.old) if self.only_adds else f"{self.old} -> {self.new}"
         return " ".join(words.casefold().split())
-
-
-def pages_of(arm: Arm) -> Pages:
-    files = arm.named_files
-    if not arm.folder:  # one instruction file, though links may give it several names
-        return {arm.files[0].path: arm.files[0].text}
-    others = [name for name, file in files.items() if name.lower().endswith(".md") and not file.ignored]
-    return {name: files[name].text for name in (SKILL_FILE, *others)}
 
 
 def with_pages(arm: Arm, pages: Pages, label: str) -> Arm:

@@ -9,12 +9,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from rashomon.authoring.lint_fields import field_findings
-from rashomon.improve.edits import Edit, Pages, Refused, applied
+from rashomon.improve.edits import Edit, Refused, applied
 from rashomon.instructions.fences import fenced
 from rashomon.instructions.frontmatter import clean_text, parse_front_matter
 from rashomon.instructions.imports import import_paths
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.review import Severity
+from rashomon.subjects.pages import Pages
 from rashomon.system.secrets import Secrets
 
 COPIED_WORDS = 8

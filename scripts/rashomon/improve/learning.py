@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from rashomon.improve.edits import Edit, Pages, Refused, all_applied, pages_of, with_pages, without_replaced
+from rashomon.improve.edits import Edit, Refused, all_applied, with_pages, without_replaced
 from rashomon.improve.failures import Reading, read_trial
 from rashomon.improve.guards import checked, require_sound
 from rashomon.improve.mender import AGENT, SCHEMA, Case, edit_in, mender_prompt
@@ -16,6 +16,7 @@ from rashomon.model.done import Done
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import ModelQuestion, RunStep, TrialPlan
 from rashomon.model.task import Task
+from rashomon.subjects.pages import Pages, pages_of
 
 TRIES = 2
 

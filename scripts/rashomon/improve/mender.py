@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rashomon.improve.edits import Edit, pages_of
+from rashomon.improve.edits import Edit
 from rashomon.improve.failures import Failure, Reading
 from rashomon.instructions.frontmatter import clean_text
 from rashomon.markdown import fenced
@@ -15,6 +15,7 @@ from rashomon.model.steps import Answer, TrialPlan
 from rashomon.model.task import Task
 from rashomon.runner.readers.grader_input import grader_input
 from rashomon.store.run import RunFolder
+from rashomon.subjects.pages import pages_of
 from rashomon.terminal_text import both_ends
 from rashomon.verdict.diffs import fair_limit
 from rashomon.workspace.checkout import files_at

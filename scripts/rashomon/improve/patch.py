@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.improve.edits import pages_of
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
 from rashomon.studies.patches import patch, patch_target
+from rashomon.subjects.pages import pages_of
 from rashomon.subjects.skill import as_written
 
 PATCH = "improve.patch"

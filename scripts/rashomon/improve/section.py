@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from rashomon.improve.edits import Edit, pages_of
+from rashomon.improve.edits import Edit
 from rashomon.improve.failures import Reading
 from rashomon.improve.learning import Attempt, current_arm, learning_tasks
 from rashomon.improve.patch import PATCH, proposal_patch
@@ -18,6 +18,7 @@ from rashomon.model.steps import PairPlan
 from rashomon.report.arm_diff import changes
 from rashomon.report.privacy import is_private
 from rashomon.report.section import Excerpt, Section, Statement
+from rashomon.subjects.pages import pages_of
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.effect import tally
 

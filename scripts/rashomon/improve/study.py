@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from rashomon.errors import UserError
-from rashomon.improve.edits import Edit, all_applied, pages_of, with_pages
+from rashomon.improve.edits import Edit, all_applied, with_pages
 from rashomon.improve.learning import TRIES, Learning, current_arm, learn, learning_tasks, merge
 from rashomon.model.arm import Arm
 from rashomon.model.done import Done
@@ -15,6 +15,7 @@ from rashomon.model.goal import DEFAULT_PAIRS, Goal, Question
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan, RunStep
 from rashomon.studies.study import Conclusion, Study
+from rashomon.subjects.pages import pages_of
 from rashomon.verdict.effect import EffectFound, find_effect
 from rashomon.verdict.evidence import Effect
 from rashomon.verdict.recommendation import Cause, Gates, Recommendation, Verdict, blocking_pairs, recommend

@@ -8,14 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from rashomon.errors import UserError
 from rashomon.files import read_text, write_atomic
 from rashomon.mining.cache import MiningCache
 from rashomon.mining.commits import PastChange
 from rashomon.mining.options import MiningOptions
 from rashomon.model.manifest import Settings
+from rashomon.suites.yaml_writer import as_yaml
 from rashomon.system.secrets import Secrets
 
 _HEADER = (
@@ -40,13 +39,6 @@ class MinedTask:
         return "-".join([self.change.commit[:8], *(word[:16] for word in words[:4])])
 
 
-class _Dumper(yaml.SafeDumper):
-    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
-        if not value.replace("\n", "").isprintable():
-            return super().represent_scalar(tag, value, '"')  # the only style that keeps every character
-        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
-
-
 def check_destination(path: Path, cache: MiningCache) -> None:
     if path.is_dir() or path.suffix.lower() not in (".yaml", ".yml"):
         raise UserError(
@@ -62,8 +54,8 @@ def check_destination(path: Path, cache: MiningCache) -> None:
 def write_suite(
     path: Path, tasks: Sequence[MinedTask], options: MiningOptions, cache: MiningCache, secrets: Secrets
 ) -> None:
-    setup = _yaml({"setup": secrets.redact_known(options.setup)}) if options.setup else ""
-    entries = ((_UNREVIEWED if t.unreviewed else "") + _yaml([_entry(t, options, secrets)]) for t in tasks)
+    setup = as_yaml({"setup": secrets.redact_known(options.setup)}) if options.setup else ""
+    entries = ((_UNREVIEWED if t.unreviewed else "") + as_yaml([_entry(t, options, secrets)]) for t in tasks)
     text = f"{_HEADER}{setup}tasks:\n" + textwrap.indent("\n".join(entries), "  ", lambda line: line != "\n")
     check_destination(path, cache)  # again, since mining takes minutes
     cache.remember_suite(text)
@@ -86,7 +78,3 @@ def _entry(task: MinedTask, options: MiningOptions, secrets: Secrets) -> dict[st
             if command
         ],
     }
-
-
-def _yaml(document: object) -> str:
-    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)

@@ -12,6 +12,7 @@ class CheckType(str, Enum):
     CONTAINS = "contains"
     REGEX = "regex"
     MANUAL = "manual"
+    RULE = "rule"  # did the agent follow the instruction? The grader marks it, and the judge never sees it
     COMMAND = "command"
     TOOL_USED = "tool_used"
     TOOL_ORDER = "tool_order"
@@ -41,7 +42,7 @@ class Check:
     needles: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     flags: str = "s"  # letters of Python's inline flags
-    description: str = ""  # a manual criterion; otherwise the check as its author wrote it, for display
+    description: str = ""  # a criterion for a model; otherwise the check as its author wrote it, for display
     run: str = ""
     timeout: Optional[float] = None
     target: Target = Target.ANSWER
@@ -55,7 +56,7 @@ class Check:
 
     @property
     def objective(self) -> bool:
-        return self.type is not CheckType.MANUAL
+        return self.type not in (CheckType.MANUAL, CheckType.RULE)
 
     @property
     def wanted(self) -> str:

@@ -22,7 +22,9 @@ class Settings:
     pairs: int = DEFAULT_PAIRS
     confirm: bool = False
     max_pairs: int = DEFAULT_MAX_PAIRS
-    max_trials: int = 200  # of a study that learns
+    max_trials: int = 200  # of a study that learns or probes
+    rules: int = 12  # the most that are probed
+    suite_out: str = ""  # where the user wants the written suite
     jobs: int = 4
     timeout: float = 600.0
     run_on: bool = True  # a trial that is still working at `timeout` may take three times as long

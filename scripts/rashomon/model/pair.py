@@ -34,6 +34,7 @@ class Basis(str, Enum):
     IDENTICAL = "identical"
     NO_JUDGE = "no-judge"
     JUDGE = "judge"
+    RULES = "rules"
     NO_ANSWER = "no-answer"
     EVEN = "even"
     DISPUTED = "disputed"

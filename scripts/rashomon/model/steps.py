@@ -72,12 +72,15 @@ class TrialPlan:
 
 @dataclass(frozen=True)
 class ModelQuestion:
-    """A call with no tools, on the judge's model."""
+    """A call on the judge's model. It has no tools, unless it has `look_up`."""
 
     id: str  # its answer's file name
     agent: str  # its system prompt is the body of agents/<agent>.md
     schema: Mapping[str, Any]
     prompt: Callable[[Path], str]  # of the run folder, since it may quote the work that is stored there
+    # With this, the model may read a copy of the project that has neither arm. It is then called with the
+    # reply and that copy, and what it returns is stored as `Answer.found`.
+    look_up: Optional[Callable[[dict[str, Any], Path], tuple[str, ...]]] = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class Answer:
     id: str
     reply: Optional[dict[str, Any]] = None  # None if the model gave no usable one
     problem: str = ""  # and why
+    found: tuple[str, ...] = ()
 
 
 # An arm or a task in a wave is added to the run, before the rest of the wave starts.

@@ -66,6 +66,7 @@ class Task:
     context: str = ""  # facts that the user supplied beyond the prompt. Only the judge is told them
     allow: Allow = Allow()
     mcp_servers: str = ""  # a JSON object, from each server's name to its configuration
+    files_after_setup: bool = False  # so that the set-up, which is not confined, cannot run one of them
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def as_check(entry: dict[str, Any], where: str) -> Check:
         weight=float(entry.get("weight", 1)),
         needles=tuple(entry.get("needles", ())),
         patterns=tuple(entry.get("patterns", ())),
-        description=entry["description"] if kind is CheckType.MANUAL else "",
+        description=entry["description"] if kind in (CheckType.MANUAL, CheckType.RULE) else "",
         run=entry.get("run", ""),
         timeout=float(entry["timeout"]) if "timeout" in entry else None,
         sandbox=entry.get("sandbox", True) if kind is CheckType.COMMAND else True,

@@ -37,7 +37,7 @@ def render_plan(plan: Plan, section: type[Section], account: str | None) -> str:
         rows.append(("" if index else "Tasks", f"{task.id}: {one_line(task.prompt, 70)} ({checks})"))
     if len(tasks) > _LISTED_TASKS:
         rows.append(("", f"and {len(tasks) - _LISTED_TASKS} more"))
-    if tasks:
+    if study.trial_range()[1]:
         judge = f"{settings.judge_model or 'the same model'}, twice a pair; it also grades each trial"
         rows += [("Trials", _trials(study)), ("Judge", judge if settings.judge else "off")]
         rows.append(("Set-up", manifest.suite.setup or "none"))

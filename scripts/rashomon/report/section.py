@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rashomon.model.arm import Arm
@@ -70,6 +71,8 @@ class Section(ABC):
     expects_a_load = True  # so a trial in which nothing loaded is worth a remark
     uses_the_plain_test = True  # the sequential test of a comparison, which the evidence chart draws
     about_the_search = ""  # what to make of the pairs that are not evidence
+    search_title = "The search"  # and their heading
+    styles: tuple[Path, ...] = ()  # for its `figure`
 
     def __init__(self, summary: Summary) -> None:
         self.summary = summary
@@ -139,6 +142,10 @@ class Section(ABC):
         ]
         return [Table("Criteria", ("Criterion met", "Task", "Baseline", "Candidate"), rows)] if rows else []
 
+    def figure(self) -> str:
+        """Markup from report/html/markup.py, which the page shows in place of the tables."""
+        return ""
+
     def taken_out(self, plan: PairPlan) -> str:
         """What this pair's arms lack."""
         return f"Without {'; '.join(map(cited, plan.removed))}" if plan.removed else ""
@@ -149,6 +156,10 @@ class Section(ABC):
     def files(self) -> dict[str, bytes]:
         """What to write into the run folder, by name."""
         return {}
+
+    def export(self) -> None:
+        """Write what the user asked for outside the run folder. Only a run does this, and no mere report."""
+        return
 
 
 def section_of(summary: Summary) -> Section:

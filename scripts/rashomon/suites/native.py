@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rashomon.errors import UserError
 from rashomon.model.check import Check, CheckType
-from rashomon.model.task import Allow, HiddenTests, Suite, Task, Triggers
+from rashomon.model.task import Allow, File, HiddenTests, Suite, Task, Triggers
 from rashomon.model.written_checks import as_check, parse_id, refuse_duplicates
 from rashomon.suites.fields import Notices, relative_path
 from rashomon.suites.mcp_file import read_mcp_servers
@@ -55,7 +57,18 @@ def _task(entry: dict[str, Any], index: int, suite: Suite, folder: Path, source:
     checks = (*suite.checks, *task_checks)
     refuse_duplicates((check.id for check in checks), f"{where}: its checks and the shared ones")
     task = _with_needs(suite.new_task(name, entry["prompt"]), entry, folder, where)
+    if files := _files(entry.get("files", ()), f"{where}: files"):
+        task = replace(task, files=files, files_after_setup=True)
     return replace(task, checks=checks, start=entry.get("start", "").strip(), hidden_tests=hidden)
+
+
+def _files(entries: Sequence[dict[str, Any]], where: str) -> tuple[File, ...]:
+    files = tuple(File(_project_path(entry["path"], where), entry["text"]) for entry in entries)
+    paths = Counter(Path(file.path.casefold()) for file in files)
+    for path, times in paths.items():
+        if times > 1 or not path.name or not paths.keys().isdisjoint(path.parents):
+            raise UserError(f"{where}: {str(path)[:120]!r} is a folder, or collides with another. Rename it.")
+    return files
 
 
 def _with_needs(task: Task, entry: dict[str, Any], folder: Path, where: str) -> Task:

@@ -35,6 +35,7 @@ from rashomon.verdict.evidence import (
     net_interval,
     settle,
 )
+from rashomon.verdict.rule_checks import decided_by_rules, on_the_work_alone
 
 FEWEST_VALID = 2
 # Each effect is one claim or two, given here by the outcomes that speak for them.
@@ -104,6 +105,11 @@ def find_effect(goal: Goal, pairs: Sequence[Pair]) -> EffectFound:
     return replace(found, confirmed=True) if confirmed else found
 
 
+def rests_on_rules(goal: Goal, pairs: Sequence[Pair], effect: Effect) -> bool:
+    """Whether the effect would not show without the pairs that rule checks decided."""
+    return bool(decided_by_rules(pairs)) and find_effect(goal, on_the_work_alone(pairs)).effect is not effect
+
+
 def left_out(pairs: Sequence[Pair]) -> int:
     """Replacing pairs for what the candidate did in them favours it, so such a run confirms nothing."""
     return [pair.basis for pair in pairs].count(Basis.LEFT_OUT)
@@ -138,6 +144,11 @@ def _shown_by(goal: Goal, pairs: Sequence[Pair]) -> EffectFound:
     effect = settle(total, goal.margin) if goal.confirm else _at_first_look(total)
     if effect is Effect.WORSE:
         return EffectFound(effect)
+    # Following rules cannot make up for work that was worse.
+    if decided_by_rules(pairs):
+        work = tally(on_the_work_alone(pairs))
+        if work.wins - work.losses < min(0, total.wins - total.losses):
+            return _shown_by(goal, on_the_work_alone(pairs))
     if traded_tasks(goal.tasks, pairs):
         return EffectFound(Effect.TRADE_OFF)
     if effect is Effect.SAME and not _may_be_same(goal, pairs):

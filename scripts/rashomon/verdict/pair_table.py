@@ -10,6 +10,7 @@ from rashomon.model.check import Check, CheckStatus, CheckType
 from rashomon.model.pair import Basis, Outcome, Pair, scored_checks
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Classification, Judgment, ScoredTrial, Side
+from rashomon.verdict.rule_checks import follows_more
 
 _SUBSTANTIAL = (Classification.STRUCTURAL, Classification.CONTEXT_ADDITION)
 _FOR = {Side.CANDIDATE: Outcome.WIN, Side.BASELINE: Outcome.LOSS}
@@ -49,6 +50,8 @@ def decide_pair(
     )
     counted = [] if identical else scored
     outcome, basis, detail = _by_measure(counted, sides, asked) or _by_judge(asked, identical)
+    if basis is Basis.EVEN:
+        outcome, basis, detail = _by_rules(checks, sides, asked) or (outcome, basis, detail)
     if basis is Basis.NO_JUDGE and scored_checks(checks) and not scored:
         outcome, basis, detail = Outcome.INVALID, Basis.CHECK_BROKEN, "no check could be scored, and no judge"
     return Pair(plan, outcome, basis, detail, baseline, candidate, asked, tuple(scored), flaky)
@@ -111,6 +114,19 @@ def _by_judge(asked: Sequence[Judgment], identical: bool) -> tuple[Outcome, Basi
     if {judgment.winner for judgment in asked} == set(Side):
         return Outcome.TIE, Basis.SWAYED, "swayed: the judge's pick changed with the order"
     return Outcome.TIE, Basis.EVEN, "no substantial difference"
+
+
+def _by_rules(
+    checks: Sequence[Check], sides: dict[Side, ScoredTrial], asked: Sequence[Judgment]
+) -> tuple[Outcome, Basis, str] | None:
+    """Following rules makes no win of work that fails a check, or that the judge found worse in one order."""
+    if not (ahead := follows_more(checks, sides)):
+        return None
+    winner, detail = ahead
+    failed = not all(sides[winner].results[c.id].passed for c in scored_checks(checks, *sides.values()))
+    if failed or any(_preferred([judgment], _SUBSTANTIAL) is winner.other for judgment in asked):
+        return None
+    return _FOR[winner], Basis.RULES, detail
 
 
 def _preferred(asked: Sequence[Judgment], kinds: Sequence[Classification]) -> Side | None:

@@ -11,7 +11,7 @@ from rashomon.model.goal import Goal, Question
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.model.trial import Ending, Obstacle, Side
 from rashomon.verdict.doubt import commonest_doubt
-from rashomon.verdict.effect import FEWEST_VALID, EffectFound, tally
+from rashomon.verdict.effect import FEWEST_VALID, EffectFound, rests_on_rules, tally
 from rashomon.verdict.evidence import Effect
 
 
@@ -34,6 +34,7 @@ class Cause(str, Enum):
     NOT_LOADED = "not-loaded"
     TRADE_OFF = "trade-off"
     BENEFIT = "benefit"
+    FOLLOWS_RULES = "follows-rules"
     EITHER_VERSION = "either-version"
     NO_BENEFIT = "no-benefit"
     API_FAILED = "api-failed"
@@ -72,6 +73,7 @@ _RECOMMENDED = {
     Cause.NOT_LOADED: Recommendation.REVISE,
     Cause.TRADE_OFF: Recommendation.REVISE,
     Cause.BENEFIT: Recommendation.SHIP,
+    Cause.FOLLOWS_RULES: Recommendation.SHIP,
     Cause.NO_WORSE: Recommendation.SHIP,
     Cause.CHEAPER: Recommendation.SHIP,
     Cause.DEARER: Recommendation.REJECT,
@@ -136,6 +138,7 @@ def _cause(goal: Goal, finding: EffectFound, pairs: Sequence[Pair], gates: Gates
         (gates.triggers_passed is False, Cause.TRIGGERS),
         (commonest_doubt(finding.doubtful) is Doubt.OBSTACLE, Cause.NOT_MEASURED),
         (effect is Effect.TRADE_OFF, Cause.TRADE_OFF),
+        (effect is Effect.BETTER and rests_on_rules(goal, pairs, effect), Cause.FOLLOWS_RULES),
         (effect is Effect.BETTER, Cause.BENEFIT),
         (finding.cheaper, Cause.CHEAPER),
         (is_gate and finding.no_worse, Cause.NO_WORSE),

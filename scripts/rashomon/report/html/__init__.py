@@ -20,7 +20,9 @@ from rashomon.terminal_text import one_line
 
 def render_html(summary: Summary) -> str:
     title = f"{section_of(summary).statement().headline}: {one_line(summary.manifest.subject)} · Rashomon"
-    return page(title, with_text_changed(_body(summary), Privacy(summary.manifest).text))
+    return page(
+        title, with_text_changed(_body(summary), Privacy(summary.manifest).text), *section_of(summary).styles
+    )
 
 
 def _body(summary: Summary) -> Html:
@@ -32,7 +34,7 @@ def _body(summary: Summary) -> Html:
         "triggers": ("Triggers", triggers(summary)),
         "pairs": ("Pairs", evidence_pairs(summary)),
         "evidence": ("Evidence and cost", tag("div.columns", figures) if figures else None),
-        "search": ("The search", search_pairs(summary)),
+        "search": (section_of(summary).search_title, search_pairs(summary)),
     }
     shown = {name: part for name, part in parts.items() if part[1]}
     links = (tag("a", title, href=f"#{name}") for name, (title, _) in shown.items())

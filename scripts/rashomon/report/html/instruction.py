@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rashomon.model.check import Check
+from rashomon.model.check import Check, CheckType
 from rashomon.model.task import Task
 from rashomon.model.trial import Side
 from rashomon.report.arm_diff import FileChange, changes
@@ -31,17 +31,18 @@ def instruction(summary: Summary) -> Html:
         )
         for side, arm in zip(Side, section_of(summary).arms())
     )
+    unfolded = 0 if section_of(summary).styles else 3  # a figure has shown the text already
     others = ", ".join(f"{change.name} ({change.state})" for change in found[_MOST_DIFFS:])
     return join(
         tag("div.columns.arms", sides) if manifest.suite.tasks else None,
-        (_change(change, unfolded=index < 3) for index, change in enumerate(found[:_MOST_DIFFS])),
+        (_change(change, unfolded=index < unfolded) for index, change in enumerate(found[:_MOST_DIFFS])),
         tag("p.cut", f"Not shown: {one_line(others, 5000)}") if others else None,
         _tasks(summary) if manifest.suite.tasks else None,
     )
 
 
 def check_text(check: Check) -> str:
-    kind = check.type.value if check.objective else "for the judge"
+    kind = "for the judge" if check.type is CheckType.MANUAL else check.type.value
     if check.absent:
         kind += ", absent"
     weight = f", weight {check.weight:g}" if check.objective and check.weight != 1 else ""

@@ -33,7 +33,7 @@ def overview(summary: Summary) -> Html:
     limits = [one_line(line, 1000) for line in caveats(summary)]
     return join(
         tag(f"div.hero.{_tone(summary)}", _verdict(summary), sizes_figure(summary)),
-        study_tables(summary),
+        section_of(summary).figure() or study_tables(summary),
         _excerpts(summary),
         tag(
             "div.columns.support",

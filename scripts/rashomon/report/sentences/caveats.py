@@ -18,6 +18,7 @@ _MOST_OF_A_KIND = 5
 # For these the next step says how to confirm the result, or confirming it would be no use.
 _NO_NOTE_ON_CONFIRMING = (
     Cause.BENEFIT,
+    Cause.FOLLOWS_RULES,
     Cause.CHEAPER,
     Cause.EITHER_VERSION,
     Cause.NO_BENEFIT,

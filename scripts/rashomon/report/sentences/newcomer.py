@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rashomon.model.check import CheckType
 from rashomon.report.section import section_of
 from rashomon.report.sentences.wording import claim, margin_in_words
 from rashomon.studies.summary import Summary
@@ -24,6 +25,8 @@ def how_it_was_tested(summary: Summary) -> str:
     deciders = ["the task's checks"] if checked else []
     if manifest.settings.judge:
         deciders.append("a blind AI judge")
+    if any(check.type is CheckType.RULE for task in manifest.suite.tasks for check in task.checks):
+        deciders += ["which side followed more rules"] if manifest.settings.judge else []
     decided_by = ", then ".join(deciders) or "which side finished"
     return (
         f"A pair is two trials of one task: the agent does it with {candidate} (the candidate), and with "
@@ -67,6 +70,8 @@ def _confirmed_claim(summary: Summary) -> str:
     finding = summary.finding
     if finding.effect is Effect.TRADE_OFF:
         return "better on some and worse on others"
+    if summary.verdict.cause is Cause.FOLLOWS_RULES:
+        return "better at following the rules"
     words = claim(finding)
     words = "as good as the baseline" if words == Effect.SAME.value else words
     within = finding.effect in (Effect.SAME, Effect.UNKNOWN)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from rashomon.model.pair import Doubt, Outcome, Pair
+from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.model.trial import Side
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
@@ -51,6 +51,8 @@ def qualifiers(summary: Summary) -> Iterator[str]:
     if harmed and len(records) > 1:
         scores = [f"{task} (lost {records[task].losses} of {records[task].pairs})" for task in harmed]
         yield f"It did worse on {'every task' if len(harmed) == len(records) else listed(scores)}."
+    if by_rules := sum(p.basis is Basis.RULES and p.outcome is Outcome.LOSS for p in summary.pairs):
+        yield f"It lost {counted(by_rules, 'pair')} only by following fewer of the suite's rules."
     if deleted := deleted_tests(summary.pairs):
         yield f"The candidate deleted {listed(deleted)}, so its passing checks may mean nothing."
     if (both_failed := tasks_that_both_failed(summary.pairs)) and cause is not Cause.FAILING_CHECKS:

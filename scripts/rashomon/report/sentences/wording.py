@@ -35,6 +35,22 @@ def run_command(summary: Summary, command: str, options: str = "") -> str:
     return f"`rashomon {command} {shlex.quote(path.name if at_home else str(path))} {options}".strip() + "`"
 
 
+def subject_command(summary: Summary, command: str, options: Sequence[str] = ()) -> str:
+    """A new run on this run's skill or file. It runs as printed from any folder of the project."""
+    manifest = summary.manifest
+    home = Path(manifest.repository, manifest.subject)
+    is_draft = not manifest.candidate.folder and Path(manifest.source) != home
+    words = [command, manifest.source, *(["--as", str(home)] if is_draft else []), *options]
+    words += ["--empty"] if manifest.empty else []
+    words += ["--model", manifest.settings.model] if manifest.settings.model else []
+    return f"`rashomon {shlex.join(words)}`"
+
+
+def probe_command(summary: Summary) -> str:
+    setup = summary.manifest.suite.setup
+    return subject_command(summary, "probe", ["--setup", setup] if setup else [])
+
+
 def apply_command(summary: Summary, patch: str, folder: Path) -> str:
     """It runs as printed from any folder."""
     return f"`git -C {shlex.quote(str(folder))} apply {shlex.quote(str(summary.run.path / patch))}`"

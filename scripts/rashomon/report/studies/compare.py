@@ -6,13 +6,20 @@ import shlex
 from pathlib import Path
 
 from rashomon.model.arm import PartKind
+from rashomon.model.check import CheckType
 from rashomon.model.pair import Outcome
 from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.caveats import evidence_caveats
 from rashomon.report.sentences.facts import arm_facts, review_facts
 from rashomon.report.sentences.qualifiers import how_to_answer, qualifiers, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
-from rashomon.report.sentences.wording import margin_in_words, record, run_command, unlisted_advice
+from rashomon.report.sentences.wording import (
+    margin_in_words,
+    probe_command,
+    record,
+    run_command,
+    unlisted_advice,
+)
 from rashomon.report.studies.other_model import has_other_model, shortfall
 from rashomon.report.studies.triggers import trigger_statement
 from rashomon.report.studies.undecided import confirm_command, undecided
@@ -21,10 +28,12 @@ from rashomon.studies.summary import Summary
 from rashomon.terminal_text import listed
 from rashomon.verdict.check_health import both_passed
 from rashomon.verdict.costs import headline_ratio
-from rashomon.verdict.effect import traded_tasks
+from rashomon.verdict.effect import tally, traded_tasks
 from rashomon.verdict.evidence import Effect
 from rashomon.verdict.recommendation import Cause, load_count
+from rashomon.verdict.rule_checks import on_the_work_alone
 
+_PROSE = ("skill", "file", "subagent", "command", "output style")
 _MUCH_DEARER = 1.5
 _MODEST_GAIN = 0.2  # one pair in five
 _NOTABLE_COST = 0.05
@@ -87,7 +96,7 @@ def _subject(summary: Summary) -> str:
 def _harm(summary: Summary) -> tuple[str, str]:
     manifest = summary.manifest
     step = "Read the lost pairs in the report, and undo what caused them."
-    if manifest.noun in ("skill", "file", "subagent", "command", "output style"):
+    if manifest.noun in _PROSE:
         label = manifest.candidate.label
         from_root = not manifest.source or Path(manifest.repository, label) == Path(manifest.source)
         blame = f"blame {shlex.quote(label if from_root else manifest.source)} --run"
@@ -132,7 +141,7 @@ def _triggers(summary: Summary) -> tuple[str, str]:
 
 
 def _trade_off(summary: Summary) -> tuple[str, str]:
-    won = listed([task for task, tally in summary.records.items() if tally.wins > tally.losses])
+    won = listed([task for task, total in summary.records.items() if total.wins > total.losses])
     lost = listed(traded_tasks(summary.conclusion.tasks, summary.pairs))
     reason = f"A trade-off: {_subject(summary)} wins on {won} and loses on {lost}."
     if summary.verdict.rests_on_time_outs:
@@ -149,6 +158,17 @@ def _benefit(summary: Summary) -> tuple[str, str]:
         why, step = time_limit(summary, Outcome.WIN)
         return f"{reason} {why}", f"{_adopt(summary)} {step}"
     return reason, _adopt(summary)
+
+
+def _follows_rules(summary: Summary) -> tuple[str, str]:
+    work = tally(on_the_work_alone(summary.pairs))
+    losses = f"no net loss (on the work alone, {record(work)})" if work.losses else "no loss seen"
+    return (
+        f"The agent does what {_subject(summary)} asks, with {losses}. It won "
+        f"{_of_the_pairs(summary, summary.tally.wins)}, {summary.tally.wins - work.wins} of them only by "
+        "following its rules.",
+        f"Only you can say whether those rules are wanted. If they are: {_adopt(summary)}",
+    )
 
 
 def _cheaper(summary: Summary) -> tuple[str, str]:
@@ -200,23 +220,30 @@ def _no_benefit(summary: Summary) -> tuple[str, str]:
             missed = max((1 - _MODEST_GAIN) ** total.pairs, 0.01)
             reason += f" A real gain of one pair in five would go unseen like this {missed:.0%} of the time."
         step = f"To be sure, go on with {confirm_command(summary)}."
-    if all(both_passed(pair) for pair in summary.pairs if pair.valid and pair.checks) and any(
-        pair.checks for pair in summary.pairs
-    ):
+    checked = [pair for pair in summary.pairs if pair.checks]
+    if too_easy := bool(checked) and all(both_passed(pair) for pair in checked if pair.valid):
         reason += " Both arms pass every check, so the tasks may be too easy."
-        step = f"{_harder_tasks(summary)} Otherwise, {step[0].lower()}{step[1:]}"
+    if others := _other_tasks(summary, too_easy):
+        step = f"{others} Otherwise, {step[0].lower()}{step[1:]}"
     return reason, step
 
 
-def _harder_tasks(summary: Summary) -> str:
-    manifest = summary.manifest
-    if not any(task.start and task.hidden_tests for task in manifest.suite.tasks):
-        return "Try tasks that the baseline fails: `rashomon mine` finds real ones in your Git history."
-    path = shlex.quote(manifest.source) if manifest.source else "PATH"
-    return (
-        f"Tests from history seldom cover an instruction's rules: `rashomon probe {path}` writes tasks "
-        "that do. Or try a cheaper --model, which may need the help."
-    )
+def _other_tasks(summary: Summary, too_easy: bool) -> str:
+    manifest, tasks = summary.manifest, summary.manifest.suite.tasks
+    mined, advice = any(task.start and task.hidden_tests for task in tasks), []
+    probed = any(check.type is CheckType.RULE for task in tasks for check in task.checks)
+    if manifest.noun in _PROSE and manifest.source and not probed:
+        lead = "Tests from history" if mined else "Ordinary tasks"
+        advice.append(
+            f"{lead} seldom cover an instruction's rules: {probe_command(summary)} writes tasks that do."
+        )
+    if too_easy and mined:
+        advice.append("A cheaper --model may need the help.")
+    elif too_easy:
+        advice.append(
+            "Try tasks that the baseline fails: `rashomon mine` finds real ones in your Git history."
+        )
+    return " ".join(advice)
 
 
 def _ruled_out(summary: Summary) -> str:
@@ -238,6 +265,7 @@ _WORDS = {
     Cause.TRIGGERS: _triggers,
     Cause.TRADE_OFF: _trade_off,
     Cause.BENEFIT: _benefit,
+    Cause.FOLLOWS_RULES: _follows_rules,
     Cause.CHEAPER: _cheaper,
     Cause.NO_WORSE: _no_worse,
     Cause.EITHER_VERSION: _either_version,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -53,17 +54,22 @@ def plain_response(
     allowance: float | None,
     attachments: Sequence[Mapping[str, Any]] = (),
 ) -> Response:
+    with plain_request(session, role, prompt, model) as request:
+        return ask(session, replace(request, attachments=attachments), allowance)
+
+
+@contextmanager
+def plain_request(
+    session: Session, role: CallRole, prompt: str, model: str | None, tools: str = "", turns: int = 4
+) -> Iterator[Request]:
     with session.temp_folder() as empty, session.temp_folder() as tmp:
         (tmp / "system.md").write_bytes(agent_prompt(role.agent).encode())
-        flags = ["--safe-mode", "--tools", "", "--system-prompt-file", str(tmp / "system.md")]
-        flags += ["--json-schema", json.dumps(role.schema), "--max-turns=4"]
+        flags = ["--safe-mode", "--tools", tools, "--system-prompt-file", str(tmp / "system.md")]
+        flags += ["--json-schema", json.dumps(role.schema), f"--max-turns={turns}"]
         # Otherwise "@/some/path" in the prompt would pull that file in.
         variables = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "TMPDIR": str(tmp), **session.marker(tmp)}
         seconds = min(_MOST_SECONDS, max(session.manifest.settings.timeout, 20.0))
-        request = Request(
-            role.purpose, prompt, empty, flags, {**session.claude.env, **variables}, seconds, model
-        )
-        return ask(session, replace(request, attachments=attachments), allowance)
+        yield Request(role.purpose, prompt, empty, flags, {**session.claude.env, **variables}, seconds, model)
 
 
 def structured_reply(response: Response) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rashomon.claude.confinement import is_socket
+from rashomon.model.check import CheckType
 from rashomon.model.manifest import Manifest
 from rashomon.model.pair import scored_checks
 from rashomon.runner.before.checkout_warnings import checkout_warnings
@@ -30,7 +31,7 @@ def plan_warnings(
 ) -> Iterator[str]:
     suite, goal = manifest.suite, manifest.goal
     yield from suite.notices
-    if dependencies and not suite.setup and suite.tasks:
+    if dependencies and not suite.setup and (suite.tasks or not suite.triggers):  # tasks may be written later
         yield (
             f"Git ignores {listed(dependencies)}, so trials will not have it. "
             "Install dependencies with --setup CMD, or `setup:` in the suite."
@@ -64,6 +65,9 @@ def plan_warnings(
         yield f"No result can be confirmed within {goal.most_pairs} pairs. Raise --max-pairs."
     if suite.tasks and not goal.confirm and goal.pairs < FEWEST_VALID:
         yield f"Fewer than {FEWEST_VALID} valid pairs are always inconclusive. Raise --pairs."
+    checks = (check for task in suite.tasks for check in task.checks)
+    if not manifest.settings.judge and any(check.type is CheckType.RULE for check in checks):
+        yield "With --no-judge the grader is off too, so the rule checks are not marked."
     if not manifest.settings.judge and (blind := [t.id for t in suite.tasks if not scored_checks(t.checks)]):
         yield f"With no judge and no objective check, these tasks can only tie: {listed(blind)}."
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from rashomon.markdown import fenced
 from rashomon.model.arm import Arm
+from rashomon.model.check import CheckType
 from rashomon.model.manifest import Manifest
 from rashomon.model.outputs import Commit, Outputs
 from rashomon.model.steps import PairPlan
@@ -68,7 +69,7 @@ def _brief(task: Task) -> Iterator[str]:
     criteria = "\n".join(
         f"- {check.description}" + (f" (weight {check.weight:g})" if check.weight != 1 else "")
         for check in task.checks
-        if not check.objective and check.weight
+        if check.type is CheckType.MANUAL and check.weight
     )
     yield from ("# Task", _block(task.prompt), "# Criteria", _block(criteria))
     for title, text in (

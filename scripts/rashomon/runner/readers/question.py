@@ -2,25 +2,63 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+
+from rashomon.model.arm import Arm
 from rashomon.model.steps import Answer, ModelQuestion
-from rashomon.runner.agent.call import paid
-from rashomon.runner.agent.plain_call import CallRole, NoAnswer, ask_without_tools
+from rashomon.runner.agent.call import Request, ask, paid
+from rashomon.runner.agent.plain_call import CallRole, NoAnswer, plain_request, structured_reply
+from rashomon.runner.budget import Paused
 from rashomon.runner.session import Session
+from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
+from rashomon.runner.trial.grants import agent_confinement
+from rashomon.store.run import PauseCause
+
+_READING_TOOLS, _READING_TURNS, _READING_SECONDS = "Read,Glob,Grep", 60, 900.0
 
 
 def answer_question(session: Session, question: ModelQuestion) -> Answer:
     role, settings = CallRole(question.agent, question.agent, question.schema), session.manifest.settings
     prompt, model = session.redact(question.prompt(session.run.path)), settings.judge_model or settings.model
+    with _project_copy(session) if question.look_up else nullcontext() as env:
+        asking = (_READING_TOOLS, _READING_TURNS) if env else ()
 
-    def once(allowance: float | None) -> Answer:
-        with session.showing(f"{question.id}: {question.agent}"):
+        def once(allowance: float | None) -> Answer:
+            label = f"{question.id}: {question.agent}"
+            with session.showing(label), plain_request(session, role, prompt, model, *asking) as request:
+                response = ask(session, _in_project(request, env) if env else request, allowance)
             try:
-                return Answer(question.id, ask_without_tools(session, role, prompt, model, allowance))
+                return Answer(question.id, structured_reply(response))
             except NoAnswer as error:
                 return Answer(question.id, problem=str(error))
 
-    answer = paid(session, once)
-    if answer.reply is None:
         answer = paid(session, once)
+        if answer.reply is None:
+            answer = paid(session, once)
+        if answer.reply and env and question.look_up:
+            answer = replace(answer, found=question.look_up(answer.reply, env.worktree.path))
     session.run.write_answer(answer)
     return answer
+
+
+@contextmanager
+def _project_copy(session: Session) -> Iterator[TrialEnvironment]:
+    """It is set up as a trial's is, so a set-up that fails is found before anything is spent."""
+    with trial_environment(session, Arm("neither arm"), session.manifest.suite.defaults) as env:
+        try:
+            with session.showing("copying the project"):
+                env.prepare()
+        except SetupFailed as error:
+            raise Paused(PauseCause.REPEATED_FAULT, f"on an untouched copy, {error}") from error
+        yield env
+
+
+def _in_project(request: Request, env: TrialEnvironment) -> Request:
+    """With no shell there is nothing to sandbox. Claude Code refuses a read outside the working folder,
+    since nobody is there to allow it."""
+    confined = agent_confinement(env, ()).settings(False, env.worktree.folder / "confinement.json")
+    seconds = max(_READING_SECONDS, env.session.manifest.settings.timeout)
+    flags = [*request.flags, "--permission-mode", "dontAsk"]
+    return replace(request, cwd=env.worktree.path, flags=flags, settings=confined, seconds=seconds)

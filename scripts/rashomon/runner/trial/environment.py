@@ -22,7 +22,7 @@ from rashomon.system.reaper import MARKER, end_marked
 from rashomon.system.scratch import remove_tree
 from rashomon.terminal_text import one_line
 from rashomon.workspace.hidden_tests import place_hidden_tests, tests_and_settings
-from rashomon.workspace.placement import Content, place_from_commit
+from rashomon.workspace.placement import Content, place_from_commit, replace_files
 from rashomon.workspace.python_layer import layer_variables, make_layer
 from rashomon.workspace.worktree import Worktree, stage_all
 
@@ -64,7 +64,8 @@ class TrialEnvironment:
         manifest = self.session.manifest
         secrets = self.session.claude.secrets
         shared = (file for file in manifest.shared_files if not self.task.start or is_agent_config(file.path))
-        laid = (*shared, *self.task.files, *self.arm.project_files)
+        files_wait = self.task.files_after_setup and with_setup and bool(manifest.suite.setup)
+        laid = (*shared, *(() if files_wait else self.task.files), *self.arm.project_files)
         files = [(file.path, secrets.reveal_bytes(file.data), file.executable) for file in laid]
         tree = self.worktree.check_out(self.session.run.objects, files)
         self.git_config.touch()  # the sandbox would cover a missing one with a file that git cannot read
@@ -73,6 +74,8 @@ class TrialEnvironment:
             make_layer(self.python_folder)
         if with_setup and manifest.suite.setup:
             self._set_up("set-up", shell(manifest.suite.setup))
+            if files_wait:
+                self._place_task_files()
             tree = self.worktree.absorb_setup(tree)
         self.worktree.hand_over(manifest.settings.sandbox, self.task.cwd)
         if self.task.scaffold:
@@ -111,6 +114,13 @@ class TrialEnvironment:
     def trial_variables(self) -> dict[str, str]:
         python = layer_variables(self.python_folder, os.environ)
         return {"TMPDIR": str(self.tmp), **python, **self.session.marker(self.worktree.folder)}
+
+    def _place_task_files(self) -> None:
+        reveal, of_the_arm = self.session.claude.secrets.reveal_bytes, {f.path for f in self.arm.files}
+        files = {
+            f.path: Content("100644", reveal(f.data)) for f in self.task.files if f.path not in of_the_arm
+        }
+        replace_files(self.worktree, list(files), files)
 
     def _place_plugins(self) -> None:
         reveal = self.session.claude.secrets.reveal_bytes

@@ -21,7 +21,7 @@ def handicaps(manifest: Manifest, arm: Arm, task: Task) -> Iterator[Obstacle]:
     for skill in manifest.candidate.parts:
         if skill.kind is not PartKind.SKILL or f"{skill.path}/{SKILL_FILE}" in held:
             continue
-        if skill.name not in in_baseline and _asks_for(skill, "\n".join([task.prompt, *task.replies])):
+        if skill.name not in in_baseline and asks_for(skill, "\n".join([task.prompt, *task.replies])):
             yield Obstacle(
                 ObstacleKind.MISSING_TOOL,
                 f"the task asks for the skill {skill.name} by name, and the baseline lacks it",
@@ -33,7 +33,7 @@ def handicaps(manifest: Manifest, arm: Arm, task: Task) -> Iterator[Obstacle]:
         yield from _unset_options(arm, plugin_in(arm, plugin))
 
 
-def _asks_for(skill: Part, request: str) -> bool:
+def asks_for(skill: Part, request: str) -> bool:
     """A skill named `pdf` or `rate-limit` shares its name with its topic, so the name alone is no sign."""
     for name in skill.names:
         exact, spaced = re.escape(name), "[- ]".join(map(re.escape, name.split("-")))

@@ -1,0 +1,37 @@
+"""Finding a model's quote in an instruction, and an instruction's words in a model's task."""
+
+from __future__ import annotations
+
+import re
+
+_SHORTEST_QUOTE = 6  # in characters that count
+_COPIED_RUN = 6  # so many words in a row are a quote, and no coincidence
+# A model drops or changes these as it copies.
+_AS_COPIED = str.maketrans("‘’“”–—", "''\"\"--", "\\`*_")
+
+
+def comparable(text: str) -> str:
+    return "".join(text.translate(_AS_COPIED).casefold().split())
+
+
+def places_of(quote: str, text: str) -> list[tuple[int, int]]:
+    """The start and end of each occurrence, whatever its spacing, letter case and Markdown emphasis."""
+    wanted = comparable(quote)
+    if len(wanted) < _SHORTEST_QUOTE or wanted not in comparable(text):
+        return []
+    kept = [(offset, letter) for offset, written in enumerate(text) for letter in comparable(written)]
+    found = re.finditer(re.escape(wanted), "".join(letter for _, letter in kept))
+    return [_with_marks(text, kept[match.start()][0], kept[match.end() - 1][0] + 1) for match in found]
+
+
+def _with_marks(text: str, start: int, end: int) -> tuple[int, int]:
+    """Takes in the backticks and stars at both ends."""
+    return len(text[:start].rstrip("`*_")), len(text) - len(text[end:].lstrip("`*_"))
+
+
+def repeats(text: str, quote: str) -> bool:
+    """Whether `text` holds all of the quote, or a long run of its words."""
+    words, said = (re.findall(r"\w+", each.casefold()) for each in (quote, text))
+    runs = (words[n : n + _COPIED_RUN] for n in range(max(1, len(words) - _COPIED_RUN + 1)))
+    spoken = f" {' '.join(said)} "
+    return comparable(quote) in comparable(text) or any(f" {' '.join(run)} " in spoken for run in runs if run)

@@ -1,0 +1,145 @@
+"""A probe's section: a verdict for each rule, and the suite that it saved."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rashomon.model.manifest import Manifest
+from rashomon.probe.brief import brief_of
+from rashomon.probe.marked_text import marked_text
+from rashomon.probe.rules import RuleResult, RuleVerdict
+from rashomon.probe.statements import ADVICE, better_without, measured, probed_share, statement, uncounted
+from rashomon.probe.study import Probe, ProbeConclusion
+from rashomon.probe.suite_file import SUITE, is_saved, save_new, suite_text
+from rashomon.report.html.markup import Html
+from rashomon.report.section import Section, Statement, Table
+from rashomon.report.sentences.facts import models
+from rashomon.terminal_text import counted, one_line
+
+_MOST_REFUSALS = 5
+
+
+class ProbeSection(Section):
+    study_type = Probe
+    headline_stands_alone = True
+    search_title = "Pairs"
+    about_the_search = "Where the judge sees no difference, the side that followed more rules wins."
+    styles = (Path(__file__).with_name("marked_text.css"),)
+
+    @staticmethod
+    def plan_lines(manifest: Manifest) -> list[str]:
+        rules, out = counted(manifest.settings.rules, "rule"), manifest.settings.suite_out
+        return [
+            f"First a model reads a copy of the project, and writes tasks for up to {rules}. "
+            "That call is not in the estimate.",
+            f"The tasks are saved as a suite in {out or 'the run folder'}. None of your files is edited.",
+        ]
+
+    @staticmethod
+    def plan_json(manifest: Manifest) -> dict[str, Any]:
+        return {"most_rules": manifest.settings.rules}
+
+    @property
+    def _found(self) -> ProbeConclusion:
+        assert isinstance(self.summary.conclusion, ProbeConclusion)
+        return self.summary.conclusion
+
+    @property
+    def _pages(self) -> Mapping[str, str]:
+        return brief_of(self.summary.manifest).pages
+
+    @property
+    def _suite(self) -> Path:
+        manifest = self.summary.manifest
+        out = Path(manifest.settings.suite_out)
+        return out if is_saved(out, suite_text(manifest.suite)) else self.summary.run.path / SUITE
+
+    def title(self) -> str:
+        return "Probe"
+
+    def recommendation(self) -> str:
+        return "Probing is not finished"
+
+    def finished_statement(self) -> Statement:
+        return statement(self.summary, self._found, self._pages, self._suite)
+
+    def success(self) -> bool | None:
+        return True if self.summary.finished and measured(self._found) else None
+
+    def compared(self) -> str:
+        return "rule by rule"
+
+    def facts(self) -> list[tuple[str, str]]:
+        tasks = self.summary.manifest.suite.tasks
+        return [("Suite", f"{counted(len(tasks), 'task')}, in {self._suite}")] if tasks else []
+
+    def caveats(self) -> list[str]:
+        summary, out = self.summary, self.summary.manifest.settings.suite_out
+        lines = list(uncounted(summary.all_pairs))
+        if any(result.verdict is RuleVerdict.REDUNDANT for result in self._found.results):
+            lines.append(
+                f"Redundant holds for {' and '.join(models(summary)) or 'this model'}, in this project, on a "
+                "few trials. A rule that is followed 7 times in 10 looks redundant 1 time in 3."
+            )
+        lines += [
+            f"The {refusal.kind} {one_line(refusal.id, 60)} was left out. {one_line(refusal.why, 300)}"
+            for refusal in self._found.probes.refused[:_MOST_REFUSALS]
+        ]
+        if out and summary.manifest.suite.tasks and self._suite != Path(out):
+            lines.append(f"{out} does not hold this suite, and was left as it is. The run folder has it.")
+        return lines
+
+    def tables(self) -> list[Table]:
+        results = sorted(self._found.results, key=lambda result: list(RuleVerdict).index(result.verdict))
+        header = ("Rule", "Verdict", "Followed with it", "Without", "Where", "Advice")
+        return [Table("Each rule", header, list(map(_row, results)))] if results else []
+
+    def figure(self) -> Html:
+        return marked_text(self.summary, self._pages, self._found.results)
+
+    def json(self) -> dict[str, Any]:
+        summary, found = self.summary, self._found
+        return {
+            "headline": self.statement().headline,
+            "strength": summary.strength,
+            "rules": list(map(_rule_json, found.results)),
+            "suite": str(self._suite) if summary.manifest.suite.tasks else None,
+            "trials": summary.trials,
+            "models": models(summary),
+            "probed_share": round(probed_share(found.results, self._pages), 3),
+            "better_without": better_without(summary.all_pairs),
+            "refused": list(map(asdict, found.probes.refused)),
+            "notices": list(summary.manifest.notices),
+        }
+
+    def files(self) -> dict[str, bytes]:
+        suite = self.summary.manifest.suite
+        return {SUITE: suite_text(suite).encode("utf-8", "replace")} if suite.tasks else {}
+
+    def export(self) -> None:
+        manifest = self.summary.manifest
+        if manifest.settings.suite_out and manifest.suite.tasks:
+            save_new(Path(manifest.settings.suite_out), suite_text(manifest.suite))
+
+
+def _row(result: RuleResult) -> tuple[str, ...]:
+    rule = result.rule
+    counts = ("-", "-") if rule.guard else (str(result.with_it), str(result.without_it))
+    where = f"{rule.file}:{rule.line}"
+    return one_line(rule.quote, 50), result.verdict.value, *counts, where, ADVICE[result.verdict]
+
+
+def _rule_json(result: RuleResult) -> dict[str, Any]:
+    rule = result.rule
+    return {
+        "id": rule.id,
+        "quote": rule.quote,
+        "file": rule.file,
+        "line": rule.line,
+        "verdict": result.verdict.value,
+        "with": asdict(result.with_it),
+        "without": asdict(result.without_it),
+    }
