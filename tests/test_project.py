@@ -108,7 +108,7 @@ def test_the_commands_that_a_newcomer_copies_parse(page):
 
 def test_lint_is_clean_on_our_own_skills():
     result = run_json("lint", ROOT / "skills", ROOT / "examples")
-    assert (len(result["skills"]), result["errors"], result["warnings"]) == (9, 0, 0)
+    assert (len(result["skills"]), result["errors"], result["warnings"]) == (11, 0, 0)
 
 
 def test_the_command_reference_is_current():
