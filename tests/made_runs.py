@@ -5,19 +5,26 @@ import json
 import random
 from dataclasses import replace
 
+from devtools.simulate_audit import audit_of, play
+from rashomon.audit.section import AuditSection
+from rashomon.audit.study import Audit
 from rashomon.cli.registry import study_of
 from rashomon.model.arm import Arm, Part, PartKind
 from rashomon.model.check import Check, CheckType, Target, result, scoring_key
+from rashomon.model.done import Done
 from rashomon.model.manifest import Manifest, Settings
 from rashomon.model.review import Finding, Review, Severity
 from rashomon.model.steps import PairPlan
 from rashomon.model.task import File, Suite, Task, Triggers
 from rashomon.model.trial import Classification, Ending, Judgment, Side, Step, Trial
 from rashomon.model.triggers import Observation, trigger_runs
+from rashomon.runner.budget import spend
 from rashomon.store.done import load_done
 from rashomon.store.pairs import load_pair, work_digest
 from rashomon.store.run import Call, Pause, PauseCause, RunFolder
 from rashomon.store.trial_folder import SavedWork
+from rashomon.studies.summary import Summary
+from rashomon.verdict.power import made_trial
 
 SKILL = """---
 name: tide-table
@@ -132,6 +139,25 @@ def blame_run(path, line=8, skill=SKILL):
             mended = any(span.start_line <= line <= span.end_line for span in plan.removed)
             write_pair(run, made, plan, "W" if mended else "F")
     return run
+
+
+def summary_of(path, study, done, section):
+    """For a study that was played in memory."""
+    evidence, found = study.evidence(done.pairs), study.conclude(done)
+    return Summary(RunFolder(path), study.manifest, study, done, evidence, found, spend([]), None, section)
+
+
+def audit_summary(path, names=("house_style_of_release_notes", "migrations", "conventions", "tickets")):
+    """The first three skills each decide one task, and the last can go. Only the first task's cost varies."""
+
+    def trial(dice, task, skills, side):
+        used, cost = tuple(f"skill {n}" for n in skills), 1 if task else 1 + len(skills)
+        return made_trial(task in skills or task == 3, side, used=used, cost_usd=cost)
+
+    numbered = audit_of(0, skills=4, tasks=4)
+    items = tuple(replace(item, name=name) for item, name in zip(numbered.manifest.items, names))
+    named = Audit(replace(numbered.manifest, items=items, source="/home/me/harbour"))
+    return summary_of(path, named, Done().plus(play(numbered, trial).pairs), AuditSection)
 
 
 def write_pair(run, made, plan, letter, work=None, words=""):

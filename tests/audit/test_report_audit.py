@@ -1,11 +1,13 @@
 """What an audit's report says for each way that it can end."""
 
+import re
 import shlex
 from dataclasses import replace
 
 import pytest
 
 from devtools.simulate_audit import agent, audit_of, play
+from made_runs import audit_summary, summary_of
 from rashomon.audit.section import AuditSection
 from rashomon.audit.study import Audit
 from rashomon.model.done import Done
@@ -15,9 +17,7 @@ from rashomon.report.markdown import render_markdown
 from rashomon.report.result import as_json
 from rashomon.report.section import section_of
 from rashomon.report.text import render_text
-from rashomon.runner.budget import spend
 from rashomon.store.run import RunFolder
-from rashomon.studies.summary import Summary
 from rashomon.verdict.power import made_trial
 
 DENIED = Obstacle(ObstacleKind.DENIED_TOOL, "the tool Db was denied", "Allow it.")
@@ -67,18 +67,7 @@ def test_every_form_leads_with_one_sentence_and_only_a_confirmed_patch_is_advise
     trial, settings, success = CASES[headline]
     study = Audit(replace(audit_of(0, skills=8, tasks=3, **settings).manifest, source="/my project"))
     pairs, run = play(study, trial).pairs, RunFolder(tmp_path / "my run")
-    done = Done().plus(pairs)
-    summary = Summary(
-        run,
-        study.manifest,
-        study,
-        done,
-        study.evidence(pairs),
-        study.conclude(done),
-        spend([]),
-        None,
-        AuditSection,
-    )
+    summary = summary_of(run.path, study, Done().plus(pairs), AuditSection)
     result = as_json(summary)
     assert render_text(summary).startswith(f"{headline}.\n") and result["headline"] == headline
     assert render_markdown(summary).startswith(f"## {headline}") and headline in render_html(summary)
@@ -89,3 +78,19 @@ def test_every_form_leads_with_one_sentence_and_only_a_confirmed_patch_is_advise
     commands = [shlex.split(command) for command in result["next_step"].split("`")[1::2]]
     assert (["git", "-C", "/my project", "apply", str(run.path / "audit.patch")] in commands) == confirmed
     assert all(str(run.path) in command for command in commands if command[0] == "rashomon")
+
+
+def test_what_would_go_is_named_in_the_reason_and_heads_the_table(tmp_path):
+    section = section_of(audit_summary(tmp_path))
+    assert section.statement().reason.startswith("Without tickets, the set had 0 wins")
+    assert [row[-1].partition(":")[0] for row in section.tables()[0].rows] == ["remove", *["keep"] * 3]
+
+
+def test_the_page_says_why_its_two_costs_differ_and_numbers_each_pair_once(tmp_path):
+    summary = audit_summary(tmp_path)
+    page = render_html(summary)
+    assert '<h3>Cost in a typical pair</h3><b class="value">the same' in page
+    mean = re.search(r'data-label="Ratio">(×0[.\d]+)', page)[1]
+    assert f"which is {mean}: a few pairs can move a mean" in page
+    numbers = re.findall(r'class="number">Pair (\d+)', page)
+    assert len(set(numbers)) == len(summary.all_pairs) > len(summary.pairs)

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 import pytest
 
 from devtools.browser import CHROMIUM, chromium
-from made_runs import EVERY_KIND, HOSTILE, hostile_run, make_run, realistic_run
+from made_runs import EVERY_KIND, HOSTILE, audit_summary, hostile_run, make_run, realistic_run, skill_arm
 from outside_tools import required
 from rashomon.cli.registry import summarise
 from rashomon.report.html import render_html
+from rashomon.studies.summary import Summary
 from rashomon.terminal_text import plain
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report_browser")]
@@ -19,6 +20,13 @@ UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)
 # A box that clips its content would hide an overflow from the page's own width.
 TOO_WIDE = """[document.documentElement, ...document.querySelectorAll('.hero, .hero > *, .card, pre')]
     .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.tagName + '.' + box.className)"""
+LINES_OF = """(box, words) => {
+    const range = document.createRange(), start = box.firstChild.data.indexOf(words);
+    range.setStart(box.firstChild, start);
+    range.setEnd(box.firstChild, start + words.length);
+    const {top, bottom} = range.getBoundingClientRect();
+    return [range.getClientRects().length, top, bottom];
+}"""
 LEAST_CONTRAST = """() => {
     const light = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(c => c / 255)
         .map(c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
@@ -44,8 +52,9 @@ def tab():
 @contextmanager
 def opened(tab, run, size=DESKTOP, scheme="light"):
     """The run's page, which must log nothing and ask for nothing but itself."""
-    path, seen = run.path / "report.html", []
-    path.write_bytes(render_html(summarise(run)).encode())
+    summary = run if isinstance(run, Summary) else summarise(run)
+    path, seen = summary.run.path / "report.html", []
+    path.write_bytes(render_html(summary).encode())
     listeners = {
         "request": lambda request: seen.append(request.url),
         "console": lambda message: seen.append(message.text),
@@ -101,20 +110,61 @@ def test_a_mark_opens_its_pair_with_the_title_in_view(tab, size, tmp_path):
         assert not tab.is_visible("#test-006-1")
 
 
-def test_a_printed_reject_has_each_lost_pair_side_by_side_with_its_check_output(tab, tmp_path):
-    def work(plan, side):
-        name = f"{side.value}{plan.slot}"
-        return {"answer": f"answer-{name}", "output": "exit 1\n" + "ok\n" * 40 + f"log-{name}"}
+def long_work(plan, side):
+    name = f"{side.value}{plan.slot}"
+    passes = "".join(f"tests/test_tides.py::test_height_{n} PASSED\n" for n in range(190))
+    lines = "".join(f"+{name} line {n}\n" for n in range(100))
+    return {
+        "answer": f"answer-{name}\n" + "It reads each height once.\n" * 80,
+        "output": f"exit 1\n[cut]\n{passes}log-{name}\n" + "the rest of the trace\n" * 10,
+        "diff": "".join(f"diff --git a/f{n}.py b/f{n}.py\n@@ -0,0 +1,100 @@\n{lines}" for n in range(6)),
+    }
 
+
+def printed(tab, run):
+    """The text of each page."""
     pdftotext = required(shutil.which("pdftotext"), "pdftotext")
-    with opened(tab, make_run(tmp_path, "LLTL", work=work)):
-        pdf = tab.pdf(format="A4")
+    with opened(tab, run):
+        pdf = tab.pdf(format="A4", margin=dict.fromkeys(("top", "right", "bottom", "left"), "1cm"))
     read = subprocess.run([pdftotext, "-layout", "-", "-"], input=pdf, capture_output=True, check=True)
-    paper = read.stdout.decode()
-    for slot in (0, 1, 3):
-        for what in ("answer", "log"):
-            assert re.search(f"{what}-baseline{slot} +{what}-candidate{slot}", paper)
-    assert "Pair 3" in paper and "answer-baseline2" not in paper
+    return read.stdout.decode().split("\f")[:-1]
+
+
+def test_a_reject_of_three_pairs_with_long_work_prints_each_failure_in_eight_pages(tab, tmp_path):
+    skill = skill_arm("long", {"SKILL.md": "A rule.\n" * 400})
+    pages = printed(tab, make_run(tmp_path, "LLL", work=long_work, candidate=skill))
+    paper = "".join(pages)
+    assert len(pages) <= 8
+    for slot in range(3):
+        assert f"log-candidate{slot}" in paper and f"log-baseline{slot}" not in paper
+        assert re.search(f"answer-baseline{slot} +answer-candidate{slot}", paper)
+        assert paper.count(f"+candidate{slot} line 0") == 4
+
+
+def test_a_longer_run_prints_its_losses_and_one_win(tab, tmp_path):
+    paper = "".join(printed(tab, make_run(tmp_path, "TWWLWW", work=long_work)))
+    assert sorted(re.findall(r"answer-candidate(\d)", paper)) == ["1", "3"] and "Pair 6" in paper
+
+
+def test_an_audit_prints_its_table(tab, tmp_path):
+    first_page = printed(tab, audit_summary(tmp_path))[0]
+    assert re.search(r"tickets +no-sign +\d+ of \d+ +0 +0 +remove", first_page)
+
+
+def test_a_failed_checks_output_opens_at_its_end(tab, tmp_path):
+    with opened(tab, make_run(tmp_path, "L", work=long_work)):
+        tab.locator(".output summary", has_text="failed").click()
+        log = tab.locator(".output[open] pre")
+        box, (_, top, bottom) = log.bounding_box(), log.evaluate(LINES_OF, "log-candidate0")
+        assert box["y"] < top < bottom < box["y"] + box["height"]
+
+
+@pytest.mark.parametrize("width", [360, 830, 900, 1280])
+def test_a_studys_table_keeps_names_whole_and_long_cells_inside_the_page(tab, width, tmp_path):
+    name, size = "house_style_of_release_notes", {"width": width, "height": 640}
+    with opened(tab, audit_summary(tmp_path, (name, "many words " * 30, "b", "c")), size):
+        assert tab.locator(".items th", has_text=name).evaluate(LINES_OF, name)[0] == 1
+        assert tab.evaluate(TOO_WIDE) == []
 
 
 def test_text_is_legible_in_light_and_dark(tab, tmp_path):

@@ -141,6 +141,18 @@ def test_the_line_is_drawn_on_the_right_side_of_the_threshold(wins, above, tmp_p
     assert (float(points[-1].split(",")[1]) < threshold) == above
 
 
+def test_the_charts_caption_agrees_with_its_lines_on_ties(tmp_path):
+    markup = page(make_run(tmp_path, "TTF"))
+    heights = {
+        name: [float(point.split(",")[1]) for point in points.split()]
+        for name, points in re.findall(r'<polyline class="(\w+)" points="([^"]*)"', markup)
+    }
+    assert len({*heights["better"], *heights["worse"]}) == 1
+    assert heights["same"][0] > heights["same"][1] > heights["same"][2] == heights["same"][3]
+    assert "A tie leaves those two level, and lifts the dotted line." in markup
+    assert "A pair in doubt lifts no line, and this run has 1." in markup
+
+
 def test_an_unknown_cost_is_a_question_mark_and_never_a_bar(tmp_path):
     run = make_run(tmp_path, "W", work=lambda _, side: {"cost_usd": None} if side is Side.CANDIDATE else {})
     markup = page(run)

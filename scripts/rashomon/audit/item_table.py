@@ -16,7 +16,7 @@ _CAPTION = (
     "Each mark is how often the side that had the item won, less how often it lost, from −100% to +100%. Its "
     "line is a rough 95% interval. The search returns to the tasks where an item seems to matter, so this is "
     "not the suite's average, and an item that decides one task can have a verdict though its line crosses "
-    "zero."
+    "zero. “no-sign” means that the pairs gave no sign that it helps or hurts."
 )
 
 
@@ -32,7 +32,7 @@ def of_each_kind(items: Sequence[Item], chosen: Sequence[Item] | None = None) ->
 
 def item_table(state: AuditState) -> Table:
     verdicts, order = state.search.verdicts, list(ItemVerdict)
-    items = sorted(state.search.items, key=lambda item: order.index(verdicts[item.name]))
+    items = sorted(state.search.items, key=lambda i: (i not in state.remove, order.index(verdicts[i.name])))
     records = [_record(state, item) for item in items]
     rows = [
         (

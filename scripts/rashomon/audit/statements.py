@@ -27,9 +27,14 @@ def _confirmed(summary: Summary, state: AuditState) -> Statement:
     within = "" if better else f" That rules out a loss of more than {margin_in_words(summary)}."
     return Statement(
         f"Remove {of_each_kind(summary.manifest.items, state.remove)}: {how} on these tasks{_cost(summary)}",
-        f"On fresh pairs against the full set, the smaller one had {record(summary.tally)}.{within}",
+        f"{_record_without(summary, state)}.{within}",
         f"Read the patch, and apply it with {apply_command(summary, PATCH, Path(summary.manifest.source))}.",
     )
+
+
+def _record_without(summary: Summary, state: AuditState) -> str:
+    names = listed([one_line(item.name, 60) for item in state.remove])
+    return f"Without {names}, the set had {record(summary.tally)} against the full one"
 
 
 def _cost(summary: Summary) -> str:
@@ -62,7 +67,7 @@ def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
 
 def _not_confirmed(summary: Summary, state: AuditState) -> Statement:
     more = min(MOST_PAIRS, 2 * max(summary.manifest.settings.max_pairs, 15))
-    reason = f"Against the full set, the smaller one had {record(summary.tally)}, which settles nothing."
+    reason = f"{_record_without(summary, state)}, which settles nothing."
     step = f"Do not apply the patch yet. Go on with {run_command(summary, 'resume', f'--max-pairs {more}')}."
     if doubtful := sum(bool(pair.doubt) for pair in summary.pairs):
         reason += f" {doubtful} of those pairs are in doubt, and do not count for it."

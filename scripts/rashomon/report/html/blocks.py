@@ -35,7 +35,7 @@ def log_block(text: str, limit: int, whole: str) -> Html:
     """Keeps the end, where a test runner says what failed."""
     shown = text[-limit:]
     note = tag("p.cut", "The start is cut. The run folder has more, in ", tag("code", whole), ".")
-    return join(note if len(text) > limit else None, _block("code", shown, shown.strip("\n")))
+    return join(note if len(text) > limit else None, _block("log", shown, shown.strip("\n")))
 
 
 def changes_block(parts: Sequence[FileDiff], limit: int, whole: str) -> Html:
@@ -56,7 +56,8 @@ def _diff(shown: str, rest_in: str) -> Html:
     # Escaped in one go, since a call of `tag` for each line would be most of the page's time.
     runs = groupby(_classified(join(shown).split("\n")), key=itemgetter(0))
     body = "".join(start + "\n".join(map(itemgetter(1), run)) + f"\n{end}" for (start, end), run in runs)
-    return join(_block("diff", shown, Html(body)), _cut(rest_in) if rest_in else None)
+    files = (tag("span", Html(file)) for file in re.split(f"(?={_FILE[0]})", body) if file)
+    return join(_block("diff", shown, files), _cut(rest_in) if rest_in else None)
 
 
 def _classified(lines: list[str]) -> Iterator[tuple[tuple[str, str], str]]:

@@ -59,5 +59,5 @@ def _bars(pairs: Sequence[Pair], measure: str, name: str, shape: Callable[[float
 
     levels = join(level(_HEIGHT, "0"), level(0, shape(top))) if top else level(_HEIGHT, "")
     axis = pair_axis([(share, number) for number, share in centres.items()], _HEIGHT)
-    description = f"{name} of each pair in the two arms. The figures are with each pair, below."
+    description = f"{name} of each pair on the two sides. The figures are with each pair, below."
     return chart("bars", _HEIGHT, description, levels, marks(), axis)

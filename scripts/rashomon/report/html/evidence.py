@@ -64,10 +64,13 @@ def _curves(summary: Summary, sequence: Sequence[Pair]) -> dict[str, list[float]
 
 def _explanation(summary: Summary, curves: Mapping[str, Sequence[float]]) -> Iterator[str]:
     yield (
-        "Each line is a bet on one claim about the candidate. It starts with 1, gains on each pair that fits "
-        f"the claim, and loses on the others. A bet on a false claim ever reaches {THRESHOLD:g} in at most "
-        f"1 run in {THRESHOLD:g}, so that is the threshold for confirming. The scale is logarithmic."
+        "Each line is a bet on one claim about the candidate, and starts at 1. A win lifts “better” and "
+        "sinks “worse”, and a loss does the reverse. A tie leaves those two level, and lifts the dotted "
+        f"line. A bet on a false claim ever reaches {THRESHOLD:g} in at most 1 run in {THRESHOLD:g}, so that "
+        "is the threshold for confirming. The scale is logarithmic."
     )
+    if doubtful := sum(bool(pair.doubt) for pair in summary.pairs):
+        yield f"A pair in doubt lifts no line, and this run has {doubtful}."
     crossed = max(map(max, curves.values())) >= THRESHOLD
     if not summary.manifest.settings.confirm:
         yield "This run did not use --confirm, so no line confirms anything, however high it is."

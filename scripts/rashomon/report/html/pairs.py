@@ -22,6 +22,11 @@ from rashomon.terminal_text import one_line
 
 # Characters of one diff: the most, the least, and what all of a page's diffs share.
 _MOST, _LEAST, _SHARED = 24_000, 2_000, 1_500_000
+_ALL_PRINTED = 3  # pairs
+_ON_PAPER = (
+    "Paper has the lost pairs and one win, or every pair of a short run. It keeps the end of a failed "
+    "check's output, and the start of each answer and of the first four changed files. A screen has more."
+)
 _CHECK_TONES = {CheckStatus.PASSED: "good", CheckStatus.UNSCORED: "void"}
 _MARK_TONES = {CriterionResult.MET: "good", CriterionResult.NOT_MET: "bad"}
 
@@ -29,16 +34,19 @@ _MARK_TONES = {CriterionResult.MET: "good", CriterionResult.NOT_MET: "bad"}
 def evidence_pairs(summary: Summary) -> Html | None:
     """Grouped by task, and numbered in the order that they were run.
 
-    One starts unfolded: the first loss, which a reviewer should not miss, or else the first.
+    One starts unfolded: the first loss, which a reviewer should not miss, or else the first win.
     """
     if not summary.pairs:
         return None
-    unfolded = min(summary.pairs, key=lambda pair: pair.outcome is not Outcome.LOSS)
+    lost, won = ([p for p in summary.pairs if p.outcome is end] for end in (Outcome.LOSS, Outcome.WIN))
+    unfolded = [*lost, *won, *summary.pairs][0]
+    printed = {p.plan for p in (summary.pairs if len(summary.pairs) <= _ALL_PRINTED else lost + won[:1])}
     groups: dict[str, list[Html]] = {task: [] for task in summary.records}
     for number, pair in enumerate(summary.pairs, 1):
-        groups[pair.plan.task].append(_pair(summary, pair, number, unfolded=pair is unfolded))
+        card = _pair(summary, pair, number, unfolded=pair is unfolded, printed=pair.plan in printed)
+        groups[pair.plan.task].append(card)
     return join(
-        tag("p.aside.in-print", "Lost pairs are printed unfolded. On a screen, every pair can be opened."),
+        tag("p.aside.in-print", _ON_PAPER),
         (
             (tag("h3.task", task, " ", tag("span.label", record(summary.records[task]))), cards)
             for task, cards in groups.items()
@@ -52,15 +60,16 @@ def search_pairs(summary: Summary) -> Html | None:
     steps = [pair for pair in summary.all_pairs if pair.plan.id not in evidence]
     if not steps:
         return None
-    about = section_of(summary).about_the_search
-    return join(tag("p.aside", about), (_pair(summary, pair, n) for n, pair in enumerate(steps, 1)))
+    cards = (_pair(summary, pair, number) for number, pair in enumerate(steps, len(evidence) + 1))
+    return join(tag("p.aside", section_of(summary).about_the_search), cards)
 
 
-def _pair(summary: Summary, pair: Pair, number: int, *, unfolded: bool = False) -> Html:
+def _pair(
+    summary: Summary, pair: Pair, number: int, *, unfolded: bool = False, printed: bool = False
+) -> Html:
     limit = max(_LEAST, min(_MOST, _SHARED // (2 * len(summary.all_pairs))))
-    lost = pair.outcome is Outcome.LOSS and pair.plan.is_evidence
     title, body = _title(summary, pair, number), _body(summary, pair, limit)
-    return fold("card.pair.lost" if lost else "card.pair", title, body, open=unfolded)
+    return fold("card.pair.printed" if printed else "card.pair", title, body, open=unfolded)
 
 
 def _title(summary: Summary, pair: Pair, number: int) -> Html:
@@ -127,7 +136,7 @@ def _checks(summary: Summary, pair: Pair, checks: Sequence[Check], limit: int) -
         first, output = found.detail.strip().split("\n", 1)
         block = log_block(output, limit // 4, f"{folder}/checks.json")
         title = status, " ", tag("span.aside", one_line(first)), " ", tag("span.more", "output")
-        return fold("output", title, block)
+        return fold("output" if found.passed else "output.printed", title, block)
 
     rows = (
         ((check.id, tag("span.what", check_text(check))), *(cell(check, side) for side in Side))

@@ -71,6 +71,9 @@ def _cost(summary: Summary, cost: Size) -> Html:
     ends = cost_range(cost)
     likely = f"Likely {ends}." if ends else "Too few pairs to give a range."
     means = compare(summary.pairs, "cost_usd")
+    method = f"Its mean trial cost ${means.candidate:.3f}, and the baseline's ${means.baseline:.3f}"
+    if means.ratio and f"{means.ratio:.2f}" != f"{cost.estimate:.2f}":
+        method += f", which is ×{means.ratio:.2f}: a few pairs can move a mean"
     picture = chart(
         "size",
         _HEIGHT,
@@ -81,11 +84,10 @@ def _cost(summary: Summary, cost: Size) -> Html:
     )
     return _size(
         _tone(summary, better=cost.high is not None and cost.high < 1, worse=cost.low > 1),
-        ("Cost", cost_change(cost.estimate)),
+        ("Cost in a typical pair", cost_change(cost.estimate)),
         picture,
         likely,
-        f"In a typical pair the candidate cost ×{cost.estimate:.2f}. On average its trial cost "
-        f"${means.candidate:.3f}, and the baseline's ${means.baseline:.3f}.",
+        f"The candidate cost ×{cost.estimate:.2f} in the median pair. {method}.",
     )
 
 

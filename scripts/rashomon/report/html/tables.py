@@ -8,6 +8,7 @@ from rashomon.report.section import Estimate, Table, section_of
 from rashomon.studies.summary import Summary
 
 _HEIGHT = 22
+_NEVER_WRAPPED = len("300 of 300")
 
 
 def study_tables(summary: Summary) -> Html:
@@ -15,16 +16,20 @@ def study_tables(summary: Summary) -> Html:
 
 
 def _table(source: Table) -> Html:
-    header, rows = source.header, [list[Content](row) for row in source.rows]
-    if charted := any(source.estimates):
+    header, rows = source.header, [list(map(_cell, row)) for row in source.rows]
+    if any(source.estimates):
         header = (*header[:2], "Effect", *header[2:])
         for row, estimate in zip(rows, source.estimates):
             row[1:2] = [
                 tag(f"span.badge.{estimate.tone if estimate else 'void'}", row[1]),
                 estimate_chart(estimate),
             ]
-    caption = tag("figcaption", source.caption) if charted else None
+    caption = tag("figcaption", source.caption) if source.caption else None
     return tag("figure.card.items", tag("h2", source.title), table("stacks", header, rows), caption)
+
+
+def _cell(text: str) -> Content:
+    return tag("span.short", text) if 0 < len(text) <= _NEVER_WRAPPED else text
 
 
 def estimate_chart(estimate: Estimate | None) -> Html | None:

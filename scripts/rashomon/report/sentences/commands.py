@@ -1,12 +1,13 @@
-"""Finding the commands in the report's sentences, so that a page can set them as code."""
+"""Finding the commands, options, suite keys and paths in a sentence, so that a page can set them as code."""
 
 from __future__ import annotations
 
 import re
 
 # A sentence may quote a model, so outside a quoted path a command holds only plain characters.
-_WORDS = r"""(?:[\w ./()+,:=@~&%-]|'[^'`]*'|"'")+"""
-_COMMAND = re.compile(rf"(?<!\S)`((?:rashomon|git) {_WORDS}|[a-z_]+:?)`(?!`)")
+_WORDS = r"""(?:[\w ./()\[\]{}*+,:=@~&%-]|'[^'`]*'|"'")+"""
+_START = r"(?:rashomon|git|cd|claude plugin|[a-z_]+:) |--|(?='?/)"
+_COMMAND = re.compile(rf"(?<!\S)`((?:{_START}){_WORDS}|[A-Za-z_]+:?)`(?!`)")
 
 
 def split_commands(sentence: str) -> list[tuple[str, bool]]:

@@ -80,9 +80,10 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
         return []
     tried = sum(bool(tally.pairs) for tally in summary.records.values())
     tasks = f"on {tried} of {counted(len(summary.records), 'task')}"
-    winner = "none: the candidate is no worse" if claim(summary.finding).startswith("no worse") else None
+    no_worse = claim(summary.finding).startswith("no worse")
+    winner = "none: the candidate is no worse" if no_worse else _WINNERS[summary.finding.effect]
     rows = [
-        ("Winner", f"{winner or _WINNERS[summary.finding.effect]} ({record(summary.tally)}, {tasks})"),
+        ("Winner", f"{winner} (the candidate had {record(summary.tally)}, {tasks})"),
         *size_facts(summary),
         ("Difference", _KINDS_OF_DIFFERENCE.get(classification(summary), "not classified by the judge")),
         ("Key difference", one_line(key_difference(summary) or what_decided(summary), 400)),

@@ -12,7 +12,7 @@ from rashomon.report.sentences.facts import models, money, pair_remarks
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
-COST_HEADER = ("Per trial", "Baseline", "Candidate", "Ratio")
+COST_HEADER = ("Mean per trial", "Baseline", "Candidate", "Ratio")
 PAIR_HEADER = ("Pair", "Task", "Outcome", "Because")
 TRIGGER_HEADER = ("Request", "Expected", "Loaded", "Loaded instead")
 
