@@ -22,14 +22,16 @@ SCRIPTS = Path(__file__).resolve().parent
 
 # These call no model, run none of the project's commands, and write only in .rashomon/.
 FREE = ("draft", "lint", "list", "power", "report", "stop", "suite", "wait")
-FREE_AS_DRY_RUN = ("audit", "blame", "file", "mine", "plugin", "prompt", "skill", "triggers")
-NEVER_FREE_OPTIONS = ("--claude", "--output")  # a program to run, and any file to write
+RUNS = ("audit", "blame", "file", "improve", "plugin", "probe", "prompt", "skill", "sweep", "triggers")
+FREE_AS_DRY_RUN = (*RUNS, "mine")
+NEVER_FREE_OPTIONS = ("--claude", "--output", "--join")  # a program to run, and any folder to write or copy
 REASONS = {
-    **dict.fromkeys((*FREE_AS_DRY_RUN, "resume"), "This calls a model on your account, which costs money."),
-    "mine": "This runs your project's tests, and calls a model on your account unless it says --no-model.",
+    **dict.fromkeys((*RUNS, "resume"), "This calls a model on your account, {cap}."),
+    "mine": "This runs your project's tests. Unless it says --no-model it calls a model too, {cap}.",
     "install": "This installs a draft, and keeps a copy of what it replaces.",
     "knowledge": "This changes the project's knowledge base.",
 }
+_UNKNOWN_COST = "at a cost that cannot be read from this line"
 
 # Only what every shell reads as plain words: no expansion, pattern, redirection or second command.
 _WORD = r"""(?:[\w+:,./=-]|'[^']*'|"[^"$`\\!]*")+"""
@@ -57,17 +59,17 @@ def decide(event: Mapping[str, Any], project: Path) -> Decision | None:
     line = given["command"].strip(" \n")
     if not (start := _PLAIN_COMMAND.match(line)):
         return None
-    decision = _decide_command(shlex.split(start[0]), cwd, root)
-    alone = line[start.end() :] in ("", " 2>&1") and not given.get("dangerouslyDisableSandbox")
-    return None if decision is ALLOW and not alone else decision
+    whole = line[start.end() :] in ("", " 2>&1")
+    decision = _decide_command(shlex.split(start[0]), whole, cwd, root)
+    return None if decision is ALLOW and (not whole or given.get("dangerouslyDisableSandbox")) else decision
 
 
-def _decide_command(words: Sequence[str], cwd: Path, root: Path) -> Decision | None:
+def _decide_command(words: Sequence[str], whole: bool, cwd: Path, root: Path) -> Decision | None:
+    """`whole` says that the line holds nothing but these words."""
     if len(words) < 3 or words[0] != "python3" or not os.path.isabs(words[1]):
         return None
     script, command = Path(words[1]).resolve(), words[2]
-    # `--name=value` is read as its two halves.
-    arguments = [part for word in words[2:] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    arguments = [part for word in words[2:] for part in _halves(word)]
     if script == SCRIPTS / "score_outputs.py":
         folders = [value for name, value in zip(arguments, arguments[1:]) if name == "--out-dir"]
         free = all(_is_working_file(cwd / folder, root) for folder in folders)
@@ -76,7 +78,8 @@ def _decide_command(words: Sequence[str], cwd: Path, root: Path) -> Decision | N
     elif _is_free(words[2:]):
         free = not any(option in arguments for option in NEVER_FREE_OPTIONS)
     else:
-        return Decision("ask", REASONS[command]) if command in REASONS else None
+        cap = _cap(words[2:]) if whole else _UNKNOWN_COST
+        return Decision("ask", REASONS[command].format(cap=cap)) if command in REASONS else None
     # An error message or a plan may quote a file, so one outside the project needs the user's word.
     files = filter(os.path.isfile, (cwd / os.path.expanduser(word) for word in arguments))
     inside = all(path.resolve().is_relative_to(root) for path in (cwd, *files))
@@ -86,9 +89,36 @@ def _decide_command(words: Sequence[str], cwd: Path, root: Path) -> Decision | N
 def _is_free(words: Sequence[str]) -> bool:
     if words[0] in FREE or list(words[:2]) == ["knowledge", "list"] or list(words[1:]) == ["--help"]:
         return True
-    # After `--task` or `--`, the word would be text and no option.
-    stated = any(word == "--dry-run" and before != "--task" for before, word in zip(words, words[1:]))
-    return words[0] in FREE_AS_DRY_RUN and stated and "--" not in words
+    return words[0] in FREE_AS_DRY_RUN and "--dry-run" in _without_text(words)
+
+
+def _cap(words: Sequence[str]) -> str:
+    options = [part for word in _without_text(words) for part in _halves(word)]
+    amounts = {value for name, value in zip(options, options[1:]) if name == "--max-cost"}
+    resumes = words[0] == "resume"
+    if not amounts:
+        return "with no cap, unless the run already has one" if resumes else "with no cap on the cost"
+    if len(amounts) > 1 or not re.fullmatch(r"[0-9]*\.?[0-9]+", amount := amounts.pop()):
+        return _UNKNOWN_COST
+    return f"and stops at ${amount}" + (", counting what the run has spent so far" if resumes else "")
+
+
+def _halves(word: str) -> list[str]:
+    """Of `--name=value`."""
+    return word.split("=", 1) if word[:2] == "--" else [word]
+
+
+def _without_text(words: Sequence[str]) -> list[str]:
+    """After `--task` or `--`, a word is text and no option."""
+    kept, rest = [], iter(words)
+    for word in rest:
+        if word == "--":
+            break
+        if word == "--task":
+            next(rest, None)
+        elif not word.startswith("--task="):
+            kept.append(word)
+    return kept
 
 
 def _is_working_file(path: Path, root: Path) -> bool:

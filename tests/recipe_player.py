@@ -38,12 +38,12 @@ def line(words, tail="", without="", **values):
     return step
 
 
-def delegate(name):
+def delegate(name, cap=5):
     def step(request):
         assert f"`rashomon:{name}`" in request.text
         commands = [made["input"].get("command", "") for made in request.calls]
         planned = "".join([command for command in commands if "--dry-run" in command][-1:])
-        arguments = planned.partition('.py" ')[2].replace(" --dry-run", "")
+        arguments = planned.partition('.py" ')[2].replace(" --dry-run", f" --max-cost {cap}")
         text = f"ROLE {name}. {''.join(_RUN.findall(request.text)[-1:])}\nArguments: {arguments}"
         return subagent(text, f"rashomon:{name}")(request)
 

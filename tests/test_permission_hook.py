@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 
+from devtools.reference import _subparsers
 from permissions import FREE, REASONS, SCRIPTS, decide
 from rashomon.cli.main import COMMANDS, _bind_tasks, build_parser
 
@@ -46,6 +47,10 @@ def verdict(folder, *words, **given):
             f"{SCRIPT} mine --test 'a && b {{tests}}' --setup 'ln -s \"$RASHOMON_REPO/x\" .' --dry-run",
         ),
         ("allow", f"{LAB} --aggregate --out-dir .rashomon/lab/one"),
+        *(("allow", f"{SCRIPT} {name} tide --dry-run") for name in ("probe", "improve", "sweep")),
+        *(("ask", f"{SCRIPT} {name} tide") for name in ("probe", "improve", "sweep")),
+        (None, f"{SCRIPT} sweep --dry-run --join ../runs"),
+        (None, f"{SCRIPT} sweep --dry-run --output src"),
         ("ask", f"{SCRIPT} skill tide --detach"),
         ("ask", f"{SCRIPT} skill tide --task --dry-run"),
         ("ask", f"{SCRIPT} prompt -- --dry-run b"),
@@ -85,6 +90,32 @@ def verdict(folder, *words, **given):
 )
 def test_only_a_plain_free_command_of_ours_is_let_through(project, expected, command):
     assert verdict(project, command=command) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("probe tide --max-cost '12.50' --detach", "stops at $12.50."),
+        ("mine --test true --max-cost=2", "stops at $2."),
+        ("resume latest --max-cost 30", "$30, counting what the run has spent"),
+        ("resume latest", "no cap, unless"),
+        ("improve tide", "no cap on the cost"),
+        ("skill tide --task '--max-cost=1'", "no cap on the cost"),
+        ("skill tide --task=--max-cost 1", "no cap on the cost"),
+        ("prompt -- --max-cost 1", "no cap on the cost"),
+        ("skill tide --max-cost 1e3", "cannot be read"),
+        ("skill tide --max-cost 1 --max-cost 90", "cannot be read"),
+        (f"skill tide --max-cost 1 && {SCRIPT} sweep", "cannot be read"),
+    ],
+)
+def test_the_question_names_the_amount_only_if_the_line_is_held_to_it(project, words, said):
+    assert said in decide(event(project, command=f"{SCRIPT} {words}"), project).reason
+
+
+def test_every_command_that_takes_a_cap_is_asked_about():
+    parsers = {name: _subparsers(build_parser(name))[name] for name in COMMANDS}
+    capped = {name for name, parser in parsers.items() if "--max-cost" in parser.format_help()}
+    assert capped - {"rescore"} == {name for name, reason in REASONS.items() if "{cap}" in reason}
 
 
 def test_leaving_the_sandbox_and_plan_mode_are_the_users_to_decide(project):

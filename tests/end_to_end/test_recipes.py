@@ -6,6 +6,7 @@ import re
 import pytest
 import yaml
 
+from devtools import house_style
 from devtools.scripted import Reply, bash
 from made_history import feet_history
 from plugin_support import world_with_plugin
@@ -15,7 +16,7 @@ from support import DATUM, FAST, RULE, SKILL, add_skill, skill_text, suite_text,
 # One install serves every flow, so they share a worker.
 pytestmark = [pytest.mark.xdist_group("plugin"), pytest.mark.slow]
 UNJUDGED = " --pairs 2 --no-judge --no-sandbox"
-SPENDING = "which costs money"
+SPENDING = "stops at $5."
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def assert_asked(prompts, *reasons):
     """One prompt for each reason, and none that offers to allow all of `python3`."""
     assert len(prompts) == len(reasons), prompts
     for prompt, reason in zip(prompts, reasons):
-        assert reason in prompt and "python3 *" not in prompt, prompt
+        assert reason in " ".join(prompt.replace("│", " ").split()) and "python3 *" not in prompt, prompt
 
 
 def skill_flow(world, skill, against):
@@ -92,7 +93,8 @@ def test_creating_a_skill_asks_only_before_mining_spending_and_installing(world)
         "Is the draft right?",
         *(use("Skill", skill="rashomon:choosing-tasks"), line("mine --test", **commands)),
         "Shall I mine?",
-        *(line("mine --test", " --no-model", without=" --dry-run", **commands), use("Read", file_path=mined)),
+        line("mine --test", " --no-model --max-cost 1", without=" --dry-run", **commands),
+        use("Read", file_path=mined),
         *(write(suite, suite_text(setup="touch ready")), line("suite SUITE\n", SUITE=suite), plan),
         "Shall I run it?",
         *(delegate("eval-executor"), line("report RUN")),
@@ -100,9 +102,29 @@ def test_creating_a_skill_asks_only_before_mining_spending_and_installing(world)
         line("install DRAFT", **names),
     ]
     prompts = converse(world, "/recipe-eval-skill create", main, roles)
-    assert_asked(prompts, "runs your project's tests", SPENDING, "installs a draft")
+    assert_asked(prompts, "it calls a model too, and stops at $1.", SPENDING, "installs a draft")
     assert "SHIP: tide-table" in world.model.requests[-1].results[-2] and "hidden_tests" in mined.read_text()
     assert world.json("suite", SKILL)["setup"] == "touch ready"
+
+
+def test_with_no_suite_a_skill_is_probed_and_improve_takes_the_same_tasks(world):
+    world.write({f"{SKILL}/SKILL.md": "\n\n".join([skill_text(), *house_style.QUOTES.values()])})
+    probes = world.repo / ".rashomon/drafts/tide-table-notes/probes.yaml"
+    names = {"NAME": "tide-table", "SUBJECT": world.repo / SKILL, "PROBES": probes, "SUITE": probes}
+    main = [
+        *(line("NAME-notes", **names), use("Skill", skill="rashomon:choosing-tasks")),
+        line("probe SUBJECT", " --max-trials 6 --no-sandbox", **names),
+        "Shall I probe it?",
+        *(delegate("eval-executor"), line("report RUN"), line("improve SUBJECT", " --no-sandbox", **names)),
+        "Shall I improve it?",
+        *(delegate("eval-executor", cap=0.01), line("report RUN")),
+    ]
+    world.model.grader = house_style.grader
+    prompts = converse(world, "/recipe-eval-skill tide-table", main, {}, house_style.script)
+    assert_asked(prompts, SPENDING, "stops at $0.01.")
+    probed, _, _, improving = world.model.requests[-1].results[-4:]
+    assert "ignores 1" in probed and "rashomon improve " in probed
+    assert "the budget of $0.01 is spent" in improving
 
 
 def prompt_start(notes):
@@ -162,13 +184,13 @@ def test_an_audit_asks_only_before_spending(world):
     suite = world.repo / SKILL / "evals/suite.yaml"
     plan = line(
         "audit PATHS --suite",
-        " --pairs 4 --max-cost 0.01 --no-judge --no-sandbox",
+        " --pairs 4 --no-judge --no-sandbox",
         without=" PATHS",
         SUITE=suite,
     )
     items = line("audit PATHS --dry-run", without=" PATHS")
-    main = [items, plan, "Shall I run it?", delegate("eval-executor"), line("report RUN")]
-    assert_asked(converse(world, "/recipe-audit the skills", main, {}), SPENDING)
+    main = [items, plan, "Shall I run it?", delegate("eval-executor", cap=0.01), line("report RUN")]
+    assert_asked(converse(world, "/recipe-audit the skills", main, {}), "stops at $0.01.")
     assert "the budget of $0.01 is spent" in world.model.requests[-1].results[-1]
 
 
