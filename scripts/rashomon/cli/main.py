@@ -18,46 +18,68 @@ from rashomon.cli.output import ExitCode, print_json, say, write
 from rashomon.errors import UserError
 
 # Each is a module here with `configure(parser)` and `run(args)`. Only the chosen one is imported.
-COMMANDS = {
-    "skill": "evaluate a skill against no skill, or against another version",
-    "plugin": "evaluate a plugin against no plugin, or against another release",
-    "prompt": "evaluate an optimized prompt against the original",
-    "file": "evaluate CLAUDE.md, a rule, subagent, command, output style, hooks or .mcp.json",
-    "probe": "find which rules of a skill or an instruction file the agent needs, and save them as a suite",
-    "improve": "learn edits from failed trials, and confirm them on tasks that they never saw",
-    "blame": "find the paragraph of a skill or an instruction file that does the harm",
-    "audit": "find which skills and sections of CLAUDE.md can go, and confirm the smaller set",
-    "sweep": "evaluate every skill under some paths, or those that changed, on one model or several",
-    "triggers": "check that a skill loads when it should, and only then",
-    "lint": "check skills without a model, and grade a review",
-    "resume": "continue a run or a sweep, or extend it with --confirm",
-    "wait": "follow a run that works in the background",
-    "stop": "interrupt a run that works in the background",
-    "rescore": "recompute a run's checks and verdict",
-    "report": "write a run's report, or a sweep's overview, again",
-    "list": "list past runs with their verdicts and costs",
-    "power": "show what a budget of pairs can detect",
-    "mine": "make a suite of real tasks from the repository's history",
-    "suite": "show how a suite is understood",
-    "draft": "start a draft of a skill, empty or as a copy",
-    "install": "install a drafted skill, keeping the version it replaces",
-    "knowledge": "read and edit the project's knowledge base",
-    "doctor": "check git, Python, Claude Code, the login and the sandbox",
-    "clean": "remove the worktrees and unfinished snapshots that dead runs left",
+_GROUPS = {
+    "Does it help?": {"skill": "evaluate a skill against no skill, or against another version"},
+    "Which rules matter?": {"probe": "try each rule of a skill or CLAUDE.md; needs no suite or history"},
+    "Can it be better?": {"improve": "learn edits from failed trials, and confirm them on unseen tasks"},
+    "What can go?": {"audit": "find which skills and sections of CLAUDE.md can be removed"},
+    "Is the whole library still good?": {
+        "sweep": "evaluate every skill, or those that changed, on any models"
+    },
+    "Other subjects, and closer looks:": {
+        "file": "evaluate CLAUDE.md, a rule, subagent, command, style, hooks or MCP",
+        "plugin": "evaluate a plugin against no plugin, or against another release",
+        "prompt": "evaluate an optimized prompt against the original",
+        "triggers": "check that a skill loads when it should, and only then",
+        "blame": "find the paragraph of a skill or CLAUDE.md that does the harm",
+    },
+    "Before a run:": {
+        "doctor": "check git, Python, Claude Code, the login and the sandbox",
+        "lint": "check skills without a model, and grade a review",
+        "mine": "make a suite of real tasks from the repository's history",
+        "suite": "show how a suite is understood",
+        "power": "show what a budget of pairs can detect",
+    },
+    "During and after a run:": {
+        "wait": "follow a run that works in the background",
+        "stop": "interrupt a run that works in the background",
+        "resume": "continue a run or a sweep, or extend it with --confirm",
+        "list": "list past runs with their verdicts and costs",
+        "report": "write a run's report, or a sweep's overview, again",
+        "rescore": "recompute a run's checks and verdict",
+        "clean": "remove the worktrees and unfinished snapshots that dead runs left",
+    },
+    "Used by the recipes:": {
+        "draft": "start a draft of a skill, empty or as a copy",
+        "install": "install a drafted skill, keeping the version it replaces",
+        "knowledge": "read and edit the project's knowledge base",
+    },
 }
+COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
 
 
 def build_parser(command: str | None) -> argparse.ArgumentParser:
-    parser = Parser(prog="rashomon", description="Find out whether an instruction makes the agent better.")
+    groups = (
+        "\n".join([title, *(f"  {name:<10} {summary}" for name, summary in group.items())])
+        for title, group in _GROUPS.items()
+    )
+    parser = Parser(
+        prog="rashomon",
+        description="\n\n".join(["Find out whether an instruction makes the agent better.", *groups]),
+        epilog="`rashomon COMMAND --help` lists a command's options. With --dry-run, a command\n"
+        "prints its plan and likely cost, and spends nothing. --max-cost USD caps it.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("--version", action="version", version=f"rashomon {__version__}")
-    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    subparsers = parser.add_subparsers(
+        dest="command", metavar="COMMAND", required=True, help="one of the above"
+    )
     for name, summary in COMMANDS.items():
-        description = f"{summary[0].upper()}{summary[1:]}."
-        subparser = subparsers.add_parser(name, help=summary, description=description)
+        subparser = subparsers.add_parser(name, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == command:
             module = importlib.import_module(f"rashomon.cli.{name}")
             module.configure(subparser)
-            subparser.set_defaults(handler=module.run)
+            subparser.set_defaults(handler=module.run, parser=subparser)
     return parser
 
 
