@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Callable
 
-from devtools import bench_lab, bench_lint
+from devtools import bench_lab, bench_lint, bench_sweep
 from devtools.harbour import listed_skill, verdict
 from devtools.scripted import Reply, Request, call, graded
 from devtools.world import World, scratch_world, write_files
@@ -173,7 +173,7 @@ def commands() -> list[str]:
 
 def main() -> None:
     parts = {part.__name__: part for part in (overhead, rival, worktrees, commands)}
-    parts.update(lint=bench_lint.measure, lab=bench_lab.measure)
+    parts.update(lint=bench_lint.measure, lab=bench_lab.measure, sweep=bench_sweep.measure)
     print("| Work | Measured | Target |\n|---|---|---|")
     for name in sys.argv[1:] or parts:
         print("\n".join(parts[name]()), flush=True)

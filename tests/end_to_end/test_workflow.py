@@ -1,3 +1,5 @@
+"""The workflows of the manual, played as GitHub plays them: each job in a folder of its own."""
+
 import json
 import os
 import re
@@ -9,153 +11,144 @@ import sys
 import pytest
 import yaml
 
-from devtools.scripted import Reply, call
 from devtools.world import LAUNCHER, ROOT, write_files
 from outside_tools import required
+from support import agent, skill_text, suite_text
 
 pytestmark = pytest.mark.slow
-TEXT = (ROOT / "docs" / "rashomon.yml").read_text("utf-8")
-WITH_COMMENT = TEXT + re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "ci.md").read_text("utf-8"), re.S)[1]
-WORKFLOW = yaml.safe_load(TEXT)
-STEPS = {step["id"]: step for job in WORKFLOW["jobs"].values() for step in job["steps"] if "id" in step}
-SHELLS = {
-    "bash": [shutil.which("bash"), "--noprofile", "--norc", "-eo", "pipefail"],
-    "python": [sys.executable],
-}
-ODD_NAME = "a b'$(touch ran)*é"
+FILES = {path.stem: path for path in sorted((ROOT / "docs" / "workflows").glob("*.yml"))}
+ODD_NAME = "a'$(touch${IFS}ran)*é"
 
 
-def skill(name, body="Be brief."):
-    return {
-        f".claude/skills/{name}/SKILL.md": f"---\ndescription: Use when asked about tides.\n---\n\n{body}\n"
-    }
+class Actions:
+    """Runs the scripts, and stands in for the actions and for the steps that install."""
+
+    def __init__(self, world, name, expressions=None, **env):
+        self.world, self.workflow = world, yaml.safe_load(FILES[name].read_text("utf-8"))
+        self.env = {**self.workflow["env"], **env}
+        self.folder, self.machines = world.folder / name, 0
+        self.expressions = {
+            "secrets.ANTHROPIC_API_KEY": world.env["ANTHROPIC_API_KEY"],
+            "steps.upload.outputs.artifact-url": "https://example.com/artifact",
+            **(expressions or {}),
+        }
+        launcher = f'#!/bin/sh\nexec {shlex.join([sys.executable, str(LAUNCHER)])} "$@"\n'
+        write_files(self.folder, {"bin/rashomon": launcher})
+        (self.folder / "bin/rashomon").chmod(0o755)
+
+    def play(self, lost=()):
+        """Whether the last job passed, and its summary. The machines in `lost` die before they begin."""
+        shutil.rmtree(self.folder / "artifacts", ignore_errors=True)
+        passed, temp = self.job("plan")
+        assert passed
+        self.shards = json.loads((temp / "output").read_text().removeprefix("shards="))
+        for index, shard in enumerate(self.shards):
+            if index not in lost:
+                assert self.job("evaluate", {"matrix.shard": shard, "strategy.job-index": index})[0]
+        passed, temp = self.job("overview")
+        return passed, (temp / "summary").read_text("utf-8")
+
+    def job(self, name, matrix=None):
+        self.machines += 1
+        work, temp = (self.folder / f"{self.machines}-{part}" for part in ("work", "temp"))
+        work.mkdir()
+        temp.mkdir()
+        known, passed = {**self.expressions, **(matrix or {}), "runner.temp": temp}, True
+
+        def filled(values):
+            return {
+                k: re.sub(r"\$\{\{ (.*?) \}\}", lambda m: str(known[m[1]]), str(v)) for k, v in values.items()
+            }
+
+        for step in self.workflow["jobs"][name]["steps"]:
+            if (not passed and "if" not in step) or step.get("name", "").startswith("Install"):
+                continue
+            if "uses" in step:
+                self.action(step["uses"].partition("@")[0], filled(step["with"]), work)
+                continue
+            env = {k: v for k, v in self.world.env.items() if k != "ANTHROPIC_API_KEY"}
+            env.update(filled({**self.env, **step.get("env", {})}), RUNNER_TEMP=str(temp))
+            env.update(GITHUB_OUTPUT=str(temp / "output"), GITHUB_STEP_SUMMARY=str(temp / "summary"))
+            env["PATH"] = f"{self.folder / 'bin'}{os.pathsep}{env['PATH']}"
+            shell = ["bash", "-eo", "pipefail"] if step.get("shell") == "bash" else ["bash", "-e"]
+            code = subprocess.run([*shell, "-c", step["run"]], cwd=work, env=env).returncode
+            passed = passed and (code == 0 or step.get("continue-on-error", False))
+        assert not (work / "ran").exists()
+        shutil.rmtree(work)
+        return passed, temp
+
+    def action(self, name, given, work):
+        artifacts, cache = self.folder / "artifacts", self.folder / "cache"
+        if name == "actions/checkout":
+            depth = given.get("fetch-depth", "1")
+            shallow = [f"--depth={depth}"] if depth != "0" else []
+            self.world.git("clone", "-q", *shallow, self.world.repo.as_uri(), work)
+        elif name == "actions/upload-artifact":
+            shutil.copytree(work / given["path"], artifacts / given["name"])
+        elif name == "actions/download-artifact":
+            for artifact in artifacts.glob(given["pattern"]):
+                shutil.copytree(artifact, work / given["path"] / artifact.name)
+        else:
+            source, target = {"actions/cache/save": (work, cache), "actions/cache/restore": (cache, work)}[
+                name
+            ]
+            write_files(
+                target, {file.relative_to(source): file.read_bytes() for file in source.glob(given["path"])}
+            )
 
 
-def run_step(world, name, matrix=None, **env):
-    """Run a step as the runner does: its script from a file, and its expressions filled in."""
-    step, temp = STEPS[name], world.folder / "runner"
-    launcher = f'#!/bin/sh\nexec {shlex.join([sys.executable, str(LAUNCHER)])} "$@"\n'
-    write_files(temp, {"step": step["run"], "bin/rashomon": launcher})
-    (temp / "bin" / "rashomon").chmod(0o755)
-    known = {f"${{{{ matrix.skill.{key} }}}}": value for key, value in (matrix or {}).items()}
-    known["${{ secrets.ANTHROPIC_API_KEY }}"] = world.env["ANTHROPIC_API_KEY"]
-    variables = {
-        **world.env,
-        **{key: str(value) for key, value in WORKFLOW["env"].items()},
-        **{key: known[value] for key, value in step.get("env", {}).items()},
-        "PATH": f"{temp / 'bin'}{os.pathsep}{world.env['PATH']}",
-        "RUNNER_TEMP": str(temp),
-        "GITHUB_OUTPUT": str(temp / "output"),
-        "GITHUB_STEP_SUMMARY": str(temp / "summary"),
-        **env,
-    }
-    argv = [*SHELLS[step["shell"]], temp / "step"]
-    return subprocess.run(argv, cwd=world.repo, env=variables, capture_output=True, encoding="utf-8")
+def skill(name, text=None):
+    folder = f"plugins/{len(name)}/skills/{name}"
+    return {f"{folder}/SKILL.md": text or skill_text(), f"{folder}/evals/suite.yaml": suite_text()}
 
 
-def merge_request(world, files, removed=(), meanwhile=None):
-    """Leave what actions/checkout leaves: the pull request merged into its base. Gives the base."""
-    world.git("checkout", "-q", "-b", "request")
-    for name in removed:
-        shutil.rmtree(world.repo / ".claude" / "skills" / name)
-    world.commit(files)
-    world.git("checkout", "-q", "main")
-    world.commit(meanwhile)
-    base = world.git("rev-parse", "--short=12", "HEAD").strip()
-    world.git("checkout", "-q", "--detach")
-    world.git("merge", "-q", "--no-ff", "-m", "Merge", "request")
-    return base
-
-
-def changed_skills(world):
-    done = run_step(world, "find")
-    assert done.returncode == 0, done.stderr
-    (line,) = (world.folder / "runner" / "output").read_text().splitlines()
-    return json.loads(line.removeprefix("skills="))
-
-
-@pytest.mark.parametrize("text", [TEXT, WITH_COMMENT], ids=["as it is", "with the comment job"])
-def test_actionlint_accepts_the_workflow(text, tmp_path):
+@pytest.mark.parametrize("name", ["pull-request", "schedule"])
+def test_actionlint_accepts_the_workflow_and_no_expression_is_pasted_into_a_script(name, tmp_path):
     found = shutil.which("actionlint") or shutil.which("actionlint", path=ROOT / ".tools/actionlint/bin")
-    done = subprocess.run(
-        [required(found, "actionlint"), "-"], input=text, cwd=tmp_path, capture_output=True, encoding="utf-8"
-    )
-    assert (done.returncode, done.stdout) == (0, "")
+    done = subprocess.run([required(found, "actionlint"), FILES[name]], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, b"")
+    jobs = yaml.safe_load(FILES[name].read_text("utf-8"))["jobs"].values()
+    assert not any("${{" in step.get("run", "") for job in jobs for step in job["steps"])
 
 
-def test_no_expression_is_pasted_into_a_script():
-    jobs = yaml.safe_load(WITH_COMMENT)["jobs"].values()
-    scripts = [step["run"] for job in jobs for step in job["steps"] if "run" in step]
-    assert scripts and not any("${{" in script for script in scripts)
+def test_a_pull_request_is_evaluated_on_several_machines_and_joined_into_one_page(world):
+    required(shutil.which("jq"), "jq")
+    world.model.script = agent()
+    world.commit({**skill("harmless"), **skill(ODD_NAME), **skill("base")})
+    world.git("checkout", "-q", "-b", "request")
+    world.commit({**skill("harmless", skill_text() + "Be kind.\n"), **skill(ODD_NAME, skill_text("Guess."))})
+    world.git("checkout", "-q", "main")
+    world.commit(skill("base", skill_text("Changed on the base branch.")))
+    world.git("merge", "-q", "--no-ff", "-m", "Merge", "request")
+
+    options = "--changed HEAD^1 --pairs 2 --no-judge --no-sandbox"
+    actions = Actions(world, "pull-request", OPTIONS=options)
+    passed, summary = actions.play()
+    assert not passed and actions.shards == ["1/2", "2/2"]
+    assert "Reject: 1, Ship: 1, Unchanged: 1." in summary and "](https://example.com/artifact)" in summary
+    assert "no worse" in summary and "of \\$20." in summary
+    overview = actions.folder / "artifacts/overview"
+    links = re.findall(r'href="(runs/.*?)"', (overview / "overview.html").read_text("utf-8"))
+    titles = [re.search("<title>(.*?):", (overview / link).read_text("utf-8"))[1] for link in links]
+    assert titles == ["Reject", "Ship"] and not list(actions.folder.glob("artifacts/**/objects"))
 
 
-def test_each_changed_skill_gets_a_job_with_the_right_baseline(world):
-    for name in (
-        "edited",
-        "referenced",
-        "untouched",
-        "deleted",
-        "suite-only",
-        "crlf",
-        "moved-on",
-        "old-name",
-    ):
-        world.write(skill(name))
-    world.commit()
-    base = merge_request(
-        world,
-        {
-            **skill("edited", "Be exact."),
-            **skill("new-name"),
-            **skill(ODD_NAME),
-            **skill("*"),
-            **{path: text.replace("\n", "\r\n") for path, text in skill("crlf").items()},
-            ".claude/skills/referenced/references/ports.md": "Brest\n",
-            ".claude/skills/suite-only/evals/suite.yaml": "tasks: []\n",
-            ".claude/skills/README.md": "Not a skill.\n",
-        },
-        removed=("deleted", "old-name"),
-        meanwhile=skill("moved-on", "Changed on the base branch."),
-    )
-    jobs = changed_skills(world)
-    assert {job["path"].removeprefix(".claude/skills/"): job["against"] for job in jobs} == {
-        "edited": base,
-        "referenced": base,
-        "new-name": "none",
-        ODD_NAME: "none",
-        "*": "none",
-    }
-    assert len({job["name"] for job in jobs if re.fullmatch(r"[\w-]+", job["name"], re.ASCII)}) == len(jobs)
+def test_a_pull_request_that_bumps_a_version_passes_without_a_machine(world):
+    required(shutil.which("jq"), "jq")
+    for version in (1, 2):
+        world.commit(skill("tides", skill_text(extra=f"version: {version}\n")))
+    actions = Actions(world, "pull-request")
+    passed, summary = actions.play()
+    assert passed and actions.shards == [] and "Nothing to evaluate" in summary
 
 
-def test_a_request_that_changes_no_skill_starts_no_job(world):
-    world.commit(skill("tides"))
-    merge_request(world, {"README.md": "Hello\n"})
-    assert changed_skills(world) == []
-
-
-def test_installing_stops_until_the_git_url_is_filled_in(world):
-    done = run_step(world, "install", PATH=str(world.tmp))  # an empty folder, so nothing can be installed
-    assert done.returncode == 1 and "RASHOMON_GIT_URL: Fill it in" in done.stderr
-
-
-def test_a_run_that_reaches_its_cap_fails_the_job_and_still_reports(world):
-    world.model.script = lambda request: [call("Skill", skill=ODD_NAME), Reply("Done.")][request.step]
-    suite = {
-        f".claude/skills/{ODD_NAME}/evals/suite.yaml": "tasks: [{id: tide, prompt: When is high tide}]\n"
-    }
-    world.commit({**skill(ODD_NAME), **suite})
-    base = merge_request(world, skill(ODD_NAME, "Be exact."))
-    (job,) = changed_skills(world)
-
-    evaluated = run_step(world, "evaluate", job, MAX_COST="0.001")
-    assert evaluated.returncode == 3, evaluated.stderr
-    assert run_step(world, "report").returncode == 0
-
-    temp = world.folder / "runner"
-    summary = (temp / "summary").read_text("utf-8")
-    assert "is paused" in summary and "-Be brief.\n+Be exact." in summary
-    assert f"against the version at {base}" in (temp / "report" / "report.html").read_text("utf-8")
-    (manifest,) = world.repo.glob(".rashomon/runs/*/run.json")
-    assert json.loads(manifest.read_bytes())["settings"]["confirm"]
-    assert not (world.repo / "ran").exists()
+def test_the_schedule_takes_its_model_keeps_its_cap_and_fails_for_a_lost_machine(world):
+    required(shutil.which("jq"), "jq")
+    world.model.script = agent()
+    world.commit({**skill("tides"), **skill("berths")})
+    inputs = {"inputs.model || 'sonnet'": "claude-haiku-4-5", "inputs.max-cost || 100": 0.002}
+    actions = Actions(world, "schedule", {**inputs, "github.run_id": 1, "github.run_attempt": 1})
+    passed, summary = actions.play(lost=[1])
+    assert not passed and "no machine delivered 1 subject" in summary and "Unfinished: 2" in summary
+    assert [request.body["model"] for request in world.model.requests] == ["claude-haiku-4-5"]
+    assert len(list(actions.folder.glob("cache/.rashomon/sweeps/*/result.json"))) == 1

@@ -44,8 +44,18 @@ _EXIT_CODES = {
     Standing.UNFINISHED: ExitCode.INCONCLUSIVE,
 }
 # These decide what a subject's runs measure, so they are repeated in a command that makes them again.
-_MEASURING = ("suite", "scaffold", "setup", "empty", "pairs", "confirm", "max_pairs", "margin", "timeout")
-_MEASURING_TOO = ("judge_model", "no_judge", "force_load", "seed", "max_cost")
+_MEASURING: tuple[str, ...] = (
+    "suite",
+    "scaffold",
+    "setup",
+    "empty",
+    "pairs",
+    "confirm",
+    "max_pairs",
+    "margin",
+    "timeout",
+)
+_MEASURING += ("judge_model", "no_judge", "force_load", "seed", "max_cost")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -71,6 +81,8 @@ def _shard(text: str) -> tuple[int, int]:
 
 def run(args: argparse.Namespace) -> ExitCode:
     if args.join:
+        if args.paths or args.dry_run or args.shard or any(_options(args, args.changed)):
+            raise UserError("--join runs nothing, so it takes only --output and --json.")
         folder = join(args.join, rashomon_home(project_root(Path.cwd())))
         return _conclude(args, publish_overview(folder, args.output))
     checkout = chosen_checkout(args)
@@ -122,7 +134,8 @@ def resume(args: argparse.Namespace, folder: SweepFolder) -> ExitCode:
 def _planned(args: argparse.Namespace, root: Path) -> tuple[Sweep, dict[Row, Suite]]:
     # With one seed for every sweep, this week's tasks are last week's.
     settings = chosen_settings(args, 0, Settings())
-    default = configured_claude("", root).chosen_model
+    configured = configured_claude("", root)
+    default = configured.chosen_model
     models = tuple(dict.fromkeys(model.strip() or default for model in args.models or [""]))
     if len(models) > 1 and not (settings.judge_model or models[0]):
         raise UserError("A --model is empty. Name each of them.")
@@ -141,7 +154,7 @@ def _planned(args: argparse.Namespace, root: Path) -> tuple[Sweep, dict[Row, Sui
         every_task=args.pairs == "all",
         commit=commit,
         deleted=tuple(changes.deleted) if changes else (),
-        options=tuple(_options(args, commit)),
+        options=tuple(map(configured.secrets.redact_known, _options(args, commit))),
         all_rows=digest_of_rows(list(suites)),
     )
     return shard(sweep, *args.shard) if args.shard else sweep, suites
@@ -149,7 +162,7 @@ def _planned(args: argparse.Namespace, root: Path) -> tuple[Sweep, dict[Row, Sui
 
 def _options(args: argparse.Namespace, commit: str) -> Iterator[str]:
     given = [("changed", commit or None), *(("model", model) for model in args.models or ())]
-    for name, value in (*given, *((name, getattr(args, name)) for name in _MEASURING + _MEASURING_TOO)):
+    for name, value in (*given, *((name, getattr(args, name)) for name in _MEASURING)):
         if value is not None and value is not False:
             yield f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
 

@@ -55,7 +55,9 @@ class Changes:
         plugins, skills = moves(old, new, MANIFEST), moves(old, new, SKILL_FILE)
         self._moved = plugins[0] | skills[0]
         self._plugins: dict[str, _PluginChanges | None] = {}
-        self.deleted = sorted(filter(self._is_swept, {*plugins[1], *skills[1]}))
+        pages = filter(_INSTRUCTIONS.fullmatch, old.entries.keys() - new.entries.keys())
+        gone = {*plugins[1], *skills[1], *filter(self._is_loaded, pages)}
+        self.deleted = sorted(filter(self._is_swept, gone))
 
     def compared(self, found: Found, row: Row) -> Row:
         """`row` with what changed, and with what to compare it with."""

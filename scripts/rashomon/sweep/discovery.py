@@ -21,7 +21,7 @@ class Found:
     plugin: Path | None = None  # the one that offers this skill
 
 
-def discover(repository: Path | None, paths: Sequence[Path]) -> list[Found]:
+def discover(repository: Path | None, paths: Sequence[Path], may_be_empty: bool) -> list[Found]:
     """What git ignores is searched only if a path names it. What several links lead to is listed once."""
     ignored = {repository / name for name in ignored_paths(repository)} if repository else set()
     found: dict[tuple[Path, Kind], Found] = {}
@@ -29,8 +29,9 @@ def discover(repository: Path | None, paths: Sequence[Path]) -> list[Found]:
         top = absolute(path.parent if path.name.lower() == SKILL_FILE.lower() and path.is_file() else path)
         if not top.exists():
             raise UserError(f"{path} does not exist. Give a skill, a plugin, or a folder of them.")
-        below = list(_below(top, ignored)) if top.is_dir() else []
-        if not below and top.is_dir():
+        if not top.is_dir():
+            continue  # an instruction file is a subject only if it changed
+        if not (below := list(_below(top, ignored))) and not may_be_empty:
             raise UserError(f"There is no {SKILL_FILE} and no plugin in or below {top}. Check the path.")
         for subject in below:
             found.setdefault((subject.path.resolve(), subject.kind), subject)

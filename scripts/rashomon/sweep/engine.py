@@ -110,6 +110,7 @@ class Sweeper:
         if not manifest:
             return
         if manifest.goal != summary.manifest.goal:  # a goal that cannot be met would undo the verdict
+            Compare(manifest).refuse_pointless()
             require_snapshots(run, manifest)
         run.write_manifest(manifest)
         name = f"{row.path} on {manifest.settings.model}" if len(row.cells) > 1 else row.path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -18,7 +18,7 @@ from rashomon.sweep.join import copy_runs
 from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, why
 from rashomon.sweep.page import render_html, report_link
 from rashomon.sweep.record import SWEEPS, Row, Status, Sweep, SweepFolder
-from rashomon.sweep.results import Result, RowResults, against
+from rashomon.sweep.results import Result, RowResults, Standing, against
 from rashomon.terminal_text import one_line, plain
 
 PAGE, MARKDOWN = "overview.html", "overview.md"
@@ -26,25 +26,29 @@ _ROOM = 55_000  # bytes for the table, in a GitHub comment of at most 65,536
 
 
 def render_text(overview: Overview) -> str:
-    rows = [("Subject", *map(model_name, overview.sweep.models))]
-    reports = []
-    for line in overview.rows:
-        if line.results:
-            cells = (", ".join(filter(None, [r.standing.word, *_details(r)])) for r in line.results)
-            rows.append((_title(line), *cells))
-            runs = " ".join(result.run.path.name for result in line.results if result.run)
-            reports.append(runs)
-    with_runs = [(*row, runs) for row, runs in zip(rows, ["Runs", *reports])]
-    others = [line for line in overview.rows if not line.results]
+    rows: list[Sequence[str]] = []
+    for line in (line for line in overview.rows if line.results):
+        rows += zip([_title(line), "", ""], *map(_text_cell, line.results))
+    others = [(_title(r), r.standing.word, remark(r.row)) for r in overview.rows if not r.results]
+    notes = filter(None, [f"{overview.lead()} {overview.method()}".strip(), *overview.notes()])
     blocks = [
-        "\n".join(filter(None, [f"{overview.headline()}.", _tallies(overview), overview.incomplete()])),
-        table(with_runs) if reports else "",
-        table([(_title(line), line.standing.word, remark(line.row)) for line in others]),
-        "\n".join(f"- {note}" for note in filter(None, [overview.method(), *overview.notes()])),
-        "\n".join(f"Next: {step.command}  # {step.purpose.lower()}" for step in overview.next_steps()),
+        f"{overview.headline()}.",
+        table([("Subject", *map(model_name, overview.sweep.models)), *filter(any, rows)]) if rows else "",
+        table(others),
+        "\n".join(f"- {note}" for note in notes),
+        f"{_tallies(overview)} {one_line(overview.incomplete(), 1000)}".strip(),
+        "\n".join(f"Next ({step.purpose.lower()}): {step.command}" for step in overview.next_steps()),
         f"{overview.footer()}\nOverview: {overview.folder.path / PAGE}",
     ]
     return plain("\n\n".join(filter(None, blocks)))
+
+
+def _text_cell(result: Result) -> tuple[str, str, str]:
+    return (
+        f"{result.standing.word}{_cause(result)}",
+        _figures(result),
+        f"run {result.run.path.name}" if result.run else "",
+    )
 
 
 def remark(row: Row) -> str:
@@ -67,10 +71,10 @@ def render_markdown(overview: Overview, runs: str) -> str:
     blocks = [
         f"## {overview.headline()}",
         inline(f"{_tallies(overview)} {overview.incomplete()}"),
-        overview.method(),
+        overview.lead(),
         *(f"**Next:** {step.purpose}.\n\n{fenced(step.command, 'sh')}" for step in overview.next_steps()),
         "\n".join(lines) if overview.rows else "",
-        "\n".join(f"- {inline(note)}" for note in overview.notes()),
+        "\n".join(f"- {inline(note)}" for note in (overview.method(), *overview.notes()) if note),
         f"<sub>Rashomon. {inline(overview.footer())}</sub>",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -79,22 +83,21 @@ def render_markdown(overview: Overview, runs: str) -> str:
 def _markdown_cell(result: Result, runs: str) -> str:
     word = f"**{result.standing.word}**"
     linked = f"[{word}]({report_link(result.run, runs)})" if result.run else word
-    return ", ".join([linked, *map(inline, _details(result))])
+    return "<br>".join(filter(None, [linked + inline(_cause(result)), inline(_figures(result))]))
 
 
-def _details(result: Result) -> Iterator[str]:
+def _cause(result: Result) -> str:
+    cause = f": {why(result)}" if why(result) else ""
+    return cause + (f" (was {one_line(result.before)})" if result.before else "")
+
+
+def _figures(result: Result) -> str:
     estimate, interval = effect(result)
-    yield from filter(None, [why(result)])
-    if estimate:
-        yield f"{estimate} ({interval})"
-    if result.run:
-        yield cost(result.spend)
-    if result.before:
-        yield f"was {one_line(result.before)}"
+    return (f"{estimate} ({interval}), " if estimate else "") + (cost(result.spend) if result.run else "")
 
 
 def _title(line: RowResults) -> str:
-    return one_line(line.row.title) + (" (first sweep)" if line.is_new else "")
+    return one_line(line.row.title) + (" (new)" if line.is_new else "")
 
 
 def _tallies(overview: Overview) -> str:
@@ -113,17 +116,6 @@ def row_json(sweep: Sweep, row: Row) -> dict[str, Any]:
 
 
 def as_json(overview: Overview) -> dict[str, Any]:
-    """A subject's `run` and `recommendation` are those of the model on which it did worst."""
-    subjects = []
-    for line in overview.all_rows:
-        subject = row_json(overview.sweep, line.row)
-        if (worst := line.worst) and (
-            shown := worst if worst.run else next((r for r in line.results if r.run), None)
-        ):
-            subject.update(
-                run=_result_json(shown)["run"], recommendation=worst.recommendation or "inconclusive"
-            )
-        subjects.append({**subject, "models": list(map(_result_json, line.results))})
     return {
         "format": JSON_FORMAT,
         "kind": "sweep",
@@ -132,12 +124,23 @@ def as_json(overview: Overview) -> dict[str, Any]:
         "reason": f"{overview.headline()}. {overview.incomplete()}".strip(),
         "next": [step.command for step in overview.next_steps()],
         "notes": overview.notes(),
-        "subjects": subjects,
+        "subjects": [_subject_json(overview.sweep, line) for line in overview.all_rows],
         "deleted": overview.sweep.deleted,
         "cost_usd": overview.spend.total,
         "known_cost_usd": overview.spend.known,
         "report": str(overview.folder.path / PAGE),
     }
+
+
+def _subject_json(sweep: Sweep, line: RowResults) -> dict[str, Any]:
+    """`run` and `recommendation` are those of the model on which it did worst."""
+    subject = row_json(sweep, line.row)
+    runs = [result.run for result in (line.worst, *line.results) if result and result.run]
+    if line.worst and runs:
+        subject.update(run=str(runs[0].path), recommendation=line.worst.recommendation or "inconclusive")
+    if line.worst and line.standing is Standing.ERROR:
+        subject.update(status=Status.ERROR.value, note=line.worst.reason)
+    return {**subject, "models": list(map(_result_json, line.results))}
 
 
 def _result_json(result: Result) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.errors import UserError
+from rashomon.files import write_atomic
 from rashomon.store.run import RunFolder
 from rashomon.sweep.plan import digest_of_rows
 from rashomon.sweep.record import RECORD, SWEEPS, Status, SweepFolder, new_sweep
@@ -18,7 +19,8 @@ def copy_runs(runs: Iterable[RunFolder], home: Path) -> None:
     for run in runs:
         target = home / "runs" / run.path.name
         if run.path.is_dir() and target.resolve() != run.path.resolve():
-            target.mkdir(parents=True, exist_ok=True)
+            # Inside a project, the copy would otherwise show later trials the instruction and its checks.
+            write_atomic(target / ".gitignore", "*\n")
             for path in set(run.path.iterdir()) - {run.objects}:
                 if path.is_dir():
                     shutil.copytree(path, target / path.name, dirs_exist_ok=True)

@@ -19,8 +19,8 @@ from rashomon.verdict.effect import chance_of_a_lucky_first_look
 from rashomon.verdict.evidence import MOST_PAIRS, THRESHOLD
 
 _CAUSES = {
-    "benefit": "helps",
-    "harm": "does harm",
+    "benefit": "did better",
+    "harm": "did worse",
     "no-benefit": "no benefit seen",
     "not-loaded": "seldom loads",
     "grade": "has lint errors",
@@ -105,7 +105,7 @@ class Overview:
             return f"{sum(self.counts[s] for s in standings)} of {counted(len(self.rows), self.noun)}"
 
         if self.standing <= Standing.REVISE:
-            return f"{of_all(Standing.REJECT, Standing.REVISE)} did not pass"
+            return f"{of_all(Standing.REJECT, Standing.REVISE)} failed"
         if self.standing is Standing.ERROR:
             return f"{of_all(Standing.ERROR)} could not be evaluated"
         if self.counts[Standing.INCONCLUSIVE] or self.counts[Standing.UNFINISHED]:
@@ -122,17 +122,23 @@ class Overview:
     def incomplete(self) -> str:
         return f"The sweep is incomplete: {self.sweep.stopped}." if self.sweep.stopped else ""
 
+    def lead(self) -> str:
+        if not self.results:
+            return ""
+        other = f"with its version at {self.sweep.commit}" if self.sweep.commit else "without it"
+        models = f", on {len(self.sweep.models)} models" if len(self.sweep.models) > 1 else ""
+        return f"An AI agent did the same tasks with each {self.noun} and {other}{models}."
+
     def method(self) -> str:
         if not self.results:
             return ""
-        other, rule = "once without it", f"Ship means that the {self.noun} helped."
+        rule = f"Ship means that the {self.noun} did better, or as well for less."
         if self.sweep.commit:
-            other = f"once with its version at {self.sweep.commit}"
             rule = "An edit passes if it is no worse. What is new must do better than nothing."
-        decided = "checks and a blind AI judge" if self.sweep.settings.judge else "checks"
+        deciders = "Checks and a blind AI judge" if self.sweep.settings.judge else "Checks"
         return (
-            f"An AI agent did each task twice, once with the {self.noun} and {other}. That is a pair, and "
-            f"{decided} picked the better work. The effect is wins less losses, per pair. {rule}"
+            f"A pair is one task, done both ways. {deciders} pick the better work, and the effect is wins "
+            f"less losses, per pair. {rule}"
         )
 
     def notes(self) -> list[str]:
@@ -155,7 +161,7 @@ class Overview:
         steps = list(self._steps_elsewhere() if self.sweep.joined else self._steps_here())
         suiteless = (probe_command(line.row) for line in self.rows if line.standing is Standing.NO_SUITE)
         if first := next(filter(None, suiteless), ""):
-            steps.append(Step("Give one a suite", first))
+            steps.append(Step("Write tasks for a skill that has none", first))
         return steps
 
     def _steps_here(self) -> Iterator[Step]:
@@ -169,7 +175,7 @@ class Overview:
         worst = self.rows[0].worst if self.rows else None
         if worst and worst.run and worst.standing <= Standing.INCONCLUSIVE:
             run = worst.run.path.name if self._is_at_home else str(worst.run.path)
-            yield Step("Read why the first row did not pass", command("report", run))
+            yield Step("Read the worst result", command("report", run))
         if self.sweep.stopped:
             return
         if any(result.tally.pairs for result in self.results) and not settings.confirm:
@@ -200,10 +206,11 @@ class Overview:
         if looks := [result for result in added if not result.confirmed and not self.sweep.settings.confirm]:
             lucky = sum(chance_of_a_lucky_first_look(result.tally.pairs) for result in looks)
             shipped = sum(result.standing is Standing.SHIP for result in looks)
+            about = f"{lucky:.0f}" if lucky >= 10 else f"{lucky:.1f}"
             yield (
-                f"A first look is a few pairs, and no proof. If no {self.noun} made any difference, "
-                f'luck alone would call up to {lucky:.1f} of {counted(len(looks), "first look")} "ship", '
-                f"on average. This sweep has {shipped}."
+                f"A verdict from so few pairs is a first look, and no proof. If no {self.noun} made any "
+                f"difference, luck alone would call up to {about} of {counted(len(looks), 'first look')} "
+                f'"ship", on average. The sweep found {shipped}.'
             )
         if pairs := [r.tally.pairs for r in edited if r.standing is Standing.SHIP and not r.confirmed]:
             yield (

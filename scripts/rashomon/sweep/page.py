@@ -23,7 +23,7 @@ _TONES = {
     Standing.UNCHANGED: "even",
 }
 _MEANINGS = {
-    Standing.REJECT: "It did harm, or did not help.",
+    Standing.REJECT: "The agent did worse with it, or no better.",
     Standing.REVISE: "It has a fault to mend first.",
     Standing.ERROR: "It could not be evaluated.",
     Standing.INCONCLUSIVE: "The pairs do not tell either way.",
@@ -78,6 +78,7 @@ def _first_screen(overview: Overview) -> Html:
     verdict = tag(
         "div.verdict",
         tag("h1", sign(_tone(overview.standing)), tag("span", overview.headline())),
+        tag("p.lead", overview.lead()) if overview.results else None,
         tag("nav", counts, aria_label="Verdicts"),
         tag("p.stopped", overview.incomplete()) if overview.incomplete() else None,
         steps,
@@ -92,7 +93,13 @@ def _group(overview: Overview, standing: Standing, lines: list[RowResults], runs
     has_runs = any(line.results for line in lines)
     header = tag(
         "tr",
-        (tag("th", name, scope="col") for name in (overview.noun, *(models if has_runs else ["What to do"]))),
+        (
+            tag("th", name, scope="col")
+            for name in (
+                overview.noun,
+                *(models if has_runs else ["Cause" if standing is Standing.ERROR else "To give it one"]),
+            )
+        ),
     )
     rows = (
         tag(
@@ -119,7 +126,7 @@ def _subject(line: RowResults) -> Content:
     return (
         tag("span.aside", folder, slash),
         tag("b", name),
-        (" ", tag("span.since", "first sweep")) if line.is_new else None,
+        (" ", tag("span.since", "new")) if line.is_new else None,
         tag("span.what", one_line(line.row.note, 300))
         if line.standing is not Standing.ERROR or line.results
         else None,

@@ -30,8 +30,8 @@ def plan_rows(
     root: Path, paths: Sequence[Path], changes: Changes | None, suite_of: SuiteOf
 ) -> list[tuple[Row, Suite]]:
     """One broken subject gets a row that says so, and does not stop the others."""
-    found = discover(find_repository(root), paths)
-    found += changes.instruction_files() if changes else ()
+    files = list(changes.instruction_files()) if changes else []
+    found = [*discover(find_repository(root), paths, may_be_empty=bool(files)), *files]
     if not found:
         raise UserError(f"{paths[0]} is no skill, and no instruction file that changed. Give a folder.")
     lenders = _suites_of_other_versions(found, paths)

@@ -79,7 +79,7 @@ class Sweep:
     models: tuple[Optional[str], ...] = (None,)
     every_task: bool = False  # --pairs all
     commit: str = ""  # that of --changed
-    deleted: tuple[str, ...] = ()  # the skills and plugins that only that commit has
+    deleted: tuple[str, ...] = ()  # the subjects that only that commit has
     options: tuple[str, ...] = ()  # the words of the command line that decide what a subject's runs measure
     all_rows: str = ""  # a digest of the rows of all machines together
     joined: bool = False  # its runs were made on other machines, and cannot be resumed here

@@ -1,0 +1,210 @@
+"""What a sweep finds, and what --changed takes. No model is called."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from in_process import run, run_json
+from support import suite_text
+
+KIT, SUITE = "plugins/kit", suite_text()
+
+
+def skill(folder, body="Be brief.", suite=SUITE, front=""):
+    name = folder.rpartition("/")[2]
+    text = f"---\ndescription: Use for {json.dumps(name)[1:-1]}.\n{front}---\n\n{body}\n"
+    return {f"{folder}/SKILL.md": text, **({f"{folder}/evals/suite.yaml": suite} if suite else {})}
+
+
+def manifest(folder=KIT, **fields):
+    return {f"{folder}/.claude-plugin/plugin.json": json.dumps({"name": "kit", "version": "1.0", **fields})}
+
+
+@pytest.fixture
+def repo(world, monkeypatch):
+    monkeypatch.chdir(world.repo)
+    monkeypatch.setenv("HOME", str(world.home))
+    for name in ("ANTHROPIC_MODEL", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    return world
+
+
+@pytest.fixture
+def market(repo):
+    repo.commit(
+        {
+            **manifest(),
+            **skill(f"{KIT}/skills/tides", "See ${CLAUDE_PLUGIN_ROOT}/docs/ports.md.", front="version: 1\n"),
+            **skill(f"{KIT}/skills/berths", "See ../tides/table.md.", front="metadata:\n  version: 1\n"),
+            **skill(f"{KIT}/skills/cargo"),
+            **skill(".claude/skills/notes", "One.\nTwo.\nThree."),
+            **dict.fromkeys((f"{KIT}/{name}" for name in ("README.md", "docs/ports.md", "lib/a.py")), "A\n"),
+            f"{KIT}/skills/tides/table.md": "Brest\n",
+            f"{KIT}/package.json": '{"version": "1.0"}',
+            "shared/style.md": "Plain.\n",
+            "CLAUDE.md": "@AGENTS.md\n",
+            "AGENTS.md": "Test first.\n",
+            ".gitignore": "build/\n",
+        }
+    )
+    (repo.repo / ".claude/skills/notes/style.md").symlink_to("../../../shared/style.md")
+    repo.commit()
+    return repo
+
+
+def planned(*words):
+    plan = run_json("sweep", "--dry-run", *words)
+    assert plan["exit"] == 0, plan
+    return {subject["path"]: subject for subject in plan["subjects"]}
+
+
+def statuses(*words):
+    return {path: subject["status"] for path, subject in planned(*words).items()}
+
+
+def changed(*words):
+    found = statuses("--changed", "HEAD", *words)
+    return {path.rpartition("/")[2] for path, status in found.items() if status != "unchanged"}
+
+
+def test_skills_are_found_at_any_depth_and_a_broken_one_stops_no_other(repo):
+    repo.write(
+        {
+            **manifest(),
+            f"{KIT}/evals/suite.yaml": SUITE,
+            **skill(f"{KIT}/skills/tides"),
+            **skill(f"{KIT}/evals/case/skills/input"),
+            **manifest("plugins/plain"),
+            **skill("plugins/plain/skills/tests", suite=None),
+            **skill("a/b/c/broken", suite="tasks: [{id: 1"),
+            **skill("a/tides-workspace/skill-snapshot"),
+            **skill("build/copy"),
+            "a/lower/skill.md": "Hello",
+            ".gitignore": "build/\n",
+        }
+    )
+    (repo.repo / "link").symlink_to(f"{KIT}/skills/tides")
+    assert statuses() == {
+        KIT: "planned",
+        f"{KIT}/skills/tides": "planned",
+        "plugins/plain/skills/tests": "no-suite",
+        "a/b/c/broken": "error",
+        "a/lower": "error",
+    }
+    assert planned()["plugins/plain/skills/tests"]["probe"] == "rashomon probe plugins/plain/skills/tests"
+    assert statuses("build") == {"build/copy": "planned"}
+    assert statuses("plugins/plain", "--suite", f"{KIT}/evals") == {"plugins/plain/skills/tests": "planned"}
+
+
+@pytest.mark.parametrize("words", [(), ("--changed", "HEAD"), ("README.md",), ("nowhere",), ("plugins",)])
+def test_finding_no_skill_is_an_error(repo, words):
+    repo.commit({"README.md": "Hello", "plugins/empty/notes.md": "None yet."})
+    assert run_json("sweep", *words)["exit"] == 2
+
+
+def test_what_cannot_reach_the_agent_runs_nothing(market):
+    market.write(
+        {
+            **manifest(version="2.0", description="Now faster."),
+            **skill(f"{KIT}/skills/tides", "See ${CLAUDE_PLUGIN_ROOT}/docs/ports.md.", front="version: 2\n"),
+            **skill(f"{KIT}/skills/berths", "See ../tides/table.md.", front="metadata:\n  version: 2\n"),
+            **skill(f"{KIT}/skills/cargo", suite=suite_text(tasks=("Another task",))),
+            f"{KIT}/package.json": '{\n  "version": "2.0"\n}\n',
+            f"{KIT}/README.md": "B\n",
+            f"{KIT}/.github/workflows/lint.yml": "on: push\n",
+            f"{KIT}/skills/cargo/build/out.js": "ignored",
+            f"{KIT}/skills/tides/table.md": "\ufeffBrest\r\n",
+            "AGENTS.md": "Test first.\r\n",
+        }
+    )
+    result = run_json("sweep", "--changed", "HEAD")
+    assert result["exit"] == 0 and [subject["status"] for subject in result["subjects"]] == ["unchanged"] * 4
+    assert not (market.repo / ".rashomon/runs").exists()
+
+
+EVERY_SKILL_OF_THE_KIT = {"tides", "berths", "cargo"}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (skill(f"{KIT}/skills/cargo", "Be exact."), {"cargo"}),
+        (skill(f"{KIT}/skills/cargo", front="model: haiku\n"), {"cargo"}),
+        ({f"{KIT}/skills/cargo/new.md": "Not yet added to git."}, {"cargo"}),
+        ({f"{KIT}/skills/tides/table.md": "Dover\n"}, {"tides", "berths"}),
+        ({f"{KIT}/docs/ports.md": "B\n"}, {"tides"}),
+        ({f"{KIT}/lib/a.py": "B\n"}, EVERY_SKILL_OF_THE_KIT),
+        ({f"{KIT}/hooks/hooks.json": "{}"}, EVERY_SKILL_OF_THE_KIT),
+        ({f"{KIT}/agents/pilot.md": "Steer."}, EVERY_SKILL_OF_THE_KIT),
+        (manifest(mcpServers={"sea": {"command": "sea"}}), EVERY_SKILL_OF_THE_KIT),
+        ({"shared/style.md": "Ornate.\n"}, {"notes"}),
+        ({"CLAUDE.md": "@AGENTS.md\nBe kind.\n"}, {"CLAUDE.md"}),
+        ({"AGENTS.md": "Test last.\n"}, {"AGENTS.md"}),
+        ({**manifest("plugins/guard"), "plugins/guard/hooks/hooks.json": "{}"}, {"guard"}),
+    ],
+)
+def test_what_can_reach_the_agent_is_taken(market, files, expected):
+    market.write(files)
+    assert changed() == expected
+
+
+def test_a_plugin_with_a_suite_changes_with_its_skills_but_not_with_its_readme(market):
+    market.commit({f"{KIT}/evals/suite.yaml": SUITE})
+    market.write({f"{KIT}/README.md": "B\n"})
+    assert changed() == set()
+    shutil.rmtree(market.repo / KIT / "skills/cargo")
+    assert changed() == {"kit"}
+
+
+def test_new_moved_renamed_and_deleted_skills(market):
+    market.git("mv", KIT, "plugins/harbour")
+    market.git("mv", ".claude/skills/notes", ".claude/skills/minutes")
+    market.git("rm", "-qrf", "plugins/harbour/skills/cargo", "CLAUDE.md")
+    market.write({**skill(".claude/skills/minutes", "One.\nTwo.\nFour.\nThree."), **skill("new", "Other.")})
+    plan, commit = run_json("sweep", "--dry-run", "--changed", "HEAD"), market.git("rev-parse", "HEAD")[:12]
+    assert {subject["path"]: (subject["status"], subject["against"]) for subject in plan["subjects"]} == {
+        ".claude/skills/minutes": ("planned", commit),
+        "new": ("planned", "none"),
+        "plugins/harbour/skills/berths": ("unchanged", commit),
+        "plugins/harbour/skills/tides": ("unchanged", commit),
+    }
+    assert plan["deleted"] == ["CLAUDE.md", f"{KIT}/skills/cargo"]
+
+
+def test_a_shallow_clone_is_told_how_to_get_the_commit(market, monkeypatch):
+    market.git("clone", "-q", "--depth=1", market.repo.as_uri(), market.folder / "shallow")
+    monkeypatch.chdir(market.folder / "shallow")
+    result = run_json("sweep", "--changed", "HEAD^")
+    assert result["exit"] == 2 and "git fetch --unshallow" in result["error"]
+
+
+def test_paths_are_from_the_root_and_commands_from_where_they_are_typed(repo, monkeypatch):
+    names = ["-rf", "a b'$(touch ran)*é", "two\n::error::lines"]
+    for name in names:
+        repo.write(skill(f"skills/{name}", suite=None))
+    monkeypatch.chdir(repo.repo / "skills")
+    subjects = planned()
+    for name in names:
+        script = 'rashomon() { cat "$2/SKILL.md"; }; ' + subjects[f"skills/{name}"]["probe"]
+        assert b"Be brief." in subprocess.run(["bash", "-c", script], capture_output=True).stdout
+    code, text, _ = run("sweep")
+    assert code == 0 and "Nothing was evaluated" in text and "\n::" not in text
+
+
+def test_a_draft_takes_the_suite_of_its_other_version(repo):
+    for folder, suite in (("v1", SUITE), ("v2", None)):
+        repo.write(skill(folder, suite=suite, front="name: tides\n"))
+    repo.write(skill("other", suite=None))
+    assert statuses("v1", "v2", "other") == {"v1": "planned", "v2": "planned", "other": "no-suite"}
+
+
+def test_the_jobs_fit_a_matrix_cover_each_subject_once_and_share_the_cap(repo):
+    repo.write({"suite.yaml": SUITE, **{f"skills/s{n}/SKILL.md": "Hello" for n in range(300)}})
+    words = ("sweep", "--dry-run", "--suite", "suite.yaml", "--max-cost", 100)
+    jobs = run_json(*words)["jobs"]
+    assert len(jobs) == 256 and 99.99 < sum(job["max_cost"] for job in jobs) <= 100
+    assert sorted(path for job in jobs for path in job["paths"]) == sorted(f"skills/s{n}" for n in range(300))
+    (alone,) = run_json(*words, "--shard", jobs[7]["shard"], "--machines", 1)["jobs"]
+    assert (alone["paths"], alone["max_cost"]) == (jobs[7]["paths"], jobs[7]["max_cost"])
