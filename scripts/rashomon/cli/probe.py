@@ -15,7 +15,8 @@ from rashomon.model.manifest import Settings
 from rashomon.model.task import Triggers
 from rashomon.probe.rules import ENOUGH
 from rashomon.probe.study import DEFAULT_TRIALS
-from rashomon.probe.suite_file import refuse_destination
+from rashomon.probe.subject import against_its_imports, always_loads
+from rashomon.probe.suite_file import earlier_suites, refuse_destination
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,12 +55,12 @@ def run(args: argparse.Namespace) -> ExitCode:
         refuse_destination(args.out)
     # No check is taken, since a command would run on files that the writer chose.
     suite = replace(chosen_suite(args, folder), tasks=(), checks=(), triggers=Triggers(), notices=())
+    suite = replace(suite, sources=(*suite.sources, *earlier_suites(checkout)))
     args.force_load = False
     subject = prose_subject(args, checkout, folder, suite)
-    if (
-        folder or subject.name != "CLAUDE.md"
-    ):  # which always loads, and must not get more attention than usual
+    if not always_loads(subject):
         args.force_load = True
         subject = prose_subject(args, checkout, folder, suite)
+    subject = against_its_imports(checkout, subject)
     base = replace(new_settings(), rules=args.rules, suite_out=os.path.abspath(args.out) if args.out else "")
     return evaluate(args, checkout, subject, suite, chosen_settings(args, 0, base), "probe")

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.model.task import Suite, Task
+from rashomon.model.trial import criteria_of
 from rashomon.suites.yaml_writer import as_yaml
+from rashomon.workspace.checkout import Checkout
 
 SUITE = "suite.yaml"
-_HEADER = """\
-# Written by `rashomon probe`. A model wrote the tasks, so read them before you commit them.
+_ENDINGS = (".yaml", ".yml")
+_SIGNATURE = "# Written by `rashomon probe`."
+_HEADER = f"""\
+{_SIGNATURE} A model wrote the tasks, so read them before you commit them.
 # A `rule` check asks whether the agent did what the instruction says, not whether that is good.
 """
 _NO_SERVERS = "# The probes ran with MCP servers. Name their file with `mcp:`.\n"
@@ -33,7 +38,7 @@ def suite_text(suite: Suite) -> str:
 
 def _entry(task: Task) -> dict[str, object]:
     files = [{"path": file.path, "text": file.text} for file in task.files]
-    checks = [{"id": c.id, "type": c.type.value, "description": c.description} for c in task.checks]
+    checks = [{"id": c.id, "type": c.type.value, "description": c.description} for c in criteria_of(task)]
     return _filled({"id": task.id, "prompt": task.prompt, "files": files, "checks": checks})
 
 
@@ -41,8 +46,17 @@ def _filled(entry: dict[str, object]) -> dict[str, object]:
     return {key: value for key, value in entry.items() if value}
 
 
+def earlier_suites(checkout: Checkout) -> Iterator[str]:
+    """The suites in the project that probes have saved. Their checks would tell the baseline the rules."""
+    for name in checkout.entries:
+        if name.lower().endswith(_ENDINGS) and (path := checkout.root / name).is_file():
+            with path.open("rb") as stream:
+                if _SIGNATURE.encode() in stream.read(1000):
+                    yield str(path)
+
+
 def refuse_destination(path: Path) -> None:
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if path.suffix.lower() not in _ENDINGS:
         raise UserError(
             f"The suite is one YAML file, so --out cannot be {path}. Give a name ending in .yaml."
         )
