@@ -82,7 +82,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "the model of the judge and the grader (default: the same)",
     },
     "--no-judge": {"action": "store_true", "help": "decide by the objective checks, with no judge or grader"},
-    "--no-sandbox": {"action": "store_true", "help": "let trials run shell commands with your rights"},
+    "--no-sandbox": {"action": "store_true", "help": "run trials and checks with your rights"},
     "--force-load": {
         "action": "store_true",
         "help": "invoke it by name instead of by its description",
