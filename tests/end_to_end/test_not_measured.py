@@ -37,6 +37,7 @@ def test_a_loss_to_a_withheld_tool_is_not_harm(world, step, words):
     world.model.script = hindered(step)
     said = not_measured(world.json("skill", SKILL, *TWO, "--no-sandbox"))
     assert [word for word in words if word not in said] == []
+    assert f"Then run `rashomon skill {SKILL} --pairs 2 --no-judge --no-sandbox" in said
 
 
 def test_a_server_that_the_skill_only_may_use_excuses_nothing(world):

@@ -7,10 +7,13 @@ from statistics import fmean
 import pytest
 
 from devtools.simulate_improve import WORLDS, Player, new_skill_study, simulate
+from made_runs import summary_of
 from rashomon.errors import UserError
 from rashomon.improve.failures import read_trial
+from rashomon.improve.section import ImproveSection
 from rashomon.improve.split import held_out, used_before
 from rashomon.improve.study import AGAINST_NONE, Improve, Status
+from rashomon.model.arm import Arm
 from rashomon.model.check import Check, CheckType
 from rashomon.model.done import Done
 from rashomon.model.steps import ModelQuestion, TrialPlan
@@ -24,6 +27,8 @@ from rashomon.model.trial import (
     ScoredTrial,
     Trial,
 )
+from rashomon.report.html import render_html
+from rashomon.report.markdown import render_markdown
 from rashomon.runner.loop import run_steps
 from rashomon.verdict.evidence import Effect
 from rashomon.verdict.power import made_trial
@@ -175,3 +180,31 @@ def test_of_tasks_from_history_the_newer_are_held_out(world):
         world.commit({name: name})
         tasks.append(Task(name, f"Do {name}.", start=world.git("rev-parse", "HEAD").strip()))
     assert set(held_out(sorted(tasks, key=lambda task: task.id), [], world.repo)) == set("ace")
+
+
+def reported(path, trial):
+    study = new_skill_study(6, 200)
+    _, done, steps = play(trial, study)
+    summary = summary_of(path, study, done, ImproveSection)
+    for arm in (step for step in steps if isinstance(step, Arm)):
+        summary.run.write_arm(arm)
+    return summary
+
+
+def test_a_report_shows_the_proposal_once_and_no_edit_as_a_culprit(tmp_path):
+    summary = reported(tmp_path, needs_the_lesson)
+    page = render_html(summary)
+    assert page.count("+lesson") == render_markdown(summary).count("+lesson") == 1
+    assert '<pre class="words">Adds: lesson' in page
+
+
+def test_a_proposal_that_is_confirmed_to_be_the_same_is_not_called_unconfirmed(tmp_path):
+    summary = reported(tmp_path, lambda task, rules, side: made_trial("lesson" in rules or task > "t2", side))
+    page = render_html(summary)
+    assert "The proposal is no better on" in page and "confirmed same" in page and "hero even" in page
+    assert "not confirmed" not in page
+
+
+def test_a_report_with_nothing_to_mend_speaks_of_no_edits(tmp_path):
+    page = render_html(reported(tmp_path, lambda task, rules, side: made_trial(True, side)))
+    assert "Nothing to mend" in page and "edit" not in page.partition("<body>")[2]

@@ -1,19 +1,24 @@
 """The first screen, for a reviewer who has never heard of Rashomon."""
 
+import html
 import re
+from dataclasses import replace
 
 import pytest
 
-from made_runs import EVERY_KIND, make_run
+from made_runs import EVERY_KIND, TASKS, audit_summary, make_run
 from rashomon.cli.registry import summarise
 from rashomon.model.manifest import Settings
-from rashomon.model.trial import Obstacle, ObstacleKind, Side
+from rashomon.model.task import Suite
+from rashomon.model.trial import CriterionResult, Grade, Mark, Obstacle, ObstacleKind, Side
 from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
 from rashomon.report.result import as_json
+from rashomon.report.section import section_of
 from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
 from rashomon.report.sentences.sizes import sizes
 from rashomon.report.text import render_text
+from rashomon.runner.trial.lacks import Lack, obstacle_for
 
 CONFIRM = Settings(confirm=True)
 BLOCKED = Obstacle(ObstacleKind.BLOCKED_HOST, "the host tides.example was blocked", "Allow it.")
@@ -117,3 +122,55 @@ def test_figures_that_were_not_measured_say_so(made):
 
 def test_a_ship_with_a_task_that_only_failed_is_not_green(made):
     assert '<div class="hero warn">' in render_html(made("WWIII", Settings(pairs=3)))
+
+
+def test_ties_do_not_look_like_harm_and_a_record_says_whose_it_is(tmp_path):
+    ties, harm = (render_html(summarise(make_run(tmp_path / name, name))) for name in ("TTT", "LLL"))
+    assert '<div class="hero even">' in ties and '<div class="hero bad">' in harm
+    assert not re.search(r"\barms?\b", re.sub(r"(?s)<style>.*</style>|<[^>]*>", " ", ties))
+    assert "baseline (the candidate had 0 wins, 0 ties, 3 losses" in harm
+
+
+def hindered(path, lack, **changes):
+    usual = make_run(path / "usual", "").manifest()
+    obstacle = obstacle_for(lack, "tides.example", usual, TASKS[0])
+    work = {Side.CANDIDATE: {"obstacles": (obstacle,)}, Side.BASELINE: {}}
+    suite = Suite(TASKS, sources=("/my project/suite.yaml",))
+    run = make_run(
+        path, "LLL", work=lambda _, side: dict(work[side]), suite=suite, repository="/p", **changes
+    )
+    return html.unescape(re.search(r"Next step</b>(.*?)</p>", render_html(summarise(run)))[1])
+
+
+@pytest.mark.parametrize("lack", Lack)
+def test_a_run_that_was_not_measured_gives_its_remedy_suite_and_command_as_code(lack, tmp_path):
+    step = hindered(tmp_path, lack, command=("skill", "a b", "--json", "--against=main"), typed_in="/p/sub")
+    assert "`" not in step and "<code>'/my project/suite.yaml'</code>" in step
+    assert "<code>cd /p/sub && rashomon skill 'a b' --against=main</code>" in step
+
+
+@pytest.mark.parametrize("command", [(), *(("skill", "--task=" + t) for t in ("a\nb", "`x`", "long " * 99))])
+def test_a_command_that_a_sentence_would_garble_is_not_quoted(command, tmp_path):
+    assert hindered(tmp_path, Lack.HOST, command=command, typed_in="/p").endswith("the same command again.")
+
+
+def test_the_patch_that_the_next_step_applies_is_linked(tmp_path):
+    for name in ("audit.patch", "other.patch"):
+        (tmp_path / name).write_text("")
+    assert re.findall(r'href="([^#"]*)"', render_html(audit_summary(tmp_path))) == ["audit.patch"]
+
+
+def test_a_task_that_only_the_search_drew_is_not_called_untried(tmp_path):
+    summary = audit_summary(tmp_path)
+    page = render_html(replace(summary, pairs=[pair for pair in summary.pairs if pair.plan.task != "2"]))
+    assert "Not drawn for the pairs that count: 2" in page and "Not tried" not in page
+
+
+def test_a_criterion_that_tasks_share_has_one_row(tmp_path):
+    run, wanted = make_run(tmp_path), TASKS[0].checks[-1].description
+    for plan in run.plans():
+        for side in Side:
+            met = CriterionResult.MET if plan.slot or side is Side.CANDIDATE else CriterionResult.NOT_MET
+            run.side(plan, side).write_grade(Grade(marks=(Mark(wanted, met),)), 1)
+    (table,) = section_of(summarise(run)).tables()
+    assert table.rows == [(wanted, "retry, comma, clearance", "2 of 3", "3 of 3")]

@@ -98,6 +98,14 @@ def test_a_phones_first_screen_says_how_it_was_tested_and_how_sure_the_verdict_i
             assert box["y"] + box["height"] <= COMMON_PHONE["height"]
 
 
+def test_the_next_step_is_on_a_small_phones_first_screen(tab, tmp_path):
+    ties = make_run(tmp_path / "ties", "TTT")  # with the longest reason and step
+    for run in (ties, EVERY_KIND["blame"](tmp_path / "blame"), audit_summary(tmp_path)):
+        with opened(tab, run, {"width": 360, "height": 640}):
+            box = tab.locator(".verdict p", has_text="Next step").bounding_box()
+            assert box["y"] + box["height"] <= 640
+
+
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_a_mark_opens_its_pair_with_the_title_in_view(tab, size, tmp_path):
     with opened(tab, make_run(tmp_path, "WLTWLTWWW"), size):
@@ -134,7 +142,7 @@ def test_a_reject_of_three_pairs_with_long_work_prints_each_failure_in_eight_pag
     skill = skill_arm("long", {"SKILL.md": "A rule.\n" * 400})
     pages = printed(tab, make_run(tmp_path, "LLL", work=long_work, candidate=skill))
     paper = "".join(pages)
-    assert len(pages) <= 8
+    assert len(pages) <= 8 and paper.count("Make fetch_page survive") == 2  # in the suite and in its pair
     for slot in range(3):
         assert f"log-candidate{slot}" in paper and f"log-baseline{slot}" not in paper
         assert re.search(f"answer-baseline{slot} +answer-candidate{slot}", paper)

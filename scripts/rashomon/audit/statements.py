@@ -13,7 +13,13 @@ from rashomon.audit.state import AuditState, AuditStatus
 from rashomon.model.pair import Doubt
 from rashomon.report.section import Statement
 from rashomon.report.sentences.sizes import sizes
-from rashomon.report.sentences.wording import apply_command, margin_in_words, record, run_command
+from rashomon.report.sentences.wording import (
+    apply_command,
+    how_to_repeat,
+    margin_in_words,
+    record,
+    run_command,
+)
 from rashomon.report.studies.undecided import both_failed
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
@@ -105,7 +111,7 @@ def _not_measured(summary: Summary, state: AuditState) -> Statement:
     return Statement(
         "Not measured: the trials were hindered",
         f"Too many pairs may owe their outcome to the set-up: {one_line(commonest.name)}.",
-        f"{one_line(commonest.remedy, 300)} Then audit again.",
+        f"{one_line(commonest.remedy, 300)} {how_to_repeat(summary)}",
     )
 
 

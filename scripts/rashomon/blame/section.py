@@ -69,7 +69,9 @@ class BlameSection(Section):
         """Without a culprit the reader has to look for it, and needs the text."""
         manifest, state = self.summary.manifest, self._state
         if state.culprit:
-            return [Excerpt(f"The culprit: {cited(state.culprit)}", span_text(manifest, state.culprit))]
+            return [
+                Excerpt(f"The culprit: {cited(state.culprit)}", span_text(manifest, state.culprit), "culprit")
+            ]
         if not self.summary.finished:
             return []
         span = state.best_suspect

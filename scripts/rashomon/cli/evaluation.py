@@ -80,7 +80,8 @@ def evaluate(
     if not account:
         raise UserError(logged_out)
     say(plan_text + "\n")
-    run = create_run(plan.manifest, plan.checkout, claude)
+    manifest = replace(plan.manifest, command=tuple(args.words), typed_in=str(Path.cwd()))
+    run = create_run(manifest, plan.checkout, claude)
     if args.detach:
         return in_background(args, run)
     with run.exclusive():

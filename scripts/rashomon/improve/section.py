@@ -28,6 +28,7 @@ _MOST_EDITS = 20  # the JSON has them all
 class ImproveSection(Section):
     study_type = Improve
     headline_stands_alone = True
+    search_title = "Against no instruction"
     about_the_search = (
         "These pairs are a first look at the proposal beside no instruction. They are not part of the claim."
     )
@@ -68,7 +69,7 @@ class ImproveSection(Section):
         return True if self._found.status is Status.CONFIRMED else None
 
     def compared(self) -> str:
-        return "with edits learnt from failed trials"
+        return "with edits learnt from failed trials" if self.summary.pairs else ""
 
     def arms(self) -> tuple[Arm, Arm]:
         manifest = self.summary.manifest
@@ -79,32 +80,32 @@ class ImproveSection(Section):
     def facts(self) -> list[tuple[str, str]]:
         learning = self._found.learning
         failed = sum(bool(reading.failures) for reading in learning.tried.values())
-        learnt = (
-            f"{failed} of {counted(len(learning.tried), 'task')} failed; {len(learning.kept)} of "
-            f"{counted(len(learning.attempts), 'edit')} mended their task"
-        )
-        return [("Learning", learnt), *(super().facts() if self.summary.pairs else [])]
+        learnt = f"the agent failed {failed} of {counted(len(learning.tried), 'task')}"
+        if learning.attempts:
+            learnt += f"; a model wrote edits for those, which mended {len(learning.kept)}"
+        held_out = f"{listed(self.summary.manifest.suite.held_out)}: kept apart, to test a proposal on"
+        return [("Learning", learnt), ("Held out", held_out), *super().facts()]
 
     def caveats(self) -> list[str]:
         tried = self._found.learning.tried
         return [f"{task} taught nothing: {r.unmeasured}" for task, r in tried.items() if r.unmeasured]
 
     def excerpts(self) -> list[Excerpt]:
-        caption = "The proposal" if self.success() else "The proposal, which is not confirmed"
+        caption = "The proposal" if self.success() else "The proposal, not shown to be better"
         changed = changes(self.summary) if self.summary.pairs else []
-        quotes = [Excerpt(f"{caption}: {change.name}", "".join(change.diff()), True) for change in changed]
+        quotes = [Excerpt(f"{caption}: {change.name}", "".join(change.diff()), "diff") for change in changed]
         by_edit: dict[tuple[str, str], list[Attempt]] = {}
         for attempt in sorted(self._found.learning.attempts, key=lambda attempt: not attempt.kept):
             lesson = attempt.edit.lesson if attempt.edit else ""
             by_edit.setdefault((self._fate(attempt), lesson), []).append(attempt)
         for number, ((fate, _), attempts) in enumerate(list(by_edit.items())[:_MOST_EDITS], 1):
             lines = [*self._change(attempts[0].edit), *(line for a in attempts for line in _trials(a))]
-            quotes.append(Excerpt(f"Edit {number}: {fate}", "\n".join(lines)))
+            quotes.append(Excerpt(f"Edit {number}: {fate}", "\n".join(lines), "words"))
         return quotes
 
     def _fate(self, attempt: Attempt) -> str:
         if not attempt.kept:
-            return "refused by the script" if attempt.after is None else "dropped"
+            return "refused untried" if attempt.after is None else "dropped, as it did not mend its task"
         return "kept" if self._is_merged(attempt) else "left out, as it overlaps another"
 
     def _is_merged(self, attempt: Attempt) -> bool:

@@ -9,7 +9,7 @@ from rashomon.improve.patch import PATCH, patch_folder
 from rashomon.improve.study import ImproveConclusion, Status
 from rashomon.model.manifest import Manifest
 from rashomon.report.section import Statement
-from rashomon.report.sentences.wording import apply_command, record, run_command
+from rashomon.report.sentences.wording import apply_command, how_to_repeat, record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 from rashomon.verdict.evidence import Effect
@@ -57,8 +57,9 @@ def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
     manifest, reason = summary.manifest, _against_current(summary, found)
     keep = f"Keep the {manifest.noun} as it is." if manifest.revision else "Do not install it."
     if summary.finding.effect is Effect.WORSE:
-        return Statement("The proposal is worse on the held-out tasks", reason, keep)
-    headline = "The proposal is not confirmed on the held-out tasks"
+        return Statement("The proposal is worse on tasks that it never saw", reason, keep)
+    found_to_be = "no better" if summary.finding.effect is Effect.SAME else "not shown to be better"
+    headline = f"The proposal is {found_to_be} on tasks that it never saw"
     if summary.finding.effect is Effect.UNKNOWN and summary.tally.wins > summary.tally.losses:
         settings = manifest.settings
         more = f"--max-pairs {2 * settings.max_pairs} --max-trials {2 * settings.max_trials}"
@@ -70,11 +71,12 @@ def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
 
 def _against_current(summary: Summary, found: ImproveConclusion) -> str:
     other = "the current version" if summary.manifest.revision else "no skill"
-    return f"With {counted(len(found.merged), 'edit')}, it had {record(summary.tally)} against {other}."
+    edits = counted(len(found.merged), "edit")
+    return f"With {edits}, the proposal had {record(summary.tally)} against {other}."
 
 
 def _when_nothing_fails(manifest: Manifest) -> str:
-    cheaper = "Or teach a cheaper model, with --model haiku."
+    cheaper = "Or teach a cheaper model, with `--model haiku`."
     if not manifest.revision:
         return f"This model needs no skill for these tasks. Find harder ones with `rashomon mine`. {cheaper}"
     probe = f"`rashomon probe {shlex.quote(manifest.source)}`"
@@ -95,7 +97,7 @@ def _why_unmeasured(summary: Summary, found: ImproveConclusion) -> str:
 def _again(summary: Summary, found: ImproveConclusion) -> str:
     if found.out_of_attempts:
         return f"Once that is mended, go on with {run_command(summary, 'resume')}."
-    return "Mend that, and run the same command again."
+    return f"Mend that. {how_to_repeat(summary)}"
 
 
 def _compare(manifest: Manifest) -> str:

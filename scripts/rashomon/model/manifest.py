@@ -73,6 +73,8 @@ class Manifest:
     closed: bool = False  # no pair is added until the user asks for more
     slots_in_rounds: int = 0  # how many were scheduled in rounds before confirming went on in batches
     items: tuple[Item, ...] = ()  # the candidate's pieces that a study may keep or remove
+    command: tuple[str, ...] = ()  # the arguments that started the run; none for a sweep's
+    typed_in: str = ""  # and the folder that their paths are relative to
     format: int = FORMAT
 
     def arm(self, side: Side) -> Arm:

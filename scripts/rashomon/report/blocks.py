@@ -46,7 +46,8 @@ def blocks(summary: Summary, brief: bool) -> list[Block]:
 def _results(summary: Summary, brief: bool) -> Iterator[Block]:
     section, triggers = section_of(summary), summary.triggers
     yield from (Block(Shape.TABLE, table.rows, table.header) for table in section.tables())
-    yield from (Block(Shape.QUOTE, quote.text, caption=quote.caption) for quote in section.excerpts())
+    for quote in section.excerpts():
+        yield Block(Shape.DIFF if quote.style == "diff" else Shape.QUOTE, quote.text, caption=quote.caption)
     facts = section.facts()
     if summary.manifest.suite.tasks and not brief:
         baseline, candidate = section.arms()
@@ -79,7 +80,7 @@ def _what_was_tested(summary: Summary) -> Iterator[Block]:
     for side, arm in zip(Side, section_of(summary).arms()):
         yield Block(Shape.QUOTE, arm.prompt or "", fold=f"The {side.value}'s prompt")
     diffs = []
-    for index, change in enumerate(changes(summary)):
+    for index, change in enumerate([] if section_of(summary).quotes_the_diff() else changes(summary)):
         diff, why_not = change.diff() if index < _MOST_DIFFS else ("", "Not shown.")
         diffs += [f"# {one_line(change.name)} ({change.state})\n", diff or f"# {why_not}\n"]
     yield Block(Shape.DIFF, "".join(diffs), fold="What was tested")

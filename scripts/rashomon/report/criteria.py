@@ -9,6 +9,7 @@ from rashomon.model.check import Check
 from rashomon.model.pair import Pair
 from rashomon.model.trial import CriterionResult, Side, criteria_of
 from rashomon.studies.summary import Summary
+from rashomon.terminal_text import listed, one_line
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,26 @@ def criteria(summary: Summary) -> list[Criterion]:
             for check in criteria_of(task):
                 found.append(Criterion(task.id, check, *(_count(pairs, side, check) for side in Side)))
     return found
+
+
+def criteria_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
+    """A criterion that tasks share has one row."""
+    shared: dict[str, list[Criterion]] = {}
+    for criterion in criteria(summary):
+        shared.setdefault(criterion.check.description, []).append(criterion)
+    return [
+        (
+            one_line(description, 120),
+            listed([criterion.task for criterion in group], 3),
+            _total([criterion.baseline for criterion in group]),
+            _total([criterion.candidate for criterion in group]),
+        )
+        for description, group in shared.items()
+    ]
+
+
+def _total(counts: Sequence[Count]) -> str:
+    return str(Count(sum(count.met for count in counts), sum(count.exercised for count in counts)))
 
 
 def _count(pairs: Sequence[Pair], side: Side, check: Check) -> Count:

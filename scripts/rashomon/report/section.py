@@ -7,19 +7,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import PairPlan
-from rashomon.report.criteria import criteria
+from rashomon.report.criteria import criteria_rows
 from rashomon.report.data import pairs_json
 from rashomon.report.sentences.facts import pair_facts
 from rashomon.report.sentences.wording import cited, claim, run_command
 from rashomon.store.run import PauseCause
 from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted
 from rashomon.verdict.recommendation import Recommendation
 
 _SUCCESS = {
@@ -62,7 +62,7 @@ class Table:
 class Excerpt:
     caption: str
     text: str
-    is_diff: bool = False
+    style: Literal["code", "words", "culprit", "diff"] = "code"
 
 
 class Section(ABC):
@@ -134,13 +134,15 @@ class Section(ABC):
         """What to quote right below the verdict."""
         return []
 
+    def quotes_the_diff(self) -> bool:
+        """Then the report need not show it again, under what was tested."""
+        return any(quote.style == "diff" for quote in self.excerpts())
+
     def tables(self) -> list[Table]:
         """These come right below the verdict."""
-        rows = [
-            (one_line(c.check.description, 120), c.task, str(c.baseline), str(c.candidate))
-            for c in criteria(self.summary)
-        ]
-        return [Table("Criteria", ("Criterion met", "Task", "Baseline", "Candidate"), rows)] if rows else []
+        rows, header = criteria_rows(self.summary), ("Criterion met", "Tasks", "Baseline", "Candidate")
+        caption = "In how many trials each criterion was met, of those in which it arose. A model marks them."
+        return [Table("Criteria", header, rows, caption=caption)] if rows else []
 
     def figure(self) -> str:
         """Markup from report/html/markup.py, which the page shows in place of the tables."""

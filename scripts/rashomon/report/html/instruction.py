@@ -21,7 +21,7 @@ _DIFF_LIMIT = 100_000
 
 
 def instruction(summary: Summary) -> Html:
-    manifest, found = summary.manifest, changes(summary)
+    manifest, found = summary.manifest, [] if section_of(summary).quotes_the_diff() else changes(summary)
     sides = (
         tag(
             "div",
@@ -61,7 +61,9 @@ def _tasks(summary: Summary) -> Html:
     rows = terms((task.id, _task(task)) for task in tasks[:_MOST_TASKS])
     rest = len(tasks) - _MOST_TASKS
     more = tag("p.cut", f"{rest} more are in the run's {MANIFEST}.") if rest > 0 else None
-    return fold("card", f"The suite: {counted(len(tasks), 'task')}", tag("div.inside", rows, more))
+    return fold(
+        "card.suite.printed", f"The suite: {counted(len(tasks), 'task')}", tag("div.inside", rows, more)
+    )
 
 
 def _task(task: Task) -> Iterator[Content]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from urllib.parse import quote
+
 from rashomon.report.html.blocks import diff_block, text_block
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
 from rashomon.report.html.sizes import sizes_figure
 from rashomon.report.html.tables import study_tables
-from rashomon.report.section import section_of
+from rashomon.report.section import Excerpt, section_of
 from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
 from rashomon.report.sentences.qualifiers import failed_tasks
 from rashomon.report.sentences.rows import caveats, strength
@@ -15,8 +17,9 @@ from rashomon.report.sentences.sizes import size_facts
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
-from rashomon.verdict.recommendation import Recommendation
+from rashomon.verdict.recommendation import Cause, Recommendation
 
+_EXCERPT_LIMIT = 100_000
 _TONES = {
     Recommendation.SHIP: "good",
     Recommendation.USE_OPTIMIZED: "good",
@@ -34,7 +37,7 @@ def overview(summary: Summary) -> Html:
     return join(
         tag(f"div.hero.{_tone(summary)}", _verdict(summary), sizes_figure(summary)),
         section_of(summary).figure() or study_tables(summary),
-        _excerpts(summary),
+        map(_excerpt, section_of(summary).excerpts()),
         tag(
             "div.columns.support",
             _records(summary) if summary.pairs else None,
@@ -53,13 +56,16 @@ def _tone(summary: Summary) -> str:
     if summary.triggers and not summary.pairs:
         return PASS_TONES[summary.triggers.passed]
     tone = _TONES.get(summary.verdict.recommendation, "void")
+    if tone == "bad" and summary.verdict.cause is not Cause.HARM:  # rejected for want of a benefit
+        return "even"
     return "warn" if tone == "good" and failed_tasks(summary) else tone
 
 
 def _verdict(summary: Summary) -> Html:
     said, state = section_of(summary).statement(), _state(summary)
     badge = tag("span.strength.confirmed" if summary.finding.confirmed else "span.strength", state)
-    lines = {"How sure": how_sure(summary), "Next step": said.next_step}
+    patches = (file.name for file in summary.run.path.glob("*.patch") if file.name in said.next_step)
+    links = [(" ", tag("a.hint", f"Open {name}", href=quote(name))) for name in patches]
     return tag(
         "div.verdict",
         tag(
@@ -69,8 +75,9 @@ def _verdict(summary: Summary) -> Html:
             (" ", badge) if state else None,
         ),
         tag("p.reason", prose(said.reason)),
+        tag("p.next", tag("b", "Next step"), " ", prose(said.next_step), links),
+        tag("p.next", tag("b", "How sure"), " ", sure) if (sure := how_sure(summary)) else None,
         tag("p.meaning", meaning) if (meaning := how_it_was_tested(summary)) else None,
-        (tag("p.next", tag("b", label), " ", prose(line)) for label, line in lines.items() if line),
     )
 
 
@@ -94,13 +101,15 @@ def _records(summary: Summary) -> Html:
     ]
     if len(rows) > 1:
         rows.append((tag("b", "All"), None, *(tag("b", _count(count)) for count in summary.tally)))
-    untried = [task for task in summary.records if task not in links]
+    untried = one_line(", ".join(task for task in summary.records if task not in links), 300)
+    explored = len(summary.all_pairs) > len(summary.pairs)
+    absent = "Not drawn for the pairs that count" if explored else "Not tried"
     return tag(
         "div.records",
         tag("h2", "Each task"),
         table("figures", ("Task", "Pairs", "Wins", "Ties", "Losses"), rows),
         pair_key(summary.pairs),
-        tag("p.aside", f"Not tried: {one_line(', '.join(untried), 300)}") if untried else None,
+        tag("p.aside", f"{absent}: {untried}") if untried else None,
     )
 
 
@@ -108,15 +117,10 @@ def _count(count: int) -> Content:
     return str(count) if count else tag("span.aside", "0")
 
 
-def _excerpts(summary: Summary) -> Html:
-    section = section_of(summary)
-    shown = []
-    for quote in section.excerpts():
-        style = "div.excerpt.culprit" if section.success() and not quote.is_diff else "div.excerpt"
-        body = (
-            diff_block(quote.text, 20_000, MANIFEST)
-            if quote.is_diff
-            else text_block(quote.text, 20_000, MANIFEST, "code")
-        )
-        shown.append(tag(style, tag("h2", quote.caption), body))
-    return join(shown)
+def _excerpt(excerpt: Excerpt) -> Html:
+    body = (
+        diff_block(excerpt.text, _EXCERPT_LIMIT, MANIFEST)
+        if excerpt.style == "diff"
+        else text_block(excerpt.text, _EXCERPT_LIMIT, MANIFEST, excerpt.style)
+    )
+    return tag("div.excerpt", tag("h2", excerpt.caption), body)

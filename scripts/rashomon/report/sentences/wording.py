@@ -9,6 +9,7 @@ from pathlib import Path
 from rashomon.model.steps import Span
 from rashomon.model.trial import Unlisted
 from rashomon.model.triggers import TriggerCheck
+from rashomon.report.sentences.commands import split_commands
 from rashomon.store.home import HOME
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
@@ -51,6 +52,18 @@ def probe_command(summary: Summary) -> str:
     return subject_command(summary, "probe", ["--setup", setup] if setup else [])
 
 
+def how_to_repeat(summary: Summary) -> str:
+    """For after a remedy, which most often goes into the suite."""
+    manifest = summary.manifest
+    suite = f"The suite is `{shlex.quote(manifest.suite.sources[0])}`. " if manifest.suite.sources else ""
+    words = (word for word in manifest.command if word not in ("--json", "--detach"))
+    folder = "" if manifest.typed_in == manifest.repository else f"cd {shlex.quote(manifest.typed_in)} && "
+    command = f"`{folder}rashomon {shlex.join(words)}`"
+    # A task given with --task may be too long for a sentence, or hold what a sentence would garble.
+    quotable = split_commands(one_line(command, 400)) == [(command[1:-1], True)]
+    return f"{suite}Then run {command if manifest.command and quotable else 'the same command'} again."
+
+
 def apply_command(summary: Summary, patch: str, folder: Path) -> str:
     """It runs as printed from any folder."""
     return f"`git -C {shlex.quote(str(folder))} apply {shlex.quote(str(summary.run.path / patch))}`"
@@ -72,7 +85,7 @@ def failing_check(failing: Sequence[FailingCheck]) -> str:
     first = failing[0]
     tasks = listed([failure.task for failure in failing if failure.check == first.check])
     output = one_line(first.output[-300:], 300)
-    return f"The check '{first.check}' failed in every trial of both arms on {tasks}: {output}"
+    return f"The check '{first.check}' failed in every trial of both sides on {tasks}: {output}"
 
 
 def trigger_rates(check: TriggerCheck) -> str:

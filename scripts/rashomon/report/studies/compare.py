@@ -222,7 +222,7 @@ def _no_benefit(summary: Summary) -> tuple[str, str]:
         step = f"To be sure, go on with {confirm_command(summary)}."
     checked = [pair for pair in summary.pairs if pair.checks]
     if too_easy := bool(checked) and all(both_passed(pair) for pair in checked if pair.valid):
-        reason += " Both arms pass every check, so the tasks may be too easy."
+        reason += " Both sides pass every check, so the tasks may be too easy."
     if others := _other_tasks(summary, too_easy):
         step = f"{others} Otherwise, {step[0].lower()}{step[1:]}"
     return reason, step

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.report.sentences.qualifiers import commonest_detail, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
-from rashomon.report.sentences.wording import failing_check, record, run_command
+from rashomon.report.sentences.wording import failing_check, how_to_repeat, record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import always_failing
@@ -91,5 +91,5 @@ def _not_measured(summary: Summary) -> tuple[str, str]:
     return (
         f"Not measured: {listed(names, _MOST_OBSTACLES, '; ')}. The result ({record(summary.tally)}) "
         "could come from that and not from the instruction.",
-        f"{' '.join(remedies)} Then evaluate again.",
+        f"{' '.join(remedies)} {how_to_repeat(summary)}",
     )
