@@ -89,7 +89,7 @@ def test_what_would_go_is_named_in_the_reason_and_heads_the_table(tmp_path):
 def test_the_page_says_why_its_two_costs_differ_and_numbers_each_pair_once(tmp_path):
     summary = audit_summary(tmp_path)
     page = render_html(summary)
-    assert '<h3>Cost in a typical pair</h3><b class="value">the same' in page
+    assert '<h3>Typical cost</h3><b class="value">the same' in page
     mean = re.search(r'data-label="Ratio">(×0[.\d]+)', page)[1]
     assert f"which is {mean}: a few pairs can move a mean" in page
     numbers = re.findall(r'class="number">Pair (\d+)', page)

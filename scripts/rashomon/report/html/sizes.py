@@ -84,7 +84,7 @@ def _cost(summary: Summary, cost: Size) -> Html:
     )
     return _size(
         _tone(summary, better=cost.high is not None and cost.high < 1, worse=cost.low > 1),
-        ("Cost in a typical pair", cost_change(cost.estimate)),
+        ("Typical cost", cost_change(cost.estimate)),
         picture,
         likely,
         f"The candidate cost ×{cost.estimate:.2f} in the median pair. {method}.",

@@ -82,8 +82,9 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
     tasks = f"on {tried} of {counted(len(summary.records), 'task')}"
     no_worse = claim(summary.finding).startswith("no worse")
     winner = "none: the candidate is no worse" if no_worse else _WINNERS[summary.finding.effect]
+    whose = "" if winner == Side.CANDIDATE.value else "the candidate had "
     rows = [
-        ("Winner", f"{winner} (the candidate had {record(summary.tally)}, {tasks})"),
+        ("Winner", f"{winner} ({whose}{record(summary.tally)}, {tasks})"),
         *size_facts(summary),
         ("Difference", _KINDS_OF_DIFFERENCE.get(classification(summary), "not classified by the judge")),
         ("Key difference", one_line(key_difference(summary) or what_decided(summary), 400)),
