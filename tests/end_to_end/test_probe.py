@@ -63,7 +63,7 @@ def test_each_kind_of_rule_gets_its_verdict_and_the_saved_suite_runs(world):
     assert "# House style" not in writer.results[2]
 
     improve, skill = commands_in(result["next_step"])
-    assert world.json(*improve, "--dry-run", cwd=world.repo / "harbour")["exit"] == 0
+    assert world.json(*improve, "--dry-run")["exit"] == 0
     shipped = world.json(*skill[:-1], "2", "--no-sandbox")
     assert (shipped["recommendation"], shipped["cause"]) == ("ship", "follows-rules")
     assert "with no loss seen" in shipped["reason"]

@@ -90,7 +90,7 @@ def test_a_skill_without_a_suite_is_offered_its_plugins(world):
 def test_a_plugin_that_never_loads_gets_advice_that_runs(world):
     world.commit({**KIT, "kit/evals/suite.yaml": suite_text()})
     done = world.rashomon("plugin", "kit", "--pairs", 1, *FAST)
-    assert "never loaded" in done.stdout and "`rashomon skill DIR --force-load`" in done.stdout
+    assert "never loaded" in done.stdout and "Then run `rashomon plugin " in done.stdout
 
 
 def test_the_plan_warns_when_the_skill_list_has_no_room(world):

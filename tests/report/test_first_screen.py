@@ -8,6 +8,7 @@ import pytest
 
 from made_runs import EVERY_KIND, TASKS, audit_summary, make_run
 from rashomon.cli.registry import summarise
+from rashomon.model.invocation import Invocation
 from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite
 from rashomon.model.trial import CriterionResult, Grade, Mark, Obstacle, ObstacleKind, Side
@@ -144,14 +145,16 @@ def hindered(path, lack, **changes):
 
 @pytest.mark.parametrize("lack", Lack)
 def test_a_run_that_was_not_measured_gives_its_remedy_suite_and_command_as_code(lack, tmp_path):
-    step = hindered(tmp_path, lack, command=("skill", "a b", "--json", "--against=main"), typed_in="/p/sub")
+    step = hindered(
+        tmp_path, lack, invocation=Invocation("skill", ("a b",), (("--against=main",),), "/p/sub")
+    )
     assert "`" not in step and "<code>'/my project/suite.yaml'</code>" in step
     assert "<code>cd /p/sub && rashomon skill 'a b' --against=main</code>" in step
 
 
-@pytest.mark.parametrize("command", [(), *(("skill", "--task=" + t) for t in ("a\nb", "`x`", "long " * 99))])
-def test_a_command_that_a_sentence_would_garble_is_not_quoted(command, tmp_path):
-    assert hindered(tmp_path, Lack.HOST, command=command, typed_in="/p").endswith("the same command again.")
+def test_a_command_that_would_bury_the_verdict_is_only_described(tmp_path):
+    started = Invocation("skill", options=(("--task", "long " * 999),))
+    assert hindered(tmp_path, Lack.HOST, invocation=started).endswith("(with this run's arguments).")
 
 
 def test_the_patch_that_the_next_step_applies_is_linked(tmp_path):

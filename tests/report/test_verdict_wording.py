@@ -9,6 +9,7 @@ import pytest
 from in_process import run, run_json
 from made_runs import EVERY_KIND, TASKS, make_run, manifest, skill_arm, write_pair
 from rashomon.model.arm import Arm
+from rashomon.model.invocation import Invocation
 from rashomon.model.manifest import Settings
 from rashomon.model.review import Review
 from rashomon.model.steps import PairPlan
@@ -119,17 +120,13 @@ def test_a_judgment_does_not_outlive_the_trial_that_it_was_about(tmp_path):
         assert (judged.basis, pair.outcome, pair.judgments) == ("disputed", "pending", ())
 
 
-def test_tasks_that_are_too_easy_point_to_mining(report):
-    assert "`rashomon mine`" in report("TTT")["next_step"]
-    assert "rashomon mine" not in report("FFF")["next_step"]
-
-
-def test_ties_on_mined_tasks_point_to_probes_and_not_back_to_mining(report):
+def test_ties_point_to_probes_unless_both_sides_failed(report):
     mined = tuple(replace(task, start="a1", hidden_tests=HiddenTests("b2", ("tests",))) for task in TASKS)
-    for tasks in (mined, (mined[0], *TASKS[1:])):
-        step = report("TTT", suite=Suite(tasks), source="/my skills/tides")["next_step"]
+    started = Invocation("skill", ("/my skills/tides",))
+    for tasks in (TASKS, mined, (mined[0], *TASKS[1:])):
+        step = report("TTT", suite=Suite(tasks), invocation=started)["next_step"]
         assert ("rashomon probe '/my skills/tides'", True) in split_commands(step)
-        assert "rashomon mine" not in step
+    assert "rashomon probe" not in report("FFF", invocation=started)["next_step"]
 
 
 def test_a_ship_that_costs_much_more_says_so_in_its_first_lines(report):

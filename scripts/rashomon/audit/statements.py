@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Callable
@@ -12,10 +13,13 @@ from rashomon.audit.screening import ItemVerdict
 from rashomon.audit.state import AuditState, AuditStatus
 from rashomon.model.pair import Doubt
 from rashomon.report.section import Statement
+from rashomon.report.sentences.follow_up import (
+    how_to_repeat,
+    on_the_next_model,
+)
 from rashomon.report.sentences.sizes import sizes
 from rashomon.report.sentences.wording import (
     apply_command,
-    how_to_repeat,
     margin_in_words,
     record,
     run_command,
@@ -60,14 +64,14 @@ def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
             "Nothing to remove: these tasks exercised no item",
             "None was seen to hurt, and none is known to have been put to the test. That does not show that "
             "any is needed.",
-            "Add tasks that the items are meant for, and audit again.",
+            f"Add tasks that the items are meant for. {how_to_repeat(summary.manifest)}",
         )
     return Statement(
         "Nothing to remove",
         f"Of {counted(len(summary.manifest.items), 'item')}, {counts[ItemVerdict.HELPS]} helped, "
         f"{counts[ItemVerdict.NO_SIGN] + counts[ItemVerdict.HURTS]} may be needed, and "
         f"{counts[ItemVerdict.UNTESTED]} went untested.",
-        "Keep the set as it is, and audit it again when the model changes.",
+        f"Keep the set as it is. {on_the_next_model(summary.manifest)}",
     )
 
 
@@ -78,7 +82,7 @@ def _not_confirmed(summary: Summary, state: AuditState) -> Statement:
     if doubtful := sum(bool(pair.doubt) for pair in summary.pairs):
         reason += f" {doubtful} of those pairs are in doubt, and do not count for it."
     if summary.manifest.settings.max_pairs >= MOST_PAIRS:
-        step = "Audit again with steadier checks, or a wider --margin."
+        step = f"Make the checks steadier, or choose a wider --margin. {how_to_repeat(summary.manifest)}"
     proposal = of_each_kind(summary.manifest.items, state.remove)
     return Statement(f"Could not tell whether {proposal} can go", reason, step)
 
@@ -90,8 +94,8 @@ def _refuted(summary: Summary, state: AuditState) -> Statement:
         "Remove nothing yet: the smaller set did worse",
         f"Without {listed([item.name for item in state.test.removed])}, it had {record(summary.tally)}, and "
         f"lost on {listed(lost)}. Which of the items is needed there did not show.",
-        "Read the lost pairs in the report, and keep what they needed with "
-        f"{run_command(summary, 'resume', '--keep-item NAME')}.",
+        "Read the lost pairs in the report, and keep what they needed, as in "
+        f"{run_command(summary, 'resume', shlex.quote(f'--keep-item={state.test.removed[0].name}'))}.",
     )
 
 
@@ -99,19 +103,20 @@ def _not_measured(summary: Summary, state: AuditState) -> Statement:
     doubtful = state.test.found.doubtful if state.test else state.search.not_measured
     doubt = commonest_doubt(doubtful)
     if doubt is Doubt.BOTH_FAILED:
-        reason, step = both_failed(summary.pairs or summary.all_pairs)
-        return Statement("Not measured: both sides failed the checks", reason, f"{step} Then audit again.")
+        reason, step = both_failed(summary.manifest, summary.pairs or summary.all_pairs)
+        return Statement("Not measured: both sides failed the checks", reason, step)
     if doubt is not Doubt.OBSTACLE:
         return Statement(
             "Not measured: the ties say little",
             "The judge's pick changed with the order, or went against the checks.",
-            "Read those pairs, then sharpen the checks or try another --judge-model, and audit again.",
+            "Read those pairs, and sharpen the checks or choose another --judge-model. "
+            + how_to_repeat(summary.manifest),
         )
     commonest = Counter(obstacle for pair in doubtful for obstacle in pair.obstacles).most_common(1)[0][0]
     return Statement(
         "Not measured: the trials were hindered",
         f"Too many pairs may owe their outcome to the set-up: {one_line(commonest.name)}.",
-        f"{one_line(commonest.remedy, 300)} {how_to_repeat(summary)}",
+        f"{one_line(commonest.remedy, 300)} {how_to_repeat(summary.manifest)}",
     )
 
 

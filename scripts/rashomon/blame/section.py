@@ -15,6 +15,10 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.trial import Side
 from rashomon.report.section import Excerpt, Section, Statement
+from rashomon.report.sentences.follow_up import (
+    after_an_edit,
+    evaluation,
+)
 from rashomon.report.sentences.wording import apply_command, cited, record, run_command
 from rashomon.studies.paragraphs import paragraphs
 from rashomon.studies.patches import patch_target
@@ -114,8 +118,15 @@ def _pages(manifest: Manifest) -> Iterator[tuple[str, str]]:
         yield name, "\n".join([*shown, *more])
 
 
+def _evaluation(manifest: Manifest, *changes: str) -> str:
+    """A hunt that began with --run has that run's command line."""
+    if manifest.invocation and manifest.invocation.command != manifest.kind:
+        return after_an_edit(manifest, *changes)
+    return evaluation(manifest, *changes)
+
+
 def _statement(summary: Summary, state: BlameState) -> Statement:
-    noun = summary.manifest.noun
+    manifest, noun = summary.manifest, summary.manifest.noun
     if state.culprit:
         folder, _ = patch_target(summary.manifest, state.culprit.file)
         return Statement(
@@ -123,14 +134,14 @@ def _statement(summary: Summary, state: BlameState) -> Statement:
             f"Without {cited(state.culprit)}, the {noun} won {summary.tally.wins} of {summary.tally.pairs} "
             f"fresh pairs on the task {state.task}.",
             f"Rewrite those lines, or remove them with {apply_command(summary, PATCH, folder)}. "
-            f"Then evaluate the {noun} on all its tasks.",
+            f"Then evaluate it on all its tasks: {_evaluation(manifest)}.",
         )
-    several = "Look for rules that say the same thing twice, and evaluate a version without them."
+    several = f"Look for rules that say the same thing twice. Take them out, and run {_evaluation(manifest)}."
     if state.status is BlameStatus.NOT_REPRODUCED:
         return Statement(
             "No culprit",
             f"The harm did not reproduce: the {noun} did not repeatedly do worse than with its text removed.",
-            f"Check that the harm is real: evaluate the {noun} again with --confirm.",
+            f"Check that the harm is real: {_evaluation(manifest, '--confirm')}.",
         )
     if state.status is BlameStatus.NO_SINGLE_CULPRIT:
         likeliest = f" The best suspect is {cited(state.best_suspect)}." if state.best_suspect else ""

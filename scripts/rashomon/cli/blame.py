@@ -51,6 +51,9 @@ def _as_in_the_run(args: argparse.Namespace) -> tuple[Suite, Settings]:
             f"{earlier.run.path} is not the run of a skill, a plugin or a file with a lost task. "
             "Give --suite or --task."
         )
+    # Once the culprit is out, the next step is that run again, which has all the tasks.
+    same_subject = Path(manifest.source).resolve() in (args.path.resolve(), *args.path.resolve().parents)
+    args.invocation = manifest.invocation if same_subject else None
     args.force_load = args.force_load or bool(manifest.candidate.prefix)
     args.empty = args.empty or manifest.empty
     if manifest.kind == "file" and os.path.realpath(manifest.source) == os.path.realpath(args.path):

@@ -14,6 +14,7 @@ from pathlib import Path
 from rashomon.claude.account import paying_account
 from rashomon.claude.binary import LOGIN_REMEDY, Claude, find_claude
 from rashomon.claude.plugin_validation import manifest_warnings
+from rashomon.cli.invocation import invocation_of
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
 from rashomon.cli.registry import STUDIES, study_of, summarise
@@ -80,8 +81,8 @@ def evaluate(
     if not account:
         raise UserError(logged_out)
     say(plan_text + "\n")
-    manifest = replace(plan.manifest, command=tuple(args.words), typed_in=str(Path.cwd()))
-    run = create_run(manifest, plan.checkout, claude)
+    invocation = getattr(args, "invocation", invocation_of(args, root))  # blame may bring another run's
+    run = create_run(replace(plan.manifest, invocation=invocation), plan.checkout, claude)
     if args.detach:
         return in_background(args, run)
     with run.exclusive():
@@ -102,7 +103,7 @@ def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials:
     except BaseException:
         with suppress(OSError):  # the disk may be what failed
             publish(summarise(run))
-        say(f"Finished work is saved. Continue with `rashomon resume {run.path}`.")
+        say(f"Finished work is saved. Continue with `rashomon resume {shlex.quote(str(run.path))}`.")
         raise
     say("")
     section_of(summary := summarise(run)).export()

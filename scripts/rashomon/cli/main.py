@@ -99,7 +99,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        args = build_parser(words[0] if words else None).parse_args(words, argparse.Namespace(words=words))
+        args = build_parser(words[0] if words else None).parse_args(words)
         return int(args.handler(args))
     except KeyboardInterrupt:
         say("Interrupted.")

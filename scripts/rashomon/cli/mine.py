@@ -7,9 +7,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.audit.library_paths import loaded_at_start
 from rashomon.claude.account import paying_account
 from rashomon.claude.binary import LOGIN_REMEDY, Claude, configured_claude, find_claude
 from rashomon.claude.sandbox import sandbox_problem
+from rashomon.cli.invocation import invocation_of
 from rashomon.cli.options import add_options, number
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
@@ -18,6 +20,7 @@ from rashomon.mining.cache import MiningCache
 from rashomon.mining.command_template import CommandTemplate
 from rashomon.mining.commits import PastChange, find_changes, is_shallow
 from rashomon.mining.miner import Miner
+from rashomon.mining.next_step import next_step
 from rashomon.mining.options import MiningOptions
 from rashomon.mining.rejections import Rejection
 from rashomon.mining.report import MiningReport, found_line, mining_json, render_mining
@@ -30,6 +33,8 @@ from rashomon.runner.session import open_session
 from rashomon.runner.trial.rehearsal import open_rehearsal
 from rashomon.store.home import HOME, home_lock
 from rashomon.store.run import RunFolder
+from rashomon.sweep.discovery import discover
+from rashomon.sweep.record import Kind
 from rashomon.system.scratch import remove_tree
 from rashomon.workspace.checkout import read_checkout
 from rashomon.workspace.git import repository_root, user_git
@@ -112,7 +117,11 @@ def run(args: argparse.Namespace) -> ExitCode:
             say("Finished work is saved. Run the same command to go on.")
             raise
         say("")
-    print_json(mining_json(report)) if args.json else show(claude.secrets.redact(render_mining(report)))
+    if args.json:
+        print_json(mining_json(report))
+    else:
+        step = next_step(report, invocation_of(args, root), _an_instruction(root))
+        show(claude.secrets.redact(render_mining(report, step)))
     if report.harvest.paused:
         return ExitCode.INCONCLUSIVE
     return ExitCode.OK if report.suite or (args.dry_run and report.candidates) else ExitCode.NEGATIVE
@@ -138,6 +147,12 @@ def _mine(
         return report
     write_suite(out, harvest.tasks, options, cache, claude.secrets)
     return replace(report, suite=out)
+
+
+def _an_instruction(root: Path) -> Path | None:
+    """For the next step to name."""
+    skills = [found.path for found in discover(root, [root], may_be_empty=True) if found.kind is Kind.SKILL]
+    return next(iter([*skills, *loaded_at_start(root)]), None)
 
 
 def _why_no_sandbox(binary: str | None, root: Path) -> str:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-import shlex
-from pathlib import Path
-
 from rashomon.improve.patch import PATCH, patch_folder
 from rashomon.improve.study import ImproveConclusion, Status
 from rashomon.model.manifest import Manifest
 from rashomon.report.section import Statement
-from rashomon.report.sentences.wording import apply_command, how_to_repeat, record, run_command
+from rashomon.report.sentences.follow_up import (
+    evaluation,
+    follow_up,
+    how_to_repeat,
+    on_a_cheaper_model,
+)
+from rashomon.report.sentences.wording import apply_command, record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 from rashomon.verdict.evidence import Effect
+from rashomon.verdict.recommendation import Cause
 
 
 def statement(summary: Summary, found: ImproveConclusion) -> Statement:
@@ -31,21 +35,24 @@ def statement(summary: Summary, found: ImproveConclusion) -> Statement:
             "No edit mended a failed task",
             f"The mender wrote {counted(len(learning.attempts), 'edit')}, and none made its task pass.",
             "Read the failures: a check that no work can pass, or that prints no reason, teaches nothing. "
-            "If the checks are sound, run again with a stronger --judge-model, which the mender uses too.",
+            "If the checks are sound, add a stronger --judge-model, which the mender uses too. "
+            + how_to_repeat(manifest),
         )
     return Statement("Nothing was measured", f"{_why_unmeasured(summary, found)}", _again(summary, found))
 
 
 def _confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
     manifest = summary.manifest
-    headline = f"Better on these {counted(len(manifest.suite.held_out), 'task')}, which it never saw"
+    unseen = f"on these {counted(len(manifest.suite.held_out), 'task')}, which it never saw"
+    headline = f"Better {unseen}"
     reason = _against_current(summary, found)
-    if summary.verdict.cause.value == "follows-rules":
+    if summary.verdict.cause is Cause.FOLLOWS_RULES:
+        headline = f"Follows the rules better {unseen}"
         reason += " That rests on rule checks: the agent does what the rules ask, and you must want them."
     apply = f"Read the diff, then apply it with {apply_command(summary, PATCH, patch_folder(manifest))}."
     if found.against_none in (None, Effect.BETTER):
         return Statement(headline, reason, apply)
-    check = _command(manifest, _compare(manifest), "--confirm")
+    check = evaluation(manifest, "--confirm")
     return Statement(
         f"{headline}, but a first look shows no gain over no {manifest.noun}",
         reason,
@@ -56,8 +63,9 @@ def _confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
 def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
     manifest, reason = summary.manifest, _against_current(summary, found)
     keep = f"Keep the {manifest.noun} as it is." if manifest.revision else "Do not install it."
+    more_tasks = f"To give it more to learn from, add tasks. {how_to_repeat(manifest)}"
     if summary.finding.effect is Effect.WORSE:
-        return Statement("The proposal is worse on tasks that it never saw", reason, keep)
+        return Statement("The proposal is worse on tasks that it never saw", reason, f"{keep} {more_tasks}")
     found_to_be = "no better" if summary.finding.effect is Effect.SAME else "not shown to be better"
     headline = f"The proposal is {found_to_be} on tasks that it never saw"
     if summary.finding.effect is Effect.UNKNOWN and summary.tally.wins > summary.tally.losses:
@@ -66,7 +74,9 @@ def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
         return Statement(
             headline, reason, f"{keep} More pairs may settle it: {run_command(summary, 'resume', more)}."
         )
-    return Statement(headline, reason, f"{keep} What mended the learning tasks did not carry over to others.")
+    return Statement(
+        headline, reason, f"{keep} What mended the learning tasks did not carry over to others. {more_tasks}"
+    )
 
 
 def _against_current(summary: Summary, found: ImproveConclusion) -> str:
@@ -76,11 +86,12 @@ def _against_current(summary: Summary, found: ImproveConclusion) -> str:
 
 
 def _when_nothing_fails(manifest: Manifest) -> str:
-    cheaper = "Or teach a cheaper model, with `--model haiku`."
-    if not manifest.revision:
-        return f"This model needs no skill for these tasks. Find harder ones with `rashomon mine`. {cheaper}"
-    probe = f"`rashomon probe {shlex.quote(manifest.source)}`"
-    return f"See which rules the agent needs with {probe}, or what can go with `rashomon audit`. {cheaper}"
+    cheaper = on_a_cheaper_model(manifest)
+    if manifest.revision:
+        probe = f"See which rules the agent needs with {follow_up(manifest, 'probe')}."
+        return f"{probe} Or teach a cheaper model: {cheaper}." if cheaper else probe
+    step = f"Teach a cheaper one: {cheaper}." if cheaper else f"Add harder tasks. {how_to_repeat(manifest)}"
+    return f"This model needs no skill for these tasks. {step}"
 
 
 def _why_unmeasured(summary: Summary, found: ImproveConclusion) -> str:
@@ -97,15 +108,4 @@ def _why_unmeasured(summary: Summary, found: ImproveConclusion) -> str:
 def _again(summary: Summary, found: ImproveConclusion) -> str:
     if found.out_of_attempts:
         return f"Once that is mended, go on with {run_command(summary, 'resume')}."
-    return f"Mend that. {how_to_repeat(summary)}"
-
-
-def _compare(manifest: Manifest) -> str:
-    return "skill" if manifest.noun == "skill" else "file"
-
-
-def _command(manifest: Manifest, name: str, options: str) -> str:
-    suite = [
-        f"--suite {shlex.quote(source)}" for source in manifest.suite.sources[:1] if Path(source).exists()
-    ]
-    return f"`{' '.join(['rashomon', name, shlex.quote(manifest.source), *suite, options])}`"
+    return f"Mend that. {how_to_repeat(summary.manifest)}"

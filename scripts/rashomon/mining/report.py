@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
@@ -79,12 +78,13 @@ def found_line(report: MiningReport) -> str:
     return f"Small changes to both source and tests: {len(report.candidates)} in {commits}."
 
 
-def render_mining(report: MiningReport) -> str:
+def render_mining(report: MiningReport, next_step: str) -> str:
     blocks = (
         _plan(report) if report.dry_run else _tasks(report),
         _rejected(report),
         _advice(report),
-        _next_step(report),
+        [f"Suite: {report.suite}"] if report.suite else [],
+        [f"Next  {next_step}"],
     )
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
@@ -161,7 +161,7 @@ def _advice(report: MiningReport) -> Iterator[str]:
         earlier = counted(len(harvest.remembered), "rejected commit")
         yield f"{earlier} had been tried before. If you have mended something since, add --retry."
     if harvest.paused:
-        yield f"Stopped early: {harvest.paused}. Run the same command to go on; finished work is kept."
+        yield f"Stopped early: {harvest.paused}."
     if any(task.unreviewed for task in harvest.tasks):
         yield "The requests are commit messages, marked as unreviewed. Read and edit them before a run."
 
@@ -182,10 +182,3 @@ def _why_no_candidate(report: MiningReport) -> Iterator[str]:
             else "Write"
         )
         yield f"No commit is a small change to both source and tests. {further} a suite by hand."
-
-
-def _next_step(report: MiningReport) -> Iterator[str]:
-    if report.suite:
-        yield f"Suite: {report.suite}"
-        command = f"rashomon skill DIR --suite {shlex.quote(str(report.suite))}"
-        yield f"Keep the tasks that your skill is for, then: {command}"

@@ -8,6 +8,7 @@ from typing import Optional
 
 from rashomon.model.arm import Arm
 from rashomon.model.goal import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS, DEFAULT_PAIRS, Goal, Question
+from rashomon.model.invocation import Invocation
 from rashomon.model.item import Item
 from rashomon.model.review import Review
 from rashomon.model.snapshot import Snapshot
@@ -73,8 +74,7 @@ class Manifest:
     closed: bool = False  # no pair is added until the user asks for more
     slots_in_rounds: int = 0  # how many were scheduled in rounds before confirming went on in batches
     items: tuple[Item, ...] = ()  # the candidate's pieces that a study may keep or remove
-    command: tuple[str, ...] = ()  # the arguments that started the run; none for a sweep's
-    typed_in: str = ""  # and the folder that their paths are relative to
+    invocation: Optional[Invocation] = None  # earlier releases did not keep it
     format: int = FORMAT
 
     def arm(self, side: Side) -> Arm:

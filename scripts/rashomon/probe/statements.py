@@ -13,7 +13,12 @@ from rashomon.probe.brief import FEWEST_TASKS
 from rashomon.probe.rules import RuleResult, RuleVerdict, why_uncounted
 from rashomon.probe.study import ProbeConclusion
 from rashomon.report.section import Statement
-from rashomon.report.sentences.wording import probe_command, run_command, subject_command
+from rashomon.report.sentences.follow_up import (
+    again,
+    evaluation,
+    follow_up,
+)
+from rashomon.report.sentences.wording import run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 
@@ -40,7 +45,8 @@ def statement(summary: Summary, found: ProbeConclusion, pages: Mapping[str, str]
         return _nothing_measured(summary, found)
     verdicts = Counter(result.verdict for result in found.results)
     if not (rules := len(found.results) - verdicts[RuleVerdict.GUARD]):
-        return Statement("Every rule found is a guard", "A guard is never put to the test.", "Keep them all.")
+        step = f"Keep them all. When you have added other rules, run {again(summary.manifest)}."
+        return Statement("Every rule found is a guard", "A guard is never put to the test.", step)
     counts = ", ".join(f"{verdicts[kind]} {kind.value}" for kind in RuleVerdict if verdicts[kind])
     reason = (
         f"A first look, from {counted(summary.trials, 'trial')}: {counts}. "
@@ -76,10 +82,9 @@ def _next_steps(summary: Summary, found: ProbeConclusion, suite: Path) -> Iterat
     # Loaded as it was here, or the result would be about its description.
     options = ["--suite", str(suite), *(["--force-load"] if manifest.candidate.prefix else [])]
     if RuleVerdict.IGNORED in verdicts and len(manifest.suite.tasks) >= FEWEST_TASKS:
-        yield f"Have the ignored rules reworded with {subject_command(summary, 'improve', options)}."
-    kind = "skill" if manifest.candidate.folder else "file"
+        yield f"Have the ignored rules reworded with {follow_up(manifest, 'improve', *options)}."
     edit = "Cut what is redundant, and test" if RuleVerdict.REDUNDANT in verdicts else "Test"
-    whole = subject_command(summary, kind, [*options, "--pairs", "all"])
+    whole = evaluation(manifest, *options, "--pairs", "all")
     yield f"{edit} the whole on the saved tasks with {whole}."
 
 
@@ -93,8 +98,8 @@ def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:
         reason = "The writer found no rule that a task could put to the test."
     else:
         reason = f"The writer gave no usable answer: {answers[-1].problem if answers else 'it is lost'}."
-    again = probe_command(summary)
-    return Statement("No rule was put to the test", one_line(reason, 600), f"Try again with {again}.")
+    step = f"Mend that if you can, and try again with {again(summary.manifest)}."
+    return Statement("No rule was put to the test", one_line(reason, 600), step)
 
 
 def better_without(pairs: Sequence[Pair]) -> list[str]:

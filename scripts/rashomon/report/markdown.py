@@ -8,6 +8,7 @@ from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences import rows
 from rashomon.report.sentences.commands import split_commands
+from rashomon.report.sentences.follow_up import LONGEST_STEP
 from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
@@ -66,7 +67,7 @@ def _fitted(block: Block, room: int) -> str:
 
 def _sentence(text: str) -> str:
     pieces = []
-    for part, command in split_commands(one_line(text, 1000)):
+    for part, command in split_commands(one_line(text, LONGEST_STEP)):
         # `inline` trims, and the spaces around a command have to stay.
         pieces.append(f"`{part}`" if command else part.replace(part.strip(), inline(part), 1))
     return "".join(pieces)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from rashomon.report.blocks import Block, Shape, blocks
 from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
+from rashomon.report.sentences.follow_up import LONGEST_STEP
 from rashomon.report.sentences.newcomer import how_sure
 from rashomon.report.sentences.rows import spent, strength
 from rashomon.store.run import REPORT
@@ -22,8 +23,9 @@ def render_text(summary: Summary) -> str:
     lead = f"{said.headline.upper()}: {one_line(summary.manifest.subject)}{badge}"
     if section.headline_stands_alone:
         lead = f"{said.headline}."
+    reason, step = Privacy(summary.manifest).data([said.reason, said.next_step])
     parts = [
-        f"{lead}\n" + table(Privacy(summary.manifest).data([("Why", said.reason), ("Next", said.next_step)])),
+        f"{lead}\nWhy   {one_line(reason, 1000)}\nNext  {one_line(step, LONGEST_STEP)}",
         how_sure(summary),
         *map(_paint, blocks(summary, brief=True)),
         f"Spent: {spent(summary)}\nReport: {summary.run.path / REPORT}",

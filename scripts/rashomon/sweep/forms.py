@@ -29,7 +29,9 @@ def render_text(overview: Overview) -> str:
     rows: list[Sequence[str]] = []
     for line in (line for line in overview.rows if line.results):
         rows += zip([_title(line), "", ""], *map(_text_cell, line.results))
-    others = [(_title(r), r.standing.word, remark(r.row)) for r in overview.rows if not r.results]
+    others = [
+        (_title(r), r.standing.word, remark(overview.sweep, r.row)) for r in overview.rows if not r.results
+    ]
     notes = filter(None, [f"{overview.lead()} {overview.method()}".strip(), *overview.notes()])
     blocks = [
         f"{overview.headline()}.",
@@ -51,9 +53,13 @@ def _text_cell(result: Result) -> tuple[str, str, str]:
     )
 
 
-def remark(row: Row) -> str:
+def remark(sweep: Sweep, row: Row) -> str:
     """For a row that has no run."""
-    return (probe_command(row) or "Give it a suite in evals/.") if row.status is Status.NO_SUITE else row.note
+    return (
+        (probe_command(sweep, row) or "Give it a suite in evals/.")
+        if row.status is Status.NO_SUITE
+        else row.note
+    )
 
 
 def render_markdown(overview: Overview, runs: str) -> str:
@@ -61,7 +67,9 @@ def render_markdown(overview: Overview, runs: str) -> str:
     lines, size = ["| " + " | ".join(header) + " |", "|---" * len(header) + "|"], 0
     for line in overview.rows:
         cells = [_markdown_cell(result, runs) for result in line.results]
-        cells = cells or [f"**{line.standing.word}**: {inline(one_line(remark(line.row), 400))}"]
+        cells = cells or [
+            f"**{line.standing.word}**: {inline(one_line(remark(overview.sweep, line.row), 400))}"
+        ]
         note = f"<br>{inline(one_line(line.row.note))}" if line.results and line.row.note else ""
         text = f"| {inline(_title(line))}{note} | {' | '.join(cells)} |"
         if (size := size + len(text.encode())) > _ROOM:
@@ -111,7 +119,7 @@ def row_json(sweep: Sweep, row: Row) -> dict[str, Any]:
         "status": row.status.value,
         "against": against(sweep, row),
         "note": row.note,
-        "probe": (probe_command(row) or None) if row.status is Status.NO_SUITE else None,
+        "probe": (probe_command(sweep, row) or None) if row.status is Status.NO_SUITE else None,
     }
 
 

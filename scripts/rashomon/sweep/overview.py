@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-import shlex
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from rashomon.report.sentences.commands import command_line
 from rashomon.report.sentences.facts import money
+from rashomon.report.sentences.follow_up import CARRIED
 from rashomon.report.sentences.sizes import net_range
 from rashomon.runner.budget import Spend
 from rashomon.sweep.record import Kind, Row, Sweep, SweepFolder
@@ -39,19 +40,13 @@ class Step:
 
 
 def command(*words: str) -> str:
-    """One line that a shell takes as it stands, whatever the words hold."""
-
-    def quoted(word: str) -> str:
-        if word.isprintable() and "  " not in word:
-            return shlex.quote(word)
-        return "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode("utf-8", "surrogateescape")) + "'"
-
-    return " ".join(["rashomon", *map(quoted, words)])
+    return command_line(words)
 
 
-def probe_command(row: Row) -> str:
+def probe_command(sweep: Sweep, row: Row) -> str:
     """Empty for a plugin, whose suite has to be written."""
-    return "" if row.kind is Kind.PLUGIN else command("probe", row.typed)
+    carried = sweep.invocation(row, sweep.models[0]).only(CARRIED["probe"])
+    return "" if row.kind is Kind.PLUGIN else command_line(replace(carried, command="probe").words())
 
 
 def model_name(model: str | None) -> str:
@@ -159,7 +154,9 @@ class Overview:
 
     def next_steps(self) -> list[Step]:
         steps = list(self._steps_elsewhere() if self.sweep.joined else self._steps_here())
-        suiteless = (probe_command(line.row) for line in self.rows if line.standing is Standing.NO_SUITE)
+        suiteless = (
+            probe_command(self.sweep, line.row) for line in self.rows if line.standing is Standing.NO_SUITE
+        )
         if first := next(filter(None, suiteless), ""):
             steps.append(Step("Write tasks for a skill that has none", first))
         return steps

@@ -109,7 +109,7 @@ def _group(overview: Overview, standing: Standing, lines: list[RowResults], runs
                 tag("td", _cell(line, result, runs), data_label=name)
                 for name, result in zip(models, line.results)
             ]
-            or tag("td.remark-cell", _remark(line), colspan=len(models) if has_runs else 1),
+            or tag("td.remark-cell", _remark(overview, line), colspan=len(models) if has_runs else 1),
         )
         for line in lines
     )
@@ -133,10 +133,14 @@ def _subject(line: RowResults) -> Content:
     )
 
 
-def _remark(line: RowResults) -> Content:
+def _remark(overview: Overview, line: RowResults) -> Content:
     if line.standing is not Standing.NO_SUITE:
         return one_line(line.row.note, 1000)
-    return tag("code", probe) if (probe := probe_command(line.row)) else "Give it a suite in evals/."
+    return (
+        tag("code", probe)
+        if (probe := probe_command(overview.sweep, line.row))
+        else "Give it a suite in evals/."
+    )
 
 
 def _cell(line: RowResults, result: Result, runs: str) -> Content:

@@ -36,7 +36,7 @@ def render_plan(sweep: Sweep, history: History, account: str | None) -> str:
     rows = [
         (row.title, row.status.value, counted(row.tasks, "task"), row.note)
         if row.status is Status.PLANNED
-        else (row.title, row.status.value, "", remark(row))
+        else (row.title, row.status.value, "", remark(sweep, row))
         for row in sweep.rows
         if row.status is not Status.UNCHANGED
     ]

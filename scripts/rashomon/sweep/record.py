@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Optional
 
 from rashomon.errors import UserError
+from rashomon.model.invocation import Invocation
 from rashomon.model.manifest import Settings
 from rashomon.store.home import HOME, project_root
 from rashomon.store.records import Records
@@ -92,6 +93,12 @@ class Sweep:
     def settings_of(self, row: Row) -> Settings:
         pairs = min(max(row.tasks, 2), MOST_PAIRS) if self.every_task else self.settings.pairs
         return replace(self.settings, pairs=pairs)
+
+    def invocation(self, row: Row, model: str | None) -> Invocation:
+        """The sweep of this one cell."""
+        whole = Invocation("sweep", (row.typed,), tuple((option,) for option in self.options))
+        options = whole.without(["--model"]).options
+        return replace(whole, options=(*options, ("--model", model)) if model else options)
 
 
 class SweepFolder(Records):

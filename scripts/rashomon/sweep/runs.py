@@ -66,7 +66,8 @@ class RunPlanner:
             settings = replace(first_look(wanted), model=model)
             plan = make_plan(checkout, row.kind.value, "compare", subject, suite, settings, Compare)
             Compare(replace(plan.manifest, settings=wanted)).refuse_pointless()
-            yield plan
+            manifest = replace(plan.manifest, invocation=self.sweep.invocation(row, model))
+            yield replace(plan, manifest=manifest)
 
     @property
     def _label(self) -> str:

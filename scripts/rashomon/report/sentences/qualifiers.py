@@ -7,6 +7,9 @@ from collections.abc import Iterator
 
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.model.trial import Side
+from rashomon.report.sentences.follow_up import (
+    again,
+)
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import deleted_tests
@@ -83,8 +86,9 @@ def time_limit(summary: Summary, outcome: Outcome) -> tuple[str, str]:
     longer = max(round(2 * longest, -1), 10)
     return (
         f"This rests on the time limit: {who} ran out of time in {len(late)} of those {len(decided)}.",
-        f"To see what {who} can do with longer, evaluate again with --timeout {longer:.0f}"
-        + (", and raise the tasks' own `timeout`." if own_limit else "."),
+        f"To see what {who} can do with longer, "
+        + ("raise the tasks' own `timeout` and " if own_limit else "")
+        + f"run {again(summary.manifest, '--timeout', f'{longer:.0f}')}.",
     )
 
 
@@ -101,5 +105,5 @@ def how_to_answer(summary: Summary) -> str:
         return ""
     return (
         f"On {listed(tasks)} it stopped short of the work. If it asked something that it needs to know, "
-        "give the task `replies:` or `user:` in the suite and evaluate again."
+        f"give the task `replies:` or `user:` in the suite, and run {again(summary.manifest)}. Otherwise:"
     )

@@ -9,7 +9,6 @@ from pathlib import Path
 from rashomon.model.steps import Span
 from rashomon.model.trial import Unlisted
 from rashomon.model.triggers import TriggerCheck
-from rashomon.report.sentences.commands import split_commands
 from rashomon.store.home import HOME
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
@@ -34,34 +33,6 @@ def run_command(summary: Summary, command: str, options: str = "") -> str:
     path, repository = summary.run.path, Path(summary.manifest.repository)
     at_home = path.parent == repository / HOME / "runs" and (repository / ".git").exists()
     return f"`rashomon {command} {shlex.quote(path.name if at_home else str(path))} {options}".strip() + "`"
-
-
-def subject_command(summary: Summary, command: str, options: Sequence[str] = ()) -> str:
-    """A new run on this run's skill or file. It runs as printed from any folder of the project."""
-    manifest = summary.manifest
-    home = Path(manifest.repository, manifest.subject)
-    is_draft = not manifest.candidate.folder and Path(manifest.source) != home
-    words = [command, manifest.source, *(["--as", str(home)] if is_draft else []), *options]
-    words += ["--empty"] if manifest.empty else []
-    words += ["--model", manifest.settings.model] if manifest.settings.model else []
-    return f"`rashomon {shlex.join(words)}`"
-
-
-def probe_command(summary: Summary) -> str:
-    setup = summary.manifest.suite.setup
-    return subject_command(summary, "probe", ["--setup", setup] if setup else [])
-
-
-def how_to_repeat(summary: Summary) -> str:
-    """For after a remedy, which most often goes into the suite."""
-    manifest = summary.manifest
-    suite = f"The suite is `{shlex.quote(manifest.suite.sources[0])}`. " if manifest.suite.sources else ""
-    words = (word for word in manifest.command if word not in ("--json", "--detach"))
-    folder = "" if manifest.typed_in == manifest.repository else f"cd {shlex.quote(manifest.typed_in)} && "
-    command = f"`{folder}rashomon {shlex.join(words)}`"
-    # A task given with --task may be too long for a sentence, or hold what a sentence would garble.
-    quotable = split_commands(one_line(command, 400)) == [(command[1:-1], True)]
-    return f"{suite}Then run {command if manifest.command and quotable else 'the same command'} again."
 
 
 def apply_command(summary: Summary, patch: str, folder: Path) -> str:

@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import shlex
-from pathlib import Path
 
 from rashomon.model.arm import PartKind
 from rashomon.model.check import CheckType
+from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Outcome
 from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.caveats import evidence_caveats
 from rashomon.report.sentences.facts import arm_facts, review_facts
+from rashomon.report.sentences.follow_up import (
+    after_an_edit,
+    again,
+    evaluation,
+    follow_up,
+    is_prose,
+    on_a_cheaper_model,
+    on_the_next_model,
+)
 from rashomon.report.sentences.qualifiers import how_to_answer, qualifiers, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
 from rashomon.report.sentences.wording import (
     margin_in_words,
-    probe_command,
     record,
     run_command,
     unlisted_advice,
@@ -33,14 +41,12 @@ from rashomon.verdict.evidence import Effect
 from rashomon.verdict.recommendation import Cause, load_count
 from rashomon.verdict.rule_checks import on_the_work_alone
 
-_PROSE = ("skill", "file", "subagent", "command", "output style")
 _MUCH_DEARER = 1.5
 _MODEST_GAIN = 0.2  # one pair in five
 _NOTABLE_COST = 0.05
-_DESCRIBE_IT = "Make its description say when to use it, or test the body alone with --force-load."
+_DESCRIBE_IT = "Make its description say when to use it, or add --force-load to test its text alone."
 _TO_MAKE_A_PLUGIN_LOAD = (
-    "Choose tasks that call for its parts, or make their descriptions say when to use them. "
-    "`rashomon skill DIR --force-load` tests the body of one skill alone."
+    "Choose tasks that call for its parts, or make their descriptions say when to use them."
 )
 _TO_MAKE_IT_LOAD = {
     PartKind.SKILL: _DESCRIBE_IT,
@@ -69,7 +75,8 @@ class CompareSection(Section):
         if self.success() and (earlier := summary.manifest.lost_to_none):
             none = f"no {summary.manifest.noun}"
             reason += f" But an earlier version lost to {none} (run {earlier}), and this one may too."
-            step = f"Before you ship it, compare it with {none}: evaluate it again with `--against none`."
+            command = evaluation(summary.manifest, "--against", "none")
+            step = f"Before you ship it, compare it with {none}: {command}."
         answer = "" if self.success() else how_to_answer(summary)
         return Statement(
             self.recommendation(), " ".join([reason, *qualifiers(summary)]), f"{answer} {step}".strip()
@@ -94,14 +101,17 @@ def _subject(summary: Summary) -> str:
 
 
 def _harm(summary: Summary) -> tuple[str, str]:
+    reason = f"Harm: {_subject(summary)} lost {_of_the_pairs(summary, summary.tally.losses)}."
+    return reason, _find_the_harm(summary)
+
+
+def _find_the_harm(summary: Summary) -> str:
     manifest = summary.manifest
-    step = "Read the lost pairs in the report, and undo what caused them."
-    if manifest.noun in _PROSE:
-        label = manifest.candidate.label
-        from_root = not manifest.source or Path(manifest.repository, label) == Path(manifest.source)
-        blame = f"blame {shlex.quote(label if from_root else manifest.source)} --run"
-        step = f"Find the lines that hurt: {run_command(summary, blame)}."
-    return f"Harm: {_subject(summary)} lost {_of_the_pairs(summary, summary.tally.losses)}.", step
+    if not is_prose(manifest):
+        return f"Read the lost pairs in the report, and undo what caused them. Then run {again(manifest)}."
+    cap = f"--max-cost {manifest.settings.max_cost:g}" if manifest.settings.max_cost else ""
+    blame = f"blame {shlex.quote(manifest.source or manifest.candidate.label)} --run"
+    return f"Find the lines that hurt: {run_command(summary, blame, cap)}."
 
 
 def _out_of_time(summary: Summary) -> tuple[str, str]:
@@ -119,7 +129,8 @@ def _of_the_pairs(summary: Summary, count: int) -> str:
 
 
 def _grade(summary: Summary) -> tuple[str, str]:
-    return "The review gave grade C: revise first.", "Mend the findings, then evaluate again."
+    step = f"Mend the findings, then run {after_an_edit(summary.manifest)}."
+    return "The review gave grade C: revise first.", step
 
 
 def _not_loaded(summary: Summary) -> tuple[str, str]:
@@ -131,7 +142,8 @@ def _not_loaded(summary: Summary) -> tuple[str, str]:
     usual = _TO_MAKE_IT_LOAD[summary.manifest.candidate.parts[0].kind]
     if summary.manifest.noun == "plugin" and "--force-load" in usual:  # `rashomon plugin` has no such option
         usual = _TO_MAKE_A_PLUGIN_LOAD
-    return f"{_subject(summary).capitalize()} {how}, so its text was not put to the test.", fix or usual
+    reason = f"{_subject(summary).capitalize()} {how}, so its text was not put to the test."
+    return reason, f"{fix or usual} Then run {after_an_edit(summary.manifest)}."
 
 
 def _triggers(summary: Summary) -> tuple[str, str]:
@@ -147,7 +159,7 @@ def _trade_off(summary: Summary) -> tuple[str, str]:
     if summary.verdict.rests_on_time_outs:
         why, step = time_limit(summary, Outcome.LOSS)
         return f"{reason} It lost {summary.tally.losses} pairs. {why}", step
-    return reason, f"Mend or narrow it for {lost}."
+    return reason, f"Mend or narrow it for {lost}. {_find_the_harm(summary)}"
 
 
 def _benefit(summary: Summary) -> tuple[str, str]:
@@ -187,12 +199,18 @@ def _no_worse(summary: Summary) -> tuple[str, str]:
 
 
 def _adopt(summary: Summary) -> str:
-    act = "Use it" if summary.manifest.compares_prompts else "Ship it"
-    return (
-        f"{act}."
-        if summary.finding.confirmed
-        else f"{act}, or be sure first with {confirm_command(summary)}."
-    )
+    manifest = summary.manifest
+    act = "Use it" if manifest.compares_prompts else "Ship it"
+    if not summary.finding.confirmed:
+        return f"{act}, or be sure first with {confirm_command(summary)}."
+    if _can_be_probed(manifest):
+        return f"{act}. To see which of its rules the agent needs, run {follow_up(manifest, 'probe')}."
+    return f"{act}. {on_the_next_model(manifest)}"
+
+
+def _can_be_probed(manifest: Manifest) -> bool:
+    checks = (check for task in manifest.suite.tasks for check in task.checks)
+    return is_prose(manifest) and not any(check.type is CheckType.RULE for check in checks)
 
 
 def _either_version(summary: Summary) -> tuple[str, str]:
@@ -201,11 +219,13 @@ def _either_version(summary: Summary) -> tuple[str, str]:
         ahead = outlook(summary)
         reason += f" {outlook_sentence(ahead)}" if ahead else ""
         return reason, f"Rule out harm with {confirm_command(summary)}."
-    return f"{reason} {_ruled_out(summary)}", "Keep the version that you prefer."
+    step = f"To see whether it helps at all, run {evaluation(summary.manifest)}."
+    return f"{reason} {_ruled_out(summary)}", f"Keep the version that you prefer. {step}"
 
 
 def _dearer(summary: Summary) -> tuple[str, str]:
-    return _either_version(summary)[0], "Keep the old version, or make the revision cheaper."
+    step = f"Keep the old version, or make the revision cheaper and run {after_an_edit(summary.manifest)}."
+    return _either_version(summary)[0], step
 
 
 def _no_benefit(summary: Summary) -> tuple[str, str]:
@@ -225,25 +245,28 @@ def _no_benefit(summary: Summary) -> tuple[str, str]:
         reason += " Both sides pass every check, so the tasks may be too easy."
     if others := _other_tasks(summary, too_easy):
         step = f"{others} Otherwise, {step[0].lower()}{step[1:]}"
+    elif summary.finding.confirmed:
+        step += f" {on_the_next_model(summary.manifest)}"
     return reason, step
 
 
+def _unsettled(summary: Summary) -> tuple[str, str]:
+    """Where every pair so far has tied, other tasks will show more than further pairs."""
+    reason, step = undecided(summary)
+    all_tied = summary.tally.ties == summary.tally.pairs and not summary.manifest.revision
+    others = _other_tasks(summary, too_easy=False) if all_tied else ""
+    return reason, f"{others} Otherwise, {step[0].lower()}{step[1:]}" if others else step
+
+
 def _other_tasks(summary: Summary, too_easy: bool) -> str:
-    manifest, tasks = summary.manifest, summary.manifest.suite.tasks
-    mined, advice = any(task.start and task.hidden_tests for task in tasks), []
-    probed = any(check.type is CheckType.RULE for task in tasks for check in task.checks)
-    if manifest.noun in _PROSE and manifest.source and not probed:
+    manifest = summary.manifest
+    if _can_be_probed(manifest):
+        mined = any(task.start and task.hidden_tests for task in manifest.suite.tasks)
         lead = "Tests from history" if mined else "Ordinary tasks"
-        advice.append(
-            f"{lead} seldom cover an instruction's rules: {probe_command(summary)} writes tasks that do."
-        )
-    if too_easy and mined:
-        advice.append("A cheaper --model may need the help.")
-    elif too_easy:
-        advice.append(
-            "Try tasks that the baseline fails: `rashomon mine` finds real ones in your Git history."
-        )
-    return " ".join(advice)
+        probe = follow_up(manifest, "probe")
+        return f"{lead} seldom cover an instruction's rules: {probe} writes tasks that do."
+    cheaper = on_a_cheaper_model(manifest) if too_easy else ""
+    return f"A cheaper model may need the help: {cheaper}." if cheaper else ""
 
 
 def _ruled_out(summary: Summary) -> str:
@@ -271,4 +294,5 @@ _WORDS = {
     Cause.EITHER_VERSION: _either_version,
     Cause.DEARER: _dearer,
     Cause.NO_BENEFIT: _no_benefit,
+    Cause.UNSETTLED: _unsettled,
 }

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from rashomon.report.sentences.follow_up import (
+    again,
+)
 from rashomon.report.sentences.wording import record
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
@@ -23,9 +26,10 @@ def shortfall(summary: Summary, subject: str) -> tuple[str, str] | None:
     """The reason and next step, for a verdict whose usual words would fault the instruction."""
     if not (has_other_model(summary) and (words := _SHORTFALLS.get(summary.verdict.cause))):
         return None
-    baseline = summary.manifest.baseline
+    manifest, baseline = summary.manifest, summary.manifest.baseline
+    # Against itself, the subject would have nothing but the model to differ in.
+    alone = again(manifest, without=["--baseline-model", "--against"])
     return (
         f"{words.format(baseline.label)}: {subject} had {record(summary.tally)}.",
-        f"Keep {one_line(baseline.model or '')} for now. To see what {subject} itself does, evaluate it "
-        "without --baseline-model.",
+        f"Keep {one_line(baseline.model or '')} for now. To see what {subject} itself does, run {alone}.",
     )

@@ -7,6 +7,10 @@ from typing import Any
 from rashomon.model.triggers import TriggerCheck
 from rashomon.report.data import triggers_json
 from rashomon.report.section import Section, Statement
+from rashomon.report.sentences.follow_up import (
+    after_an_edit,
+    on_the_next_model,
+)
 from rashomon.report.sentences.wording import run_command, trigger_rates, unlisted_advice
 from rashomon.studies.summary import Summary
 from rashomon.studies.triggers import TriggerStudy
@@ -36,7 +40,12 @@ def trigger_statement(summary: Summary, check: TriggerCheck) -> Statement:
         reason = f"Too few runs could be observed ({one_line(why)})."
         return Statement("Inconclusive", reason, f"{run_command(summary, 'resume')} repeats the failed runs.")
     if check.passed:
-        return Statement("Passed", f"The skill {trigger_rates(check)}.", "Keep the description.")
+        return Statement(
+            "Passed",
+            f"The skill {trigger_rates(check)}.",
+            f"Keep the description. {on_the_next_model(summary.manifest)}",
+        )
     reason = f"The trigger check failed: the skill {trigger_rates(check)}."
     unlisted = unlisted_advice(seen.unlisted for seen in check.observations if seen.should)
-    return Statement("Failed", reason, unlisted or "Rewrite the description, then check it on new requests.")
+    mend = unlisted or "Rewrite the description, and give the suite requests that it was not fitted to."
+    return Statement("Failed", reason, f"{mend} Then run {after_an_edit(summary.manifest)}.")

@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
+from rashomon.report.sentences.follow_up import (
+    again,
+    how_to_repeat,
+)
 from rashomon.report.sentences.qualifiers import commonest_detail, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
-from rashomon.report.sentences.wording import failing_check, how_to_repeat, record, run_command
+from rashomon.report.sentences.wording import failing_check, record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import always_failing
@@ -20,16 +25,15 @@ _MOST_OBSTACLES = 3
 
 
 def undecided(summary: Summary) -> tuple[str, str]:
-    cause, total = summary.verdict.cause, summary.tally
+    manifest, cause, total = summary.manifest, summary.verdict.cause, summary.tally
     blocking = blocking_pairs(summary.pairs)
     valid = f"{total.pairs} of {counted(len(summary.pairs), 'attempt')} gave a valid pair"
     failures = valid + commonest_detail(blocking)
     if cause is Cause.NOT_MEASURED:
         return _not_measured(summary)
     if cause is Cause.API_FAILED:
-        confirm = summary.manifest.settings.confirm
-        again = f"{run_command(summary, 'resume')} goes on" if confirm else "Run it again"
-        return f"The API failed: {failures}.", f"{again} when the API answers."
+        command = run_command(summary, "resume") if manifest.settings.confirm else again(manifest)
+        return f"The API failed: {failures}.", f"When the API answers, run {command}."
     if cause is Cause.JUDGE_FAILED:
         return f"The judge failed: {failures}.", f"{run_command(summary, 'resume')} asks it again."
     if cause is Cause.TIME_LIMIT:
@@ -37,32 +41,35 @@ def undecided(summary: Summary) -> tuple[str, str]:
         return f"The time limit was too short for both sides: {valid}.", step
     if cause is Cause.TOO_FEW_VALID:
         more = f"Add pairs: {run_command(summary, 'resume', '--pairs 3')}."
-        return f"Too few valid pairs: {failures}.", "Mend the cause and run it again." if blocking else more
+        mend = f"Mend the cause. {how_to_repeat(manifest)}"
+        return f"Too few valid pairs: {failures}.", mend if blocking else more
     if cause is Cause.FAILING_CHECKS:
-        return both_failed(summary.pairs)
+        return both_failed(manifest, summary.pairs)
     if cause is Cause.DOUBTFUL_TIES:
         swayed, disputed = (sum(p.basis is b for p in summary.pairs) for b in (Basis.SWAYED, Basis.DISPUTED))
         return (
             f"The ties say little ({record(total)}): {swayed} swayed, where the judge's pick changed with "
             f"the order, and {disputed} disputed, where it went against the checks.",
-            "Read those pairs, then sharpen the checks or try another --judge-model.",
+            "Read those pairs, and sharpen the checks or choose another --judge-model. "
+            + how_to_repeat(manifest),
         )
     return _unsettled(summary)
 
 
-def both_failed(pairs: Sequence[Pair]) -> tuple[str, str]:
+def both_failed(manifest: Manifest, pairs: Sequence[Pair]) -> tuple[str, str]:
     tasks = list(dict.fromkeys(pair.plan.task for pair in pairs if pair.doubt is Doubt.BOTH_FAILED))
     reason = f"The ties on {listed(tasks)} say nothing, because both sides failed the checks."
     if never_passed := always_failing(pairs):
         step = "Make sure that the check can pass, or leave out the tasks that are too hard for both sides."
-        return f"{reason} {failing_check(never_passed)}", step
-    return reason, "Read why they failed, and choose tasks that at least one side usually passes."
+        return f"{reason} {failing_check(never_passed)}", f"{step} {how_to_repeat(manifest)}"
+    step = "Read why they failed, and choose tasks that at least one side usually passes."
+    return reason, f"{step} {how_to_repeat(manifest)}"
 
 
 def confirm_command(summary: Summary) -> str:
     """How to be sure. A run that left out pairs can never be confirmed, so it has to be made afresh."""
     if left_out(summary.pairs):
-        return "a new run under --confirm"
+        return f"a new run, {again(summary.manifest, '--confirm')}"
     ahead, goal = outlook(summary), summary.manifest.goal
     needed = min(summary.tally.pairs + ahead.trials // 2, MOST_PAIRS) if ahead else 0
     if goal.confirm:
@@ -80,7 +87,8 @@ def _unsettled(summary: Summary) -> tuple[str, str]:
         act = "Confirm it" if ahead and not ahead.trials else "Run more pairs"
         return reason, f"{act} with {confirm_command(summary)}."
     if not ahead or not ahead.at_these_rates:
-        return reason, "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
+        step = "More pairs are unlikely to settle it. Read each task's record, and sharpen the tasks."
+        return reason, f"{step} {how_to_repeat(summary.manifest)}"
     return reason, f"Go on with {confirm_command(summary)}, or decide from the net win rate's interval."
 
 
@@ -91,5 +99,5 @@ def _not_measured(summary: Summary) -> tuple[str, str]:
     return (
         f"Not measured: {listed(names, _MOST_OBSTACLES, '; ')}. The result ({record(summary.tally)}) "
         "could come from that and not from the instruction.",
-        f"{' '.join(remedies)} {how_to_repeat(summary)}",
+        f"{' '.join(remedies)} {how_to_repeat(summary.manifest)}",
     )

@@ -1,0 +1,92 @@
+"""The commands that follow from a run. They keep its tasks, set-up, models and cap."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Collection
+from dataclasses import replace
+
+from rashomon.model.invocation import Invocation
+from rashomon.model.manifest import Manifest
+from rashomon.report.privacy import Privacy
+from rashomon.report.sentences.commands import command_line
+
+_CHEAPER_MODEL = "haiku"
+_LONGEST = 2000  # a command that holds pages of typed tasks would bury the verdict
+LONGEST_STEP = 4 * _LONGEST  # no step is cut to this, since a cut command would not run
+
+# The options of any run that each command takes over.
+_SHARED = ("--suite", "--empty", "--model", "--max-cost", "--timeout", "--jobs", "--no-sandbox", "--claude")
+_PLUGIN = (*_SHARED, "--setup", "--judge-model", "--task", "--scaffold", "--no-judge")
+CARRIED = {
+    "probe": (*_SHARED, "--setup", "--judge-model", "--as"),
+    "plugin": _PLUGIN,
+    "skill": (*_PLUGIN, "--force-load"),
+    "file": (*_PLUGIN, "--force-load", "--as"),
+    "improve": (*_PLUGIN, "--force-load", "--as"),
+}
+
+
+def again(manifest: Manifest, *changes: str, without: Collection[str] = ()) -> str:
+    """The run's own command. `changes` are options and their values."""
+    # --confirm chooses the number of pairs itself, and the file that --out named exists by now.
+    dropped = [*without, "--out", *(["--pairs"] if "--confirm" in changes else [])]
+    started = manifest.invocation and manifest.invocation.without(dropped)
+    return _printed(manifest, manifest.kind, started, changes)
+
+
+def after_an_edit(manifest: Manifest, *changes: str) -> str:
+    """A review's findings quote the old text, so they would be refused."""
+    return again(manifest, *changes, without=["--findings"])
+
+
+def how_to_repeat(manifest: Manifest) -> str:
+    """For after a remedy, which most often goes into the suite. The command may not name that."""
+    named = manifest.invocation and manifest.invocation.only(["--suite"]).options
+    sources = () if named else manifest.suite.sources
+    suite = f"The suite is `{shlex.quote(sources[0])}`. " if sources else ""
+    return f"{suite}Then run {again(manifest)}."
+
+
+def on_the_next_model(manifest: Manifest) -> str:
+    """For a result that is settled for now."""
+    return f"When the model changes, check again with {again(manifest, without=['--model'])}."
+
+
+def follow_up(manifest: Manifest, command: str, *changes: str) -> str:
+    """Another command on the same subject."""
+    if started := manifest.invocation:
+        carried = started.only(CARRIED[command])
+        started = replace(carried, command=command, arguments=started.arguments or (manifest.source,))
+    return _printed(manifest, command, started, changes)
+
+
+def evaluation(manifest: Manifest, *changes: str) -> str:
+    """The comparison of the subject with none of it."""
+    command = manifest.noun if manifest.noun in ("skill", "plugin") else "file"
+    return follow_up(manifest, command, *changes)
+
+
+def on_a_cheaper_model(manifest: Manifest) -> str:
+    """Empty if the run is on it already. The judge stays as it was, where its model is known."""
+    settings = manifest.settings
+    if _CHEAPER_MODEL in (settings.model or ""):
+        return ""
+    judge = settings.judge_model or settings.model
+    return again(manifest, "--model", _CHEAPER_MODEL, *(["--judge-model", judge] if judge else []))
+
+
+def is_prose(manifest: Manifest) -> bool:
+    """What probe, improve and blame can work on."""
+    return manifest.noun in ("skill", "file", "subagent", "command", "output style")
+
+
+def _printed(manifest: Manifest, command: str, started: Invocation | None, changes: tuple[str, ...]) -> str:
+    if started:
+        # Hidden before it is quoted, since quoting changes how a secret is spelt.
+        line = command_line(Privacy(manifest).data(started.words(*changes)), started.folder)
+        if len(line) <= _LONGEST:
+            return f"`{line}`"
+    # Runs of earlier releases did not keep their command line.
+    added = f" and {' '.join(changes)}" if changes else ""
+    return f"the {command} command (with this run's arguments{added})"
