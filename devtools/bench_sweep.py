@@ -8,7 +8,6 @@ import time
 from devtools.world import World, scratch_world
 
 SKILLS = 800
-REPEATS = 3
 _STEP = "## Step {0}\n\nRead gauge {0}, and give its height in metres above chart datum.\n\n"
 _TASK = """\
   - id: port-{0}
@@ -33,9 +32,9 @@ def _marketplace(skills: int, version: int) -> dict[str, str]:
     return files
 
 
-def _seconds(world: World, planned: int, *options: str) -> float:
+def _seconds(world: World, repeats: int, planned: int, *options: str) -> float:
     times = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         start = time.perf_counter()
         plan = world.json("sweep", "--dry-run", *options)
         times.append(time.perf_counter() - start)
@@ -46,13 +45,13 @@ def _seconds(world: World, planned: int, *options: str) -> float:
 
 def measure() -> list[str]:
     whole, changed = [], []
-    for skills in (SKILLS, 10 * SKILLS):
+    for skills, repeats in ((SKILLS, 3), (10 * SKILLS, 1)):
         with scratch_world() as world:
             world.git("config", "gc.auto", "0")
             for version in (1, 2):
                 world.commit(_marketplace(skills, version))
-            whole.append(_seconds(world, skills))
-            changed.append(_seconds(world, skills // 10, "--changed", "HEAD^"))
+            whole.append(_seconds(world, repeats, skills))
+            changed.append(_seconds(world, repeats, skills // 10, "--changed", "HEAD^"))
     return [
         f"| `sweep --dry-run{option}` on {SKILLS} and {10 * SKILLS:,} skills | {few:.1f} s and {many:.1f} s: "
         f"{many / few:.1f} times | under 10 s; about 10 times |"

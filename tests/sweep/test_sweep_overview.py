@@ -12,6 +12,7 @@ from made_runs import HOSTILE
 from made_sweeps import make_sweep
 from outside_tools import required
 from rashomon.cli.main import build_parser
+from rashomon.model.task import File
 from rashomon.sweep.forms import as_json, publish_overview, render_markdown
 from rashomon.sweep.plan import digest_of_rows
 from rashomon.sweep.record import Status, new_sweep
@@ -45,7 +46,7 @@ def test_rows_come_worst_first_and_every_next_step_is_a_command(root):
     ]
     assert 'up to 1.3 of 8 first looks "ship", on average. The sweep found 5.' in result["notes"][0]
     report, resume, probe = (shlex.split(step)[1:] for step in result["next"])
-    assert run(*report)[1].startswith("REJECT") and probe == ["probe", "bare"]
+    assert run(*report)[1].startswith("REJECT") and probe[:2] == ["probe", "bare"]
     assert build_parser("resume").parse_args(resume).confirm
     run("report", "latest", "--format", "markdown", "--output", "out/page.md")
     links = re.findall(r"\]\((.*?)\)", (root / "out/page.md").read_text())
@@ -99,6 +100,17 @@ def test_joining_refuses_parts_that_could_hide_a_subject(root):
 
     new_sweep(root / "parts/other", replace(whole, options=("--model=other",)))
     assert "different sweeps" in run_json("sweep", "--join", "parts")["error"]
+
+
+def test_a_copy_leaves_out_what_a_report_only_names(root):
+    overview = make_sweep(root, {"a": ("WWW",)}, ("model",))
+    (stored,) = overview.folder.runs(overview.sweep)
+    manifest = stored.manifest()
+    files = (*manifest.candidate.files, File(".env", "TOKEN=hunter2", ignored=True))
+    stored.write_manifest(replace(manifest, candidate=replace(manifest.candidate, files=files)))
+    publish_overview(overview.folder, root / "copy")
+    copied = {path.name: path.read_bytes() for path in (root / "copy").rglob("*") if path.is_file()}
+    assert "report.html" in copied and b"hunter2" not in b"".join(copied.values())
 
 
 def test_markdown_fits_a_comment_and_names_stay_text(root):

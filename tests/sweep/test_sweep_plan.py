@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from in_process import run, run_json
+from rashomon.cli.main import build_parser
 from support import suite_text
 
 KIT, SUITE = "plugins/kit", suite_text()
@@ -93,7 +94,9 @@ def test_skills_are_found_at_any_depth_and_a_broken_one_stops_no_other(repo):
         "a/b/c/broken": "error",
         "a/lower": "error",
     }
-    assert planned()["plugins/plain/skills/tests"]["probe"] == "rashomon probe plugins/plain/skills/tests"
+    bare = "plugins/plain/skills/tests"
+    assert planned()[bare]["probe"] == f"rashomon probe {bare} --out {bare}/evals/suite.yaml"
+    build_parser("probe").parse_args(planned("--empty", "--pairs", 5)[bare]["probe"].split()[1:])
     assert statuses("build") == {"build/copy": "planned"}
     assert statuses("plugins/plain", "--suite", f"{KIT}/evals") == {"plugins/plain/skills/tests": "planned"}
 

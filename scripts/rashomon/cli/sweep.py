@@ -20,6 +20,7 @@ from rashomon.errors import UserError
 from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite
 from rashomon.report.plan import warnings
+from rashomon.report.privacy import Privacy
 from rashomon.store.history import read_history
 from rashomon.store.home import project_root, rashomon_home
 from rashomon.studies.plan import Plan
@@ -109,10 +110,12 @@ def run(args: argparse.Namespace) -> ExitCode:
     said = set[str]()
 
     def warn(row: Row, plan: Plan) -> None:
+        privacy = Privacy(plan.manifest)
         for line in (*warnings(plan), *(f"Outside the sandbox: {line}" for line in plan.outside_sandbox)):
             if line not in said:
                 said.add(line)
-                say(one_line(claude.secrets.redact(f"Warning, first for {row.path}: {line}"), 1000))
+                shown = privacy.text(claude.secrets.redact(line))
+                say(one_line(f"Warning, first for {row.path}: {shown}", 1000))
 
     folder = start_sweep(RunPlanner(checkout, sweep, claude, args.force_load), suites, warn)
     with folder.exclusive():

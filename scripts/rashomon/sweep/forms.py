@@ -32,6 +32,9 @@ def render_text(overview: Overview) -> str:
     others = [
         (_title(r), r.standing.word, remark(overview.sweep, r.row)) for r in overview.rows if not r.results
     ]
+    for line in overview.rows:
+        errors = {result.reason for result in line.results if result.standing is Standing.ERROR}
+        others += [(_title(line), Standing.ERROR.word, error) for error in sorted(errors)]
     notes = filter(None, [f"{overview.lead()} {overview.method()}".strip(), *overview.notes()])
     blocks = [
         f"{overview.headline()}.",
@@ -47,7 +50,7 @@ def render_text(overview: Overview) -> str:
 
 def _text_cell(result: Result) -> tuple[str, str, str]:
     return (
-        f"{result.standing.word}{_cause(result)}",
+        result.standing.word + ("" if result.standing is Standing.ERROR else _cause(result)),
         _figures(result),
         f"run {result.run.path.name}" if result.run else "",
     )

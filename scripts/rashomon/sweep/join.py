@@ -9,7 +9,8 @@ from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
-from rashomon.store.run import RunFolder
+from rashomon.report.privacy import is_private
+from rashomon.store.run import MANIFEST, REPORT, RESULT, RunFolder
 from rashomon.sweep.plan import digest_of_rows
 from rashomon.sweep.record import RECORD, SWEEPS, Status, SweepFolder, new_sweep
 from rashomon.terminal_text import counted
@@ -21,11 +22,19 @@ def copy_runs(runs: Iterable[RunFolder], home: Path) -> None:
         if run.path.is_dir() and target.resolve() != run.path.resolve():
             # Inside a project, the copy would otherwise show later trials the instruction and its checks.
             write_atomic(target / ".gitignore", "*\n")
-            for path in set(run.path.iterdir()) - {run.objects}:
+            for path in _to_pass_on(run):
                 if path.is_dir():
                     shutil.copytree(path, target / path.name, dirs_exist_ok=True)
                 else:
                     shutil.copyfile(path, target / path.name)
+
+
+def _to_pass_on(run: RunFolder) -> list[Path]:
+    """A run stores files that its report only names, such as a skill's .env, and trials may quote them."""
+    arms = run.manifest().arms if (run.path / MANIFEST).exists() else ()
+    if any(is_private(file) for arm in arms for file in arm.files):
+        return [path for path in run.path.iterdir() if path.name in (REPORT, RESULT, "calls")]
+    return [path for path in run.path.iterdir() if path != run.objects]
 
 
 def join(parts: Path, home: Path) -> SweepFolder:

@@ -46,7 +46,8 @@ def command(*words: str) -> str:
 def probe_command(sweep: Sweep, row: Row) -> str:
     """Empty for a plugin, whose suite has to be written."""
     carried = sweep.invocation(row, sweep.models[0]).only(CARRIED["probe"])
-    return "" if row.kind is Kind.PLUGIN else command_line(replace(carried, command="probe").words())
+    out = ["--out", row.suite_file] if row.suite_file else []
+    return "" if row.kind is Kind.PLUGIN else command(*replace(carried, command="probe").words(), *out)
 
 
 def model_name(model: str | None) -> str:
@@ -175,7 +176,11 @@ class Overview:
             yield Step("Read the worst result", command("report", run))
         if self.sweep.stopped:
             return
-        if any(result.tally.pairs for result in self.results) and not settings.confirm:
+        # More pairs are no remedy for an obstacle or a broken check.
+        decided = (Standing.SHIP, Standing.REJECT)
+        if not settings.confirm and any(
+            r.standing in decided or r.cause == "unsettled" for r in self.results
+        ):
             yield Step("Rule out luck", command(*resume, "--confirm", *more_money))
         elif any(result.cause == "unsettled" for result in self.results) and settings.max_pairs < MOST_PAIRS:
             limit = str(min(2 * settings.max_pairs, MOST_PAIRS))
@@ -236,7 +241,7 @@ class Overview:
                 rest = counted(len(highs), "other row")
                 winners.append(f"{one_line(line.row.path)} is ahead of the {rest} with its tasks{where}.")
         yield from winners
-        if sum(bool(line.results) for line in self.rows) > 1:
+        if sum(any(result.net for result in line.results) for line in self.rows) > 1:
             yield (
                 f"{'Otherwise the' if winners else 'The'} order is no ranking: rows have different tasks or "
                 "overlapping intervals, so the evidence does not put one above another."

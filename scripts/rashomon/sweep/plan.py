@@ -13,7 +13,7 @@ from typing import Callable
 from rashomon.errors import UserError
 from rashomon.instructions.frontmatter import parse_front_matter
 from rashomon.instructions.plugin import plugin_of
-from rashomon.instructions.skill import SKILL_FILE, absolute, skill_folder
+from rashomon.instructions.skill import EVALS, SKILL_FILE, absolute, skill_folder
 from rashomon.model.task import Suite
 from rashomon.subjects.subject import label_of
 from rashomon.suites.reader import find_suite
@@ -48,8 +48,9 @@ def plan_rows(
             if row.status is Status.PLANNED:
                 if subject.kind is Kind.SKILL:
                     plugin_of(skill_folder(path))  # each raises what a run would stumble over
-                suite = suite_of(root if subject.kind is Kind.FILE else lenders.get(path, path))
-                row = _with_suite(row, suite)
+                home = root if subject.kind is Kind.FILE else lenders.get(path, path)
+                suite = suite_of(home)
+                row = _with_suite(row, suite, home / EVALS / "suite.yaml")
         except (UserError, OSError) as error:
             row = replace(row, status=Status.ERROR, note=str(error))
         # A plugin with no skill and no suite is listed only so that a change to it is not passed over.
@@ -65,9 +66,10 @@ def _as_typed(path: Path) -> str:
     return f"./{typed}" if typed.startswith(("-", "~")) else typed
 
 
-def _with_suite(row: Row, suite: Suite) -> Row:
+def _with_suite(row: Row, suite: Suite, usual_file: Path) -> Row:
     if not suite.tasks:
-        return replace(row, status=Status.NO_SUITE)
+        file = "" if usual_file.exists() else _as_typed(usual_file)
+        return replace(row, status=Status.NO_SUITE, suite_file=file)
     prompts = sorted(task.prompt for task in suite.tasks)
     return replace(row, tasks=len(suite.tasks), task_set=_digest(prompts))
 

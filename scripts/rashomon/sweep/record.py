@@ -59,6 +59,7 @@ class Row:
     note: str = ""  # what changed, or what is wrong
     was: str = ""  # its path in the commit that it is compared with; empty if it is compared with nothing
     plugin_was: str = ""  # that of its plugin, if the baseline needs the old version of that too
+    suite_file: str = ""  # for a row without a suite, where a later sweep would find one, as typed
     tasks: int = 0
     task_set: str = ""  # equal for rows that have the same tasks
     cells: tuple[Cell, ...] = ()

@@ -19,6 +19,7 @@ from rashomon.model.goal import DEFAULT_PAIRS
 from rashomon.model.manifest import Settings
 from rashomon.model.task import File, Suite, Triggers
 from rashomon.runner.before.start import create_run
+from rashomon.runner.before.unguarded import refuse_unguarded
 from rashomon.store.home import rashomon_home
 from rashomon.store.run import RunFolder
 from rashomon.studies.compare import Compare
@@ -66,6 +67,7 @@ class RunPlanner:
             settings = replace(first_look(wanted), model=model)
             plan = make_plan(checkout, row.kind.value, "compare", subject, suite, settings, Compare)
             Compare(replace(plan.manifest, settings=wanted)).refuse_pointless()
+            refuse_unguarded(plan.manifest, plan.checkout, self.claude)
             manifest = replace(plan.manifest, invocation=self.sweep.invocation(row, model))
             yield replace(plan, manifest=manifest)
 
