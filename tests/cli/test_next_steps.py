@@ -224,6 +224,12 @@ def test_typed_tasks_survive_whatever_they_hold_and_wherever_they_were_typed(tmp
     assert [task.prompt for task in new.suite.tasks] == tasks
 
 
+def test_a_cap_that_resume_raised_is_the_one_that_is_carried_over(tmp_path):
+    first = planned("skill", SKILL)
+    raised = replace(first, settings=replace(first.settings, max_cost=12.5))
+    assert follow(next_step(played(tmp_path, raised, "FFF")), raised)
+
+
 def test_a_secret_in_an_option_is_not_printed(tmp_path):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     first = start("skill", SKILL, *OPTIONS[:2], "--setup", f"true\n{token}")

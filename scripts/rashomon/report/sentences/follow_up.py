@@ -10,6 +10,7 @@ from rashomon.model.invocation import Invocation
 from rashomon.model.manifest import Manifest
 from rashomon.report.privacy import Privacy
 from rashomon.report.sentences.commands import command_line
+from rashomon.store.home import HOME
 
 _CHEAPER_MODEL = "haiku"
 _LONGEST = 2000  # a command that holds pages of typed tasks would bury the verdict
@@ -43,7 +44,8 @@ def after_an_edit(manifest: Manifest, *changes: str) -> str:
 def how_to_repeat(manifest: Manifest) -> str:
     """For after a remedy, which most often goes into the suite. The command may not name that."""
     named = manifest.invocation and manifest.invocation.only(["--suite"]).options
-    sources = () if named else manifest.suite.sources
+    # The suites that earlier probes saved are sources only so that trials cannot read them.
+    sources = [] if named else [path for path in manifest.suite.sources if f"/{HOME}/runs/" not in path]
     suite = f"The suite is `{shlex.quote(sources[0])}`. " if sources else ""
     return f"{suite}Then run {again(manifest)}."
 
@@ -83,6 +85,9 @@ def is_prose(manifest: Manifest) -> bool:
 
 def _printed(manifest: Manifest, command: str, started: Invocation | None, changes: tuple[str, ...]) -> str:
     if started:
+        if cap := manifest.settings.max_cost:  # `resume` may have raised it
+            others = started.without(["--max-cost"]).options
+            started = replace(started, options=(*others, ("--max-cost", f"{cap:.10g}")))
         # Hidden before it is quoted, since quoting changes how a secret is spelt.
         line = command_line(Privacy(manifest).data(started.words(*changes)), started.folder)
         if len(line) <= _LONGEST:
