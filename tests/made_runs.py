@@ -143,7 +143,7 @@ def blame_run(path, line=8, skill=SKILL):
 
 def summary_of(path, study, done, section):
     """For a study that was played in memory."""
-    evidence, found = study.evidence(done.pairs), study.conclude(done)
+    evidence, found = study.evidence(done), study.conclude(done)
     return Summary(RunFolder(path), study.manifest, study, done, evidence, found, spend([]), None, section)
 
 

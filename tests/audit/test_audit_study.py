@@ -79,7 +79,7 @@ def test_a_lost_task_leads_to_a_second_proposal_on_fresh_pairs():
     same = set(range(6))
     runs = runs_of(agent(lambda task, has: bool(has & same)), 10, skills=10, tasks=1)
     run = next(run for run in runs if run.confirmed and run.state.put_back)
-    evidence = audit_of(0, skills=10, tasks=1).evidence(run.pairs)
+    evidence = audit_of(0, skills=10, tasks=1).evidence(Done().plus(run.pairs))
     assert {pair.plan.stage for pair in evidence} == {RETEST} and len(evidence) > 20
     assert not {int(item.name) for item in run.state.put_back} & run.removed
 

@@ -13,6 +13,7 @@ from rashomon.model.steps import EVIDENCE, PairPlan
 from rashomon.verdict.doubt import FOR_BETTER, FOR_NO_WORSE, FOR_WORSE, on_unmeasured_tasks, without_doubtful
 from rashomon.verdict.effect import EffectFound, evidence_sequence, find_effect, tally, task_records
 from rashomon.verdict.evidence import THRESHOLD, Effect, evidence_for_better, evidence_for_no_worse
+from rashomon.verdict.rule_checks import on_the_work_alone
 from rashomon.verdict.schedule import next_pairs
 
 RETEST = "retest"
@@ -52,7 +53,7 @@ class Confirmation:
 
     @property
     def is_better(self) -> bool:
-        evidence = evidence_for_better(tally(without_doubtful(self.pairs, FOR_BETTER)))
+        evidence = evidence_for_better(tally(without_doubtful(on_the_work_alone(self.pairs), FOR_BETTER)))
         return self.found.effect is Effect.BETTER and evidence >= THRESHOLDS[self.stage]
 
     @cached_property

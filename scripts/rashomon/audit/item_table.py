@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from rashomon.audit.screening import FEWEST_LOADS, ItemVerdict, Record, rough_interval
+from rashomon.audit.search import Search
 from rashomon.audit.state import AuditState
 from rashomon.model.item import Item, ItemKind, tokens
+from rashomon.probe.rules import ENOUGH, RuleResult, RuleVerdict
 from rashomon.report.section import Estimate, Table
-from rashomon.terminal_text import counted
+from rashomon.terminal_text import counted, one_line
 
 _TONES = {ItemVerdict.HELPS: "good", ItemVerdict.HURTS: "bad"}
 _CAPTION = (
@@ -72,7 +75,14 @@ def item_json(state: AuditState, item: Item) -> dict[str, Any]:
         "load_rate": record.loaded / record.offered if record.offered else None,
         "effect": estimate and {"estimate": estimate.value, "low": estimate.low, "high": estimate.high},
         "tasks": {task: tally._asdict() for task, tally in record.tasks.items() if record.loads[task]},
+        "guard": item.name in state.search.rules.guarded,
+        "rules": list(map(_rule_json, state.search.rules_of(item))),
     }
+
+
+def _rule_json(found: RuleResult) -> dict[str, Any]:
+    counts = {"with": asdict(found.with_it), "without": asdict(found.without_it)}
+    return {"id": found.rule.id, "quote": found.rule.quote, "verdict": found.verdict.value, **counts}
 
 
 def _record(state: AuditState, item: Item) -> Record:
@@ -88,9 +98,11 @@ def _estimate(record: Record, verdict: ItemVerdict) -> Estimate | None:
 def _decision(state: AuditState, item: Item) -> str:
     record, verdict = _record(state, item), state.search.verdicts[item.name]
     if item in state.remove:
-        return f"remove: {_clearest(record, -1)}" if verdict is ItemVerdict.HURTS else "remove"
+        return f"remove: {_clearest(record, -1)}" if verdict is ItemVerdict.HURTS else _removal(state, item)
     if item.kept:
         return "keep: --keep-item"
+    if reason := _kept_for_its_rules(state.search, item):
+        return f"keep: {reason}"
     if item in state.put_back:
         return "keep: a task was lost without it"
     if verdict is ItemVerdict.HELPS:
@@ -106,8 +118,40 @@ def _decision(state: AuditState, item: Item) -> str:
     if not record.loaded:
         return "keep: never loaded" + (", and has no room for its description" if item.no_room else "")
     if item.kind is ItemKind.SECTION:
-        return "keep: no task is known to call for it"
+        return f"keep: {_not_exercised(state.search, item)}"
     return f"keep: loaded in fewer than {FEWEST_LOADS} sound pairs"
+
+
+def _removal(state: AuditState, item: Item) -> str:
+    words = {RuleVerdict.REDUNDANT: "followed anyway", RuleVerdict.IGNORED: "ignored"}
+    counts = ((len(state.search.rules_of(item, verdict)), said) for verdict, said in words.items())
+    found = ", ".join(f"{counted(count, 'rule')} {said}" for count, said in counts if count)
+    return f"remove: {found}" if found else "remove"
+
+
+def _kept_for_its_rules(search: Search, item: Item) -> str:
+    if item.name in search.rules.guarded:
+        return "it holds a guard"
+    if item.name in search.rules.unread:
+        return "it could not be checked for guards"
+    if needed := search.rules_of(item, RuleVerdict.NEEDED):
+        return f"the agent needs {_quoted(needed[0])}"
+    unclear = search.rules_of(item, RuleVerdict.UNCLEAR)
+    if unclear and search.verdicts[item.name] is ItemVerdict.NO_SIGN:
+        return f"the agent may need {_quoted(unclear[0])}"
+    return ""
+
+
+def _not_exercised(search: Search, section: Item) -> str:
+    if short := next((found for found in search.rules_of(section) if found.shortfall), None):
+        return f"{_quoted(short)} did not arise {ENOUGH} times"
+    return (
+        "some of its text was not probed" if search.rules_of(section) else "no task is known to call for it"
+    )
+
+
+def _quoted(found: RuleResult) -> str:
+    return f"“{one_line(found.rule.quote, 50)}”"
 
 
 def _clearest(record: Record, sign: int) -> str:

@@ -129,6 +129,7 @@ def _sections(
                 arm.parts[0].label,
                 size=size,
                 always_sent=size if always_sent else 0,
+                imports=bool(pages),
                 source=source.as_posix(),
             )
         )

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rashomon.audit.item_table import free_json, of_each_kind
+from rashomon.audit.probes import batches, probe_range
 from rashomon.audit.screening import FEWEST_LOADS, wins_for_a_verdict
 from rashomon.audit.study import Audit
 from rashomon.model.item import Item, ItemKind, tokens
 from rashomon.model.manifest import Manifest
 from rashomon.report.text import table
-from rashomon.terminal_text import counted
+from rashomon.terminal_text import counted, listed
 
 _MOST_SKILLS_A_TASK_LOADS = 2
 
@@ -40,10 +41,11 @@ def free_part_json(items: Sequence[Item]) -> dict[str, Any]:
 
 def reach(manifest: Manifest) -> Iterator[str]:
     """What the limits on pairs can and cannot settle."""
-    study, pairs, tasks = Audit(manifest), manifest.settings.pairs, len(manifest.suite.tasks)
-    varied = [item for item in manifest.items if not item.kept]
+    study, pairs = Audit(manifest), manifest.settings.pairs
+    search = study.planned_search(probe_range(manifest.items)[1])
+    varied, tasks = search.varied, len(search.goal.tasks)
+    yield from _about_rules(study)
     needed = wins_for_a_verdict(len(varied), tasks)
-    search = study.state([]).search
     spare = pairs - search.fewest_pairs()
     named = min(len(varied), spare // max(1, needed - FEWEST_LOADS))
     yield (
@@ -68,19 +70,39 @@ def reach(manifest: Manifest) -> Iterator[str]:
             f"{_MOST_SKILLS_A_TASK_LOADS} skills, at least {skills - reached} of the {skills} will be "
             "`untested`, and stay. Add tasks for them, or audit a part of the library at a time."
         )
-    if len(varied) > skills:
-        yield "A section goes only if it `hurts`, since no trial shows whether a task called for it."
     margin = f"{100 * manifest.settings.margin:g} pairs in 100"
     if ties := study.ties_to_confirm():
         yield (
             f"A smaller set can be confirmed as no worse, within {margin}. That takes {ties} pairs if "
-            f"all tie, and may take more than the limit of {study.goal.most_pairs} if results vary. "
+            f"all tie, and may take more than the limit of {study.planned_test.most_pairs} if results vary. "
             "It is a claim about the set as a whole, and not about each item."
         )
     else:
         yield (
-            f"{counted(study.goal.most_pairs, 'pair')} cannot confirm a smaller set that is only as good, "
+            f"{counted(study.planned_test.most_pairs, 'pair')} cannot confirm a smaller set that is only as good, "
             f"within {margin}. Raise --max-pairs or --margin."
+        )
+
+
+def _about_rules(study: Audit) -> Iterator[str]:
+    manifest = study.manifest
+    if not batches(manifest.items):
+        found = study.state([]).search.rules.quoted_whole
+        yield "No probes are written, so no guard is looked for. A section goes only if it `hurts`" + (
+            f", or if the suite's rule checks quote all of it and none is needed: {listed(sorted(found))}."
+            if found
+            else ", since no trial shows whether a task called for all of it."
+        )
+        return
+    (fewest, most), (least_calls, most_calls) = probe_range(manifest.items), study.writer_calls()
+    yield (
+        f"First a model lists the items' rules and guards, and writes {fewest} to {most} tasks for them, in "
+        f"{least_calls} to {most_calls} calls. The trials and the cost above include these."
+    )
+    if unread := [item.name for item in manifest.items if not (item.kept or item.batch)]:
+        yield (
+            f"It cannot read these, so they stay: {listed(unread, 10)}. Give what a section imports as a "
+            "path too, and audit a large library a part at a time."
         )
 
 

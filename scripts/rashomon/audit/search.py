@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from rashomon.audit.item_rules import ItemRules
 from rashomon.audit.screening import FEWEST_LOADS, ItemVerdict, Record, effects
 from rashomon.audit.suspects import Chances, chances
 from rashomon.model.goal import Goal, draw
@@ -13,6 +14,7 @@ from rashomon.model.item import Item, ItemKind
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Side
+from rashomon.probe.rules import RuleResult, RuleVerdict
 from rashomon.verdict.doubt import TRIES_FOR_A_SOUND_PAIR, on_unmeasured_tasks
 
 SEARCH = "search"
@@ -38,6 +40,20 @@ class Search:
     items: Sequence[Item]
     goal: Goal  # its `pairs` is the most for the search
     pairs: Sequence[Pair]
+    rules: ItemRules
+
+    @cached_property
+    def varied(self) -> list[Item]:
+        """The rest are on both sides of every pair, so that no trial runs without a guard."""
+        fixed = self.rules.guarded | self.rules.unread
+        return [item for item in self.items if not item.kept and item.name not in fixed]
+
+    @cached_property
+    def _rule_results(self) -> dict[str, list[RuleResult]]:
+        return {name: [rule.result(self.pairs) for rule in of] for name, of in self.rules.of_item.items()}
+
+    def rules_of(self, item: Item, verdict: RuleVerdict | None = None) -> list[RuleResult]:
+        return [found for found in self._rule_results.get(item.name, ()) if verdict in (None, found.verdict)]
 
     @cached_property
     def sound(self) -> list[Pair]:
@@ -51,8 +67,9 @@ class Search:
     @cached_property
     def _blocked(self) -> list[Pair]:
         """An item that is blocked on the task that it is meant for would look idle. Failed checks alone do
-        not end the search, since each side lacks half of the items."""
-        valid = [pair for pair in self.pairs if pair.valid]
+        not end the search, since each side lacks half of the items. Nor does a blocked probe: its rules
+        stay untested."""
+        valid = [pair for pair in self.pairs if pair.valid and pair.plan.task not in self.rules.probes]
         return [pair for pair in on_unmeasured_tasks(valid, TRIES_FOR_A_SOUND_PAIR) if pair.obstacles]
 
     @cached_property
@@ -63,7 +80,8 @@ class Search:
     def _records(self, pairs: Sequence[Pair]) -> dict[str, Record]:
         # An item that the user kept later, on resuming, still has the record of its pairs.
         lacked = {span for pair in self.pairs for side in Side for span in pair.plan.removed_from(side)}
-        varied = {item.span: (item, Record()) for item in self.items if not item.kept or item.span in lacked}
+        lacked.update(item.span for item in self.varied)
+        varied = {item.span: (item, Record()) for item in self.items if item.span in lacked}
         for pair in pairs:
             baseline_lacks, candidate_lacks = (set(pair.plan.removed_from(side)) for side in Side)
             only_there = (candidate_lacks - baseline_lacks, baseline_lacks - candidate_lacks)
@@ -92,15 +110,17 @@ class Search:
         """Whether trials put the item to the test, so that it means something if it showed no sign of help.
 
         A skill loads when the agent finds it relevant. A section reaches the agent with its whole file, on
-        any task, so its loading does not show that a task ever called for it.
+        any task, so all of its text must be in rules that arose often enough.
         """
-        record = self.records.get(item.name, Record())
-        return item.kind is ItemKind.SKILL and record.sound_loads >= FEWEST_LOADS
+        if item.kind is ItemKind.SKILL:
+            return self.records.get(item.name, Record()).sound_loads >= FEWEST_LOADS
+        return item.name in self.rules.quoted_whole and not any(r.shortfall for r in self.rules_of(item))
 
     @cached_property
     def removable(self) -> list[Item]:
         """The rest stay, whatever any pair shows."""
-        return [i for i in self.items if not i.kept and self.verdicts[i.name] is not ItemVerdict.UNTESTED]
+        tested = (item for item in self.varied if self.verdicts[item.name] is not ItemVerdict.UNTESTED)
+        return [item for item in tested if not self.rules_of(item, RuleVerdict.NEEDED)]
 
     @cached_property
     def _chances(self) -> Chances:
@@ -119,13 +139,16 @@ class Search:
             item
             for item in self.removable
             if self.verdicts[item.name] is ItemVerdict.HURTS
-            or (self.verdicts[item.name] is ItemVerdict.NO_SIGN and not self.hints_at_help(item))
+            or (
+                self.verdicts[item.name] is ItemVerdict.NO_SIGN
+                and not (self.hints_at_help(item) or self.rules_of(item, RuleVerdict.UNCLEAR))
+            )
         )
 
     def next_pairs(self) -> list[PairPlan]:
         first = max((pair.plan.slot for pair in self.pairs), default=-1) + 1
         left = self.goal.pairs - sum(pair.valid for pair in self.pairs)
-        tasks = self._next_tasks()[: max(left, 0)] if self._open and not self._blocked else []
+        tasks = self._next_tasks()[: max(left, 0)] if self._open and self.tasks and not self._blocked else []
         return [self._plan(slot, task) for slot, task in enumerate(tasks, first)]
 
     @cached_property
@@ -143,7 +166,7 @@ class Search:
     def _open(self) -> list[Item]:
         """An item with a verdict is no longer varied, since it would drown out what the others do."""
         settled = (ItemVerdict.HELPS, ItemVerdict.HURTS)
-        return [item for item in self.items if not item.kept and self.verdicts[item.name] not in settled]
+        return [item for item in self.varied if self.verdicts[item.name] not in settled]
 
     def _next_tasks(self) -> list[str]:
         """Rounds of all tasks, and then the tasks that may still tell something."""
@@ -158,8 +181,8 @@ class Search:
         outcomes = [pair.outcome for pair in self.pairs if pair.valid and pair.plan.task == task]
         open_records = {item.name: self.records[item.name] for item in self._open}
         loading = [record for record in open_records.values() if record.loads.get(task)]
-        if len(outcomes) < _MOST_PAIRS_TO_SEE_A_LOAD and any(
-            record.loaded < FEWEST_LOADS for record in loading
+        if len(outcomes) < _MOST_PAIRS_TO_SEE_A_LOAD and (
+            any(record.loaded < FEWEST_LOADS for record in loading) or self._could_settle_a_rule(task)
         ):
             return 1.0
         suspects = self._chances.by_task.get(task, {})
@@ -169,6 +192,14 @@ class Search:
         unexplained = 1 - sum(suspects.values())
         worth = self._chances.doubt(task) + _UNEXPLAINED * unexplained + _FOR_A_VERDICT * likeliest
         return worth / (1 + len(outcomes)) ** 2
+
+    def _could_settle_a_rule(self, task: str) -> bool:
+        """Whether a rule of this task has arisen, and not yet often enough."""
+        return any(
+            task in rule.tasks and found.shortfall and found.verdict is not RuleVerdict.UNTESTED
+            for item in self._open
+            for rule, found in zip(self.rules.of_item.get(item.name, ()), self.rules_of(item))
+        )
 
     def _plan(self, slot: int, task: str) -> PairPlan:
         harmful = [item.span for item in self.removable if self.verdicts[item.name] is ItemVerdict.HURTS]

@@ -20,6 +20,7 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Outcome
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Side
+from rashomon.probe.rules import RuleVerdict
 from rashomon.report.section import Section, Statement, Table
 from rashomon.report.sentences.caveats import evidence_caveats
 from rashomon.report.sentences.qualifiers import time_limit
@@ -27,6 +28,11 @@ from rashomon.report.sentences.sizes import size_facts
 from rashomon.report.sentences.wording import record, run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed
+
+_RISKS = {  # of removing an item that showed no sign of help
+    ItemKind.SKILL: "A skill that loaded can still hold a rule against something that no task tries.",
+    ItemKind.SECTION: "A rule that this model followed in a few trials may be needed by another, or now and then.",
+}
 
 
 class AuditSection(Section):
@@ -102,6 +108,8 @@ class AuditSection(Section):
                 f"{counted(len(state.search.sound), 'pair')}, with each item given to one side by a coin",
             )
         ]
+        if probes := state.search.rules.probes:
+            rows.append(("Probes", f"{counted(len(probes), 'task')} that a model wrote for the items' rules"))
         if summary.tally.pairs:
             tested = f"the smaller set (candidate) against the full one (baseline): {record(summary.tally)}"
             rows += [("Test", tested), *size_facts(summary)]
@@ -145,16 +153,23 @@ class AuditSection(Section):
 
 def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
     items, verdicts = summary.manifest.items, state.search.verdicts
-    if any(verdicts[item.name] is ItemVerdict.NO_SIGN for item in state.remove):
+    search, keep = state.search, run_command(summary, "resume", "--keep-item NAME")
+    idle = {item.kind for item in state.remove if verdicts[item.name] is ItemVerdict.NO_SIGN}
+    if risks := [risk for kind, risk in _RISKS.items() if kind in idle]:
+        yield f"{' '.join(risks)} Read what would go. {keep} keeps an item and retests the rest."
+    harmful = (item for item in items if verdicts[item.name] is ItemVerdict.HURTS)
+    if followed := [item.name for item in harmful if search.rules_of(item, RuleVerdict.NEEDED)]:
         yield (
-            "A skill that loaded can still hold a rule against something that no task tries. Read what would "
-            f"go. {run_command(summary, 'resume', '--keep-item NAME')} keeps an item and retests the rest."
+            f"The work was worse with {listed(followed)}, yet the agent needs a rule there. Delete that rule "
+            "if you do not want it, or find the harmful paragraph with `rashomon blame`."
         )
+    if unread := [item.name for item in items if item.name in search.rules.unread]:
+        yield f"These could not be checked for guards, so they stay: {listed(unread, 10)}."
     if named := _still_named(summary, state):
         yield f"Text that stays still names {listed(named)}. Edit it too, if you apply the patch."
     if any(verdicts[item.name] is ItemVerdict.NO_SIGN and state.search.hints_at_help(item) for item in items):
         yield "An item that may help stays, though its record falls short of `helps`."
-    if untested := [i.name for i in items if verdicts[i.name] is ItemVerdict.UNTESTED and not i.kept]:
+    if untested := [i.name for i in search.varied if verdicts[i.name] is ItemVerdict.UNTESTED]:
         yield f"No trial is known to have exercised these, so they stay: {listed(untested, 10)}."
     if state.put_back:
         names = listed([item.name for item in items if item in state.put_back], 10)
@@ -164,7 +179,8 @@ def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
             "The skill list has no room for every description. It has more in the search, where a side has "
             "half of the skills, and in a smaller set, so a skill may load there that does not today."
         )
-    if untried := set(summary.conclusion.tasks) - {pair.plan.task for pair in state.search.sound}:
+    untried = set(summary.conclusion.tasks) - {pair.plan.task for pair in search.sound}
+    if untried and search.pairs:
         yield f"The search has no sound pair on {listed(sorted(untried))}."
     if summary.tally.pairs:
         yield from evidence_caveats(summary)

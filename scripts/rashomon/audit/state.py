@@ -1,4 +1,4 @@
-"""Where an audit stands, as a function of its pairs so far: search, propose, confirm."""
+"""Where an audit stands, as a function of its rules and its pairs so far: search, propose, confirm."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from enum import Enum
 from itertools import count
 
 from rashomon.audit.confirm import RETEST, Confirmation, in_round
+from rashomon.audit.item_rules import ItemRules
 from rashomon.audit.recheck import LAST_CHECK, RECHECK, Recheck
 from rashomon.audit.search import SEARCH, Search
 from rashomon.model.goal import Goal, draw
@@ -17,6 +18,7 @@ from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import EVIDENCE, PairPlan
 from rashomon.verdict.doubt import will_last
 from rashomon.verdict.recommendation import blocking_pairs
+from rashomon.verdict.rule_checks import on_the_work_alone
 
 MOST_INVALID = 8
 
@@ -47,17 +49,24 @@ class AuditState:
         return self.test.removed if self.test and standing else ()
 
 
-def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Sequence[Pair]) -> AuditState:
+def audit_state(
+    items: Sequence[Item], rules: ItemRules, goal: Goal, search_pairs: int, pairs: Sequence[Pair]
+) -> AuditState:
     """`goal` is that of the first confirmation. Once a proposal has pairs, it is read from their plans, so
     that a rescored search cannot change what was tested."""
     staged: dict[str, list[Pair]] = defaultdict(list)
     for pair in pairs:
-        staged[pair.plan.stage].append(pair)
-    search = Search(items, replace(goal, pairs=search_pairs), staged[SEARCH])
+        # Each rule of a probe counts for its own item. As a tie-break it would credit all on that side.
+        searched_probe = pair.plan.stage == SEARCH and pair.plan.task in rules.probes
+        staged[pair.plan.stage] += on_the_work_alone([pair]) if searched_probe else [pair]
+    search = Search(items, replace(goal, pairs=search_pairs), staged[SEARCH], rules)
+    if rules.to_do:
+        return AuditState(AuditStatus.UNFINISHED, search)
+    goal = _without_unusable_probes(goal, search)
     if not staged[EVIDENCE]:
         if ended := _stopped(AuditState(AuditStatus.UNFINISHED, search), staged[SEARCH], search.next_pairs()):
             return ended
-        if search.not_measured:
+        if search.not_measured or (not search.pairs and (search.varied or rules.unread)):
             return AuditState(AuditStatus.NOT_MEASURED, search)
         return _round(search, goal, 1, search.proposal(), staged)
     rounds = next(number for number in count(1) if not staged[in_round(EVIDENCE, number + 1)])
@@ -67,6 +76,12 @@ def audit_state(items: Sequence[Item], goal: Goal, search_pairs: int, pairs: Seq
     state = _round(search, goal, rounds if proposal == tested else rounds + 1, proposal, staged)
     withdrawn = tuple(item for item in _removed_in(search, staged[EVIDENCE]) if item not in search.removable)
     return replace(state, withdrawn=withdrawn)
+
+
+def _without_unusable_probes(goal: Goal, search: Search) -> Goal:
+    """A probe that had no sound pair would only keep the test from confirming anything."""
+    unusable = search.rules.probes - {pair.plan.task for pair in search.sound}
+    return replace(goal, tasks=tuple(task for task in goal.tasks if task not in unusable) or goal.tasks)
 
 
 def _removed_in(search: Search, test: Sequence[Pair]) -> tuple[Item, ...]:

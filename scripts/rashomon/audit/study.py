@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rashomon.audit.confirm import THRESHOLDS
+from rashomon.audit.item_rules import ItemRules, item_rules
+from rashomon.audit.probes import batches, probe_range
 from rashomon.audit.recheck import MOST_RECHECK_PAIRS
+from rashomon.audit.search import Search
 from rashomon.audit.state import AuditState, AuditStatus, audit_state
 from rashomon.errors import UserError
 from rashomon.model.arm import Arm
@@ -14,7 +17,7 @@ from rashomon.model.done import Done
 from rashomon.model.goal import Goal, Question
 from rashomon.model.item import ItemKind
 from rashomon.model.pair import Pair
-from rashomon.model.steps import EVIDENCE, PairPlan, RunStep
+from rashomon.model.steps import EVIDENCE, Answer, PairPlan, RunStep
 from rashomon.model.trial import Side
 from rashomon.studies.paragraphs import arm_without
 from rashomon.studies.study import Conclusion, Study
@@ -46,11 +49,19 @@ class Audit(Study):
     def goal(self) -> Goal:
         return replace(self.manifest.goal, question=Question.NO_WORSE)
 
-    def state(self, pairs: Sequence[Pair]) -> AuditState:
-        return audit_state(self.manifest.items, self.goal, self.manifest.settings.pairs, pairs)
+    def state(self, pairs: Sequence[Pair], answers: Mapping[str, Answer] | None = None) -> AuditState:
+        manifest, rules = self.manifest, item_rules(self.manifest, answers or {})
+        return audit_state(manifest.items, rules, self.goal, manifest.settings.pairs, pairs)
+
+    def planned_search(self, probes: int) -> Search:
+        """The search before its first pair, if this many probes are written."""
+        tasks = (*self.goal.tasks, *(f"probe/{number}" for number in range(probes)))
+        goal = replace(self.goal, tasks=tasks, pairs=self.manifest.settings.pairs)
+        return Search(self.manifest.items, goal, (), ItemRules())
 
     def next_steps(self, done: Done) -> Sequence[RunStep]:
-        return self.state(done.pairs).next
+        state = self.state(done.pairs, done.answers)
+        return state.search.rules.to_do or state.next
 
     def arm(self, plan: PairPlan, side: Side) -> Arm:
         removed = set(plan.removed_from(side))
@@ -63,13 +74,12 @@ class Audit(Study):
             parts=tuple(part for part in arm.parts if f"{part.path}/" not in folders),
         )
 
-    def evidence(self, pairs: Sequence[Pair]) -> list[Pair]:
-        test = self.state(pairs).test
+    def evidence(self, done: Done) -> list[Pair]:
+        test = self.state(done.pairs, done.answers).test
         return list(test.pairs) if test else []
 
     def conclude(self, done: Done) -> AuditConclusion:
-        pairs = done.pairs
-        state = self.state(pairs)
+        state = self.state(done.pairs, done.answers)
         finished, verdict = state.status is not AuditStatus.UNFINISHED, _VERDICTS[state.status]
         finding = EffectFound(Effect.UNKNOWN)
         if state.test and finished:
@@ -87,13 +97,22 @@ class Audit(Study):
         return AuditConclusion(finished, finding, verdict, self.goal.tasks, out_of_attempts, state)
 
     def trial_range(self) -> tuple[int, int]:
-        most = self.manifest.settings.pairs + 2 * self.goal.most_pairs
-        most += MOST_RECHECK_PAIRS + 2 * len(self.goal.tasks)
-        return 2 * self.state([]).search.fewest_pairs(), 2 * most
+        smallest, test = self.planned_search(probe_range(self.manifest.items)[0]), self.planned_test
+        most = smallest.goal.pairs + 2 * test.most_pairs + MOST_RECHECK_PAIRS + 2 * len(test.tasks)
+        return 2 * smallest.fewest_pairs(), 2 * most
+
+    def writer_calls(self) -> tuple[int, int]:
+        count = len(batches(self.manifest.items))
+        return count, 2 * count
+
+    @property
+    def planned_test(self) -> Goal:
+        """The first confirmation's goal, with as many probes as may be written."""
+        return replace(self.goal, tasks=self.planned_search(probe_range(self.manifest.items)[1]).goal.tasks)
 
     def ties_to_confirm(self) -> int | None:
         """How many pairs confirm a smaller set that ties every one; None if the limit is too low for that."""
-        goal = self.goal
+        goal = self.planned_test
         enough = (
             n
             for n in goal.looks_after(0)
@@ -105,6 +124,8 @@ class Audit(Study):
         return "to search all items at once, and confirm a smaller set"
 
     def refuse_pointless(self) -> None:
-        super().refuse_pointless()
-        if all(item.kept for item in self.manifest.items):
+        items = self.manifest.items
+        if all(item.kept for item in items):
             raise UserError("--keep-item names every item, so there is nothing to audit.")
+        if not batches(items):
+            super().refuse_pointless()

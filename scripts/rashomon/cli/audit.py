@@ -9,15 +9,21 @@ from pathlib import Path
 from rashomon.audit.library import library_subject
 from rashomon.audit.library_paths import LibraryPaths, library_paths
 from rashomon.audit.plan import free_part_json, free_part_text
+from rashomon.audit.probes import in_batches, probe_range
 from rashomon.audit.search import default_search_pairs
 from rashomon.claude.binary import find_claude
 from rashomon.cli.evaluation import chosen_checkout, evaluate
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, new_settings, number
 from rashomon.cli.output import ExitCode, print_json, show
+from rashomon.model.check import CheckType
 from rashomon.model.task import Suite, Triggers
+from rashomon.probe.suite_file import earlier_suites
 from rashomon.suites.joined import joined_suite
 
-_NO_TASKS = "There is no task yet, so only this much can be said. Give --suite FILE, or see `rashomon mine`."
+_NO_TASKS = (
+    "There is no task, and --no-judge writes no probes, so only this much can be said. "
+    "Give --suite FILE, or see `rashomon mine`."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,13 +56,16 @@ def run(args: argparse.Namespace) -> ExitCode:
     checkout = chosen_checkout(args)
     paths = library_paths(checkout.root, args.paths)
     suite = _suite(args, paths)
-    base = replace(
-        new_settings(), confirm=True, pairs=args.search_pairs or default_search_pairs(len(suite.tasks))
-    )
-    settings = chosen_settings(args, len(suite.tasks), base)
+    suite = replace(suite, sources=(*suite.sources, *earlier_suites(checkout)))
+    settings = chosen_settings(args, len(suite.tasks), replace(new_settings(), confirm=True))
     claude = find_claude(settings.claude, checkout.root)
     subject = library_subject(checkout, paths, suite, args.keep_item, settings.model or claude.chosen_model)
-    if suite.tasks or not args.dry_run:
+    has_rule_checks = any(check.type is CheckType.RULE for task in suite.tasks for check in task.checks)
+    if probes := settings.judge and not has_rule_checks:
+        subject = replace(subject, items=in_batches(subject.candidate, subject.items))
+    most_tasks = len(suite.tasks) + probe_range(subject.items)[1]
+    settings = replace(settings, pairs=args.search_pairs or default_search_pairs(most_tasks))
+    if probes or suite.tasks or not args.dry_run:
         return evaluate(args, checkout, subject, suite, settings, "audit")
     warnings = [*subject.notices, _NO_TASKS]
     if args.json:

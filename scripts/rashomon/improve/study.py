@@ -48,7 +48,7 @@ class Improve(Study):
         return replace(self.manifest.goal, tasks=self.manifest.suite.held_out, question=Question.BETTER)
 
     def next_steps(self, done: Done) -> Sequence[RunStep]:
-        if tested := self.evidence(done.pairs):  # the proposal is fixed from its first pair on
+        if tested := self.evidence(done):  # the proposal is fixed from its first pair on
             proposal = tested[0].plan.candidate_arm
             return self._confirming(done, proposal) or self._looking(done, proposal)
         learning = learn(self.manifest, done)
@@ -58,7 +58,7 @@ class Improve(Study):
         return [arm, *wave] if (wave := self._confirming(done, arm.key)) else []
 
     def conclude(self, done: Done) -> ImproveConclusion:
-        learning, tested = learn(self.manifest, done), self.evidence(done.pairs)
+        learning, tested = learn(self.manifest, done), self.evidence(done)
         pending = any(pair.outcome is Outcome.PENDING for pair in done.pairs)
         finished = not pending and not self.next_steps(done)
         finding, verdict = EffectFound(Effect.UNKNOWN), Verdict(Recommendation.INCONCLUSIVE, Cause.UNFINISHED)
@@ -119,7 +119,7 @@ class Improve(Study):
         return replace(self.goal, pairs=min(self.goal.pairs, left // 2))
 
     def _confirming(self, done: Done, proposal: str) -> list[PairPlan]:
-        wave = next_pairs(self._confirm_goal(done), self.evidence(done.pairs))
+        wave = next_pairs(self._confirm_goal(done), self.evidence(done))
         current = current_arm(self.manifest).key
         return self._affordable(
             done, [replace(p, baseline_arm=current, candidate_arm=proposal) for p in wave]
@@ -136,7 +136,7 @@ class Improve(Study):
         return wave[: max(0, (self.manifest.settings.max_trials - len(done.trials)) // 2 - len(done.pairs))]
 
     def _result(self, done: Done) -> tuple[EffectFound, Verdict]:
-        goal, tested = self._confirm_goal(done), self.evidence(done.pairs)
+        goal, tested = self._confirm_goal(done), self.evidence(done)
         finding = find_effect(goal, tested)
         return finding, recommend(goal, finding, tested, Gates())
 

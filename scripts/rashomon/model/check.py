@@ -53,6 +53,7 @@ class Check:
     tools: tuple[ToolMatch, ...] = ()
     runs_hidden_tests: bool = False
     sandbox: bool = True  # a command is confined as the agent was
+    quote: str = ""  # a rule's words in the instruction, by which an audit finds its item
 
     @property
     def objective(self) -> bool:

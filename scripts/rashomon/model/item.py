@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Optional
 
 from rashomon.model.steps import Span
 from rashomon.model.task import File
@@ -27,6 +28,8 @@ class Item:
     always_sent: int = 0  # characters that it adds to every request
     no_room: bool = False  # the skill list shows it by name alone
     lint_errors: tuple[str, ...] = ()
+    imports: bool = False  # the section brings other files in, whose text no arm holds
+    batch: Optional[int] = None  # from 1; the probe writer reads the items of one batch together
     # The rest is for the patch, with paths from the folder where the patch is applied.
     source: str = ""  # the skill's folder, or the section's file
     links: tuple[File, ...] = ()  # the symbolic links at or below `source`, with their targets as text

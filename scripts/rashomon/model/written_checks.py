@@ -65,4 +65,5 @@ def as_check(entry: dict[str, Any], where: str) -> Check:
         sandbox=entry.get("sandbox", True) if kind is CheckType.COMMAND else True,
         target=Target(entry.get("target", "answer")),
         absent=entry.get("absent", False),
+        quote=entry.get("quote", "") if kind is CheckType.RULE else "",
     )

@@ -114,7 +114,7 @@ def _occurrences(brief: Brief, quote: str, guard: bool) -> Iterator[Rule]:
 def _task(brief: Brief, entry: dict[str, Any], named: _Named) -> Task:
     """Only the prompt, the files and the criteria are the writer's. It has no way to give a command."""
     checks = {
-        rule.id: Check(rule.id, CheckType.RULE, description=text)
+        rule.id: Check(rule.id, CheckType.RULE, description=text, quote=rule.quote)
         for criterion in entry["criteria"]
         if (rule := named.get(criterion["rule"])) and (text := " ".join(criterion["text"].split()))
     }

@@ -26,6 +26,7 @@ class Brief:
     defaults: Task = Task("", "")  # what every task is given
     reserved: tuple[str, ...] = ()  # paths in the project at which no task may put a file
     prefix: str = ""  # of every id, where one run has several briefs
+    whole: tuple[str, ...] = ()  # pages that are sections, of which every rule is wanted
 
 
 def brief_of(manifest: Manifest) -> Brief:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
-_SHORTEST_QUOTE = 6  # in characters that count
+SHORTEST_QUOTE = 6  # in characters that count
 _COPIED_RUN = 6  # so many words in a row are a quote, and no coincidence
 # A model drops or changes these as it copies.
 _AS_COPIED = str.maketrans("‘’“”–—", "''\"\"--", "\\`*_")
+_LONGEST_JOINING_WORD = 3  # in letters, such as "and" between two quotes
+_HEADING = re.compile(r"\A {0,3}(#{1,6}\s.*|.+\n {0,3}(=+|-+) *$)", re.MULTILINE)
+_FENCE = re.compile(r"(?m)^[ \t]*(```|~~~)[`~]*[\w+-]* *$")
 
 
 def comparable(text: str) -> str:
@@ -17,7 +21,7 @@ def comparable(text: str) -> str:
 def places_of(quote: str, text: str) -> list[tuple[int, int]]:
     """The start and end of each occurrence, whatever its spacing, letter case and Markdown emphasis."""
     wanted = comparable(quote)
-    if len(wanted) < _SHORTEST_QUOTE or wanted not in comparable(text):
+    if len(wanted) < SHORTEST_QUOTE or wanted not in comparable(text):
         return []
     kept = [(offset, letter) for offset, written in enumerate(text) for letter in comparable(written)]
     found = re.finditer(re.escape(wanted), "".join(letter for _, letter in kept))
@@ -27,6 +31,17 @@ def places_of(quote: str, text: str) -> list[tuple[int, int]]:
 def _with_marks(text: str, start: int, end: int) -> tuple[int, int]:
     """Takes in the backticks and stars at both ends."""
     return len(text[:start].rstrip("`*_")), len(text) - len(text[end:].lstrip("`*_"))
+
+
+def unquoted(section: str, quotes: Iterable[str]) -> list[str]:
+    """The pieces of a section's text that are in none of the quotes. Its heading needs no quote."""
+    spans = [found.span() for markup in (_HEADING, _FENCE) for found in markup.finditer(section)]
+    spans += [span for quote in quotes for span in places_of(quote, section)]
+    pieces, done = [], 0
+    for start, end in sorted([*spans, (len(section), len(section))]):
+        pieces.append(" ".join(section[done:start].split()))
+        done = max(done, end)
+    return [piece for piece in pieces if sum(map(str.isalpha, piece)) > _LONGEST_JOINING_WORD]
 
 
 def repeats(text: str, quote: str) -> bool:

@@ -17,9 +17,9 @@ ENOUGH = 3  # how often a rule must arise on each side
 class Rule:
     id: str  # also the id of its check, in every task that has one
     quote: str  # as the file spells it
-    file: str
-    line: int
-    start: int  # of the quote, in characters of the file's text without a BOM or CRs
+    file: str = ""
+    line: int = 0
+    start: int = 0  # of the quote, in characters of the file's text without a BOM or CRs
     guard: bool = False
 
     @property

@@ -38,7 +38,10 @@ def suite_text(suite: Suite) -> str:
 
 def _entry(task: Task) -> dict[str, object]:
     files = [{"path": file.path, "text": file.text} for file in task.files]
-    checks = [{"id": c.id, "type": c.type.value, "description": c.description} for c in criteria_of(task)]
+    checks = [
+        _filled({"id": c.id, "type": c.type.value, "description": c.description, "quote": c.quote})
+        for c in criteria_of(task)
+    ]
     return _filled({"id": task.id, "prompt": task.prompt, "files": files, "checks": checks})
 
 

@@ -10,12 +10,13 @@ from rashomon.markdown import fenced
 from rashomon.model.steps import Answer, ModelQuestion
 from rashomon.probe.answers import Probes, checked_probes
 from rashomon.probe.brief import Brief
+from rashomon.probe.quotes import unquoted
 from rashomon.probe.task_files import taken_paths
-from rashomon.terminal_text import both_ends
+from rashomon.terminal_text import both_ends, one_line
 from rashomon.verdict.diffs import fair_limit
 
 AGENT = "probe-writer"
-_PAGES_ROOM = 120_000  # characters
+PAGES_ROOM = 120_000  # characters
 _TEXT = {"type": "string"}
 
 
@@ -66,7 +67,7 @@ def _ids(brief: Brief) -> tuple[str, str]:
 
 
 def _request(brief: Brief) -> Iterator[str]:
-    limit, given = fair_limit(list(brief.pages.values()), _PAGES_ROOM), brief.defaults
+    limit, given = fair_limit(list(brief.pages.values()), PAGES_ROOM), brief.defaults
     yield "# Instruction"
     yield from (fenced(f"[{name}]\n{both_ends(text, limit)}") for name, text in brief.pages.items())
     yield "# What to write"
@@ -74,6 +75,13 @@ def _request(brief: Brief) -> Iterator[str]:
         f"Up to {brief.most_rules} rules, besides the guards, "
         f"and {brief.fewest_tasks} to {brief.most_tasks} tasks."
     )
+    if brief.whole:
+        yield (
+            "The author will delete a section if none of its rules is needed. So list every rule, even an "
+            "obvious one, in each text that has # in its name. A fact that the agent should act on is a rule "
+            "too. Let each quote run on through the rule's reason and example, since a section stays if any "
+            "of its text is in no quote. Leave out what no task could show."
+        )
     if given.cwd:
         yield f"The agent starts in the folder {given.cwd}."
     if given.allow.domains:
@@ -84,7 +92,18 @@ def _request(brief: Brief) -> Iterator[str]:
 
 def _problems(brief: Brief, probes: Probes) -> Iterator[str]:
     yield from (f"The {refusal.kind} {refusal.id} was refused. {refusal.why}" for refusal in probes.refused)
+    if sum(not rule.guard for rule in probes.rules) < brief.most_rules:
+        yield from _overlooked(brief, probes)
     if len(probes.tasks) < brief.most_tasks:
         yield from (f"No accepted task exercises the rule {rule.id}." for rule in probes.rules_without_a_task)
     if len(probes.tasks) < brief.fewest_tasks and not all(rule.guard for rule in probes.rules):
         yield f"Only {len(probes.tasks)} tasks were accepted, and {brief.fewest_tasks} are wanted."
+
+
+def _overlooked(brief: Brief, probes: Probes) -> Iterator[str]:
+    """A section with a guard stays whatever else it says, so its other rules are not asked for."""
+    for name in brief.whole:
+        rules = [rule for rule in probes.rules if rule.file == name]
+        if not any(rule.guard for rule in rules):
+            for piece in unquoted(brief.pages[name], [rule.quote for rule in rules])[:3]:
+                yield f"This text of {name} is in no quote: {one_line(piece, 200)}"

@@ -13,7 +13,7 @@ from rashomon.model.triggers import trigger_runs
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.section import Section
 from rashomon.report.text import table
-from rashomon.studies.estimate import estimate
+from rashomon.studies.estimate import Estimate, estimate
 from rashomon.studies.plan import Plan
 from rashomon.studies.study import Study
 from rashomon.terminal_text import counted, listed, one_line
@@ -63,7 +63,8 @@ def render_plan(plan: Plan, section: type[Section], account: str | None) -> str:
 
 def plan_json(plan: Plan, section: type[Section], account: str | None) -> dict[str, Any]:
     manifest = plan.manifest
-    least, most = section.study_type(manifest).trial_range()
+    study = section.study_type(manifest)
+    least, most = study.trial_range()
     return {
         "format": JSON_FORMAT,
         "kind": manifest.kind,
@@ -76,7 +77,7 @@ def plan_json(plan: Plan, section: type[Section], account: str | None) -> dict[s
         "model": manifest.settings.model,
         "sandbox": manifest.settings.sandbox,
         "estimated_cost_per_trial_usd": plan.history.cost_per_trial,
-        "estimate": asdict(estimate(least, most, manifest.settings.jobs, plan.history)) if most else None,
+        "estimate": asdict(_estimate(plan, study)) if most else None,
         "paid_by": account,
         "provisions": [f"{label}: {text}" for label, text in _provisions(manifest)],
         "outside_sandbox": plan.outside_sandbox,
@@ -122,8 +123,12 @@ def _trials(study: Study) -> str:
     return f"{least} to {most}, {study.aim()}; {settings.jobs} at a time, {settings.timeout:g} s each{longer}"
 
 
+def _estimate(plan: Plan, study: Study) -> Estimate:
+    least, most = (trials + calls for trials, calls in zip(study.trial_range(), study.writer_calls()))
+    return estimate(least, most, plan.manifest.settings.jobs, plan.history)
+
+
 def _cost(plan: Plan, study: Study) -> str:
-    settings, (least, most) = plan.manifest.settings, study.trial_range()
-    cap = settings.max_cost
-    likely = estimate(least, most, settings.jobs, plan.history) if most else "no estimate for trigger runs"
+    cap = plan.manifest.settings.max_cost
+    likely = _estimate(plan, study) if study.trial_range()[1] else "no estimate for trigger runs"
     return f"{likely}; " + (f"capped at ${cap:g}" if cap else "no cap (--max-cost)")

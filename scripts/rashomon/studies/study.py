@@ -62,9 +62,13 @@ class Study(ABC):
     def arm(self, plan: PairPlan, side: Side) -> Arm:
         return self.manifest.arm(side)
 
-    def evidence(self, pairs: Sequence[Pair]) -> list[Pair]:
+    def writer_calls(self) -> tuple[int, int]:
+        """The fewest and the most calls that read the project. The plan prices each as a trial."""
+        return 0, 0
+
+    def evidence(self, done: Done) -> list[Pair]:
         """The pairs that the finding rests on. The others only explore."""
-        return [pair for pair in pairs if pair.plan.is_evidence]
+        return [pair for pair in done.pairs if pair.plan.is_evidence]
 
     def refuse_pointless(self) -> None:
         """Raise an error if a run could show nothing."""

@@ -79,5 +79,5 @@ class Summary:
 def read_summary(run: RunFolder, study: Study, section: Callable[[Summary], Any]) -> Summary:
     manifest = study.manifest
     done = load_done(run, manifest)
-    evidence, conclusion = study.evidence(done.pairs), study.conclude(done)
+    evidence, conclusion = study.evidence(done), study.conclude(done)
     return Summary(run, manifest, study, done, evidence, conclusion, spend(run.calls()), run.pause(), section)
