@@ -75,7 +75,8 @@ def test_a_library_and_a_claude_md_are_pruned_of_what_was_put_to_the_test(world)
     text, markdown = (
         world.rashomon("report", result["run"], "--format", f).stdout for f in ("text", "markdown")
     )
-    assert text.startswith("Remove 2 of 4 skills and 1 of 3 sections: ") and "no task tries" in text
+    assert text.startswith("Remove brief, polite, CLAUDE.md#Units <b> (2 of 4 skills and 1 of 3 sections): ")
+    assert "no task tries" in text
     assert (
         re.search(r"^payroll +untested +0 of \d+ ", text, re.MULTILINE) and "| polite | no-sign |" in markdown
     )

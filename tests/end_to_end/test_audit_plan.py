@@ -47,8 +47,13 @@ def test_a_plan_for_200_skills_joins_their_suites_and_says_what_it_cannot_settle
     assert [item["name"] for item in plan["items"] if item["lint_errors"]] == ["s199"]
     assert any("Rename it to SKILL.md" in warning for warning in plan["warnings"])
     text = world.rashomon("audit", "--dry-run", "--max-pairs", 12).stdout
-    assert "at least 194 of the 200 will be `untested`" in text and "12 pairs cannot confirm" in text
+    assert "at least 98 of the 200 will be `untested`" in text and "12 pairs cannot confirm" in text
     assert re.search(r"^s198 +\d+ +2 +no room for its description$", text, re.MULTILINE)
+    assert "writes 24 to 48 tasks for them, in 12 to 24 calls" in text
+    unprobed = world.json("audit", "--dry-run", "--keep-item", "CLAUDE.md", "--no-judge")
+    assert all(plan["trials"][end] > unprobed["trials"][end] for end in ("least", "most"))
+    usd = [p["estimate"]["cost_usd"][1] / (p["trials"]["most"] + n) for p, n in ((plan, 24), (unprobed, 0))]
+    assert usd[0] == pytest.approx(usd[1])
     assert not world.model.requests and not (world.repo / ".rashomon").exists()
 
 
@@ -56,7 +61,7 @@ def test_a_plan_for_200_skills_joins_their_suites_and_says_what_it_cannot_settle
     ("words", "message"),
     [
         (["nowhere"], "does not exist"),
-        ([], "There is no task"),
+        (["--no-judge"], "There is no task"),
         (["--keep-item", "s00"], "Did you mean 's001'?"),
         (["--keep-item", "S000", "--keep-item", "s001", "--task", "Go."], "names every item"),
         ([".claude/agents/rev.md"], "is not one"),

@@ -63,7 +63,7 @@ def item_rules(manifest: Manifest, answers: Mapping[str, Answer]) -> ItemRules:
     written = {number: written_probes(brief, answers) for number, brief in asked.items()}
     read = {n for n, brief in asked.items() if _guards_are_known(written[n], writer_answers(brief, answers))}
     unread = (i.name for i in manifest.items if asked and not (i.kept or i.batch in read))
-    probes, added = [t for each in written.values() for t in each.tasks], manifest.goal.tasks
+    probes, added = [task for n in sorted(read) for task in written[n].tasks], manifest.goal.tasks
     return replace(
         _tied_to_items(manifest, [rule for each in written.values() for rule in each.rules]),
         unread=frozenset(unread),

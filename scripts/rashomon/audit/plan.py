@@ -79,8 +79,8 @@ def reach(manifest: Manifest) -> Iterator[str]:
         )
     else:
         yield (
-            f"{counted(study.planned_test.most_pairs, 'pair')} cannot confirm a smaller set that is only as good, "
-            f"within {margin}. Raise --max-pairs or --margin."
+            f"{counted(study.planned_test.most_pairs, 'pair')} cannot confirm a smaller set that is only "
+            f"as good, within {margin}. Raise --max-pairs or --margin."
         )
 
 

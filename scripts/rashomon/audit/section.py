@@ -31,7 +31,7 @@ from rashomon.terminal_text import counted, listed
 
 _RISKS = {  # of removing an item that showed no sign of help
     ItemKind.SKILL: "A skill that loaded can still hold a rule against something that no task tries.",
-    ItemKind.SECTION: "A rule that this model followed in a few trials may be needed by another, or now and then.",
+    ItemKind.SECTION: "A rule that was followed unasked may be needed now and then, or by another model.",
 }
 
 

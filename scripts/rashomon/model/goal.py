@@ -46,7 +46,7 @@ class Goal:
 
     @property
     def batch(self) -> int:
-        return min(_BATCH, len(self.tasks))
+        return min(_BATCH, len(self.tasks)) or 1  # an audit may have no task until its probes are written
 
     @property
     def most_pairs(self) -> int:
