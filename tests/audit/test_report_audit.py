@@ -45,10 +45,22 @@ def slowed(dice, task, skills, side):
 
 
 CASES = {
-    "Remove 0, 1, 2 and 5 more (8 of 8 skills): better on these tasks, within the time limit": (slowed, {}, True),
-    "Remove 1, 2, 3 and 4 more (7 of 8 skills): no worse on these tasks, and 39% cheaper": (costing(0.1), {}, True),
+    "Remove 0, 1, 2 and 5 more (8 of 8 skills): better on these tasks, within the time limit": (
+        slowed,
+        {},
+        True,
+    ),
+    "Remove 1, 2, 3 and 4 more (7 of 8 skills): no worse on these tasks, and 39% cheaper": (
+        costing(0.1),
+        {},
+        True,
+    ),
     "Remove 1, 2, 3 and 4 more (7 of 8 skills): no worse on these tasks": (costing(0), {}, True),
-    "Remove 0, 1, 2 and 5 more (8 of 8 skills): better on these tasks": (agent(lambda task, has: 0 not in has), {}, True),
+    "Remove 0, 1, 2 and 5 more (8 of 8 skills): better on these tasks": (
+        agent(lambda task, has: 0 not in has),
+        {},
+        True,
+    ),
     "Could not tell whether 7 of 8 skills can go": (costing(0), {"max_pairs": 6}, None),
     "Nothing to remove: these tasks exercised no item": (agent(lambda *_: 1, lambda *_: False), {}, True),
     "Remove nothing yet: the smaller set did worse": (needs_all_or_none, {}, None),

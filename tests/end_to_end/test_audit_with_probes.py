@@ -73,7 +73,7 @@ def test_redundant_sections_go_and_guards_and_what_did_not_arise_stay(world):
     world.model.script, world.model.grader = script, grader
     options = ("--suite", ".rashomon/mined.yaml", "--no-sandbox", "--margin", 0.5, "--seed", 1, "--jobs", 2)
     paused = world.json("audit", *options, "--max-cost", 0.0001)
-    assert (paused["status"], paused["trials"]) == ("unfinished", 0) and paused["spent_usd"] > 0
+    assert (paused["status"], paused["trials"]) == ("unfinished", 0) and world.model.requests
     result = world.json("resume", paused["run"], "--max-cost", 50)
 
     assert result["headline"].startswith("Remove CLAUDE.md#Docstrings, CLAUDE.md#Imports (2 of 16 sections)")

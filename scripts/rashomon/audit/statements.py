@@ -36,15 +36,19 @@ def _confirmed(summary: Summary, state: AuditState) -> Statement:
     how = "better" if better else "no worse"
     within = "" if better else f" That rules out a loss of more than {margin_in_words(summary)}."
     return Statement(
-        f"Remove {of_each_kind(summary.manifest.items, state.remove)}: {how} on these tasks{_cost(summary)}",
+        f"Remove {_names(state, 3)} ({of_each_kind(summary.manifest.items, state.remove)}): "
+        f"{how} on these tasks{_cost(summary)}",
         f"{_record_without(summary, state)}.{within}",
         f"Read the patch, and apply it with {apply_command(summary, PATCH, Path(summary.manifest.source))}.",
     )
 
 
+def _names(state: AuditState, most: int) -> str:
+    return listed([one_line(item.name, 60) for item in state.remove], most)
+
+
 def _record_without(summary: Summary, state: AuditState) -> str:
-    names = listed([one_line(item.name, 60) for item in state.remove])
-    return f"Without {names}, the set had {record(summary.tally)} against the full one"
+    return f"Without {_names(state, 10)}, the set had {record(summary.tally)} against the full one"
 
 
 def _cost(summary: Summary) -> str:
@@ -58,7 +62,13 @@ def _cost(summary: Summary) -> str:
 
 
 def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
-    counts = Counter(state.search.verdicts.values())
+    counts, guarded = Counter(state.search.verdicts.values()), len(state.search.rules.guarded)
+    if guarded and not state.search.pairs:
+        return Statement(
+            "Nothing to remove: every item holds a guard, or is one that you keep",
+            "A guard is a rule against damage. No task may tempt it, so it always stays.",
+            "To see which of their other rules the agent needs, run `rashomon probe` on one of them.",
+        )
     if counts[ItemVerdict.UNTESTED] == len(summary.manifest.items):
         return Statement(
             "Nothing to remove: these tasks exercised no item",
@@ -100,6 +110,16 @@ def _refuted(summary: Summary, state: AuditState) -> Statement:
 
 
 def _not_measured(summary: Summary, state: AuditState) -> Statement:
+    if not state.search.pairs:
+        answers = summary.done.answers.values()
+        failure = next((answer.problem for answer in answers if answer.problem), "")
+        return Statement(
+            "Not measured: no usable probes were written",
+            f"The model that writes them gave no answer: {one_line(failure, 300)}."
+            if failure
+            else "The model that writes them gave no task that passed the checks, or misquoted a guard.",
+            "Audit again with another --judge-model, or with --suite FILE and --no-judge.",
+        )
     doubtful = state.test.found.doubtful if state.test else state.search.not_measured
     doubt = commonest_doubt(doubtful)
     if doubt is Doubt.BOTH_FAILED:
