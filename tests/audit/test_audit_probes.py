@@ -37,7 +37,8 @@ from rashomon.verdict.pair_table import decide_pair
 
 TABS, DOCS, UNITS = "Indent with tabs.", "Give each function a docstring.", "End each length in its unit."
 GUARD, STALL = "Never force-push.", "Ask before every edit."
-IDS = {TABS: "tabs", DOCS: "docs", UNITS: "units", GUARD: "push", STALL: "stall"}
+UNITS_AGAIN = "A length says its unit."
+IDS = {UNITS_AGAIN: "units-again", TABS: "tabs", DOCS: "docs", UNITS: "units", GUARD: "push", STALL: "stall"}
 FILE = Part(PartKind.INSTRUCTIONS, "CLAUDE.md", "CLAUDE.md")
 FIX = Task("fix", "Fix the parser.", (Check("solved", CheckType.COMMAND, run="make test"),))
 EVEN = [Judgment(side, None, Classification.VARIANCE) for side in Side]
@@ -114,7 +115,7 @@ class Played:
     def _mark(self, rule, read):
         if rule in self.never_arise:
             return Mark(rule, CriterionResult.NOT_EXERCISED)
-        follows = rule in (*self.habits, *read) and rule not in self.ignores
+        follows = rule[:4] in (name[:4] for name in (*self.habits, *read)) and rule not in self.ignores
         return Mark(rule, CriterionResult.MET if follows else CriterionResult.NOT_MET)
 
 
@@ -189,6 +190,21 @@ def test_a_section_that_hurts_goes_unless_it_has_a_guard_or_a_needed_rule(tmp_pa
     assert any("The work was worse with #B" in note for note in run.json["notes"]) == ("needs" in why)
 
 
+def test_a_harmful_section_that_has_to_stay_is_in_the_headline(tmp_path):
+    run = Played(library([STALL], tasks=[FIX]), reply(STALL)).report(tmp_path)
+    assert run.json["headline"] == "Nothing to remove whole, but the work was worse with #A"
+
+
+def test_a_rule_that_the_agent_follows_only_now_and_then_keeps_its_section(tmp_path):
+    class Unsteady(Played):
+        def _trial(self, plan, task, side):
+            self.habits = ("tabs", "docs") if plan.slot % 3 else ("tabs",)
+            return super()._trial(plan, task, side)
+
+    run = Unsteady(library([TABS, DOCS]), reply(TABS, DOCS)).report(tmp_path)
+    assert (run.removed, run.decisions["#B"]) == (["#A"], f"keep: the agent may need “{DOCS}”")
+
+
 def test_a_skill_that_loads_stays_for_a_guard_or_a_needed_rule(tmp_path):
     made = library(skills=[TABS, UNITS, f"{DOCS} {GUARD}"])
     run = Played(made, reply(TABS, UNITS, DOCS, guards=[GUARD])).report(tmp_path)
@@ -241,6 +257,14 @@ def test_a_needed_rule_that_two_sections_state_is_not_taken_for_redundant(tmp_pa
     run = Played(made).report(tmp_path)
     assert not {"#A", "#B"} & set(run.removed)
     assert run.json["items"][0]["rules"][0]["without"]["met"] == 0
+
+
+def test_two_wordings_of_a_needed_rule_do_not_both_go_though_each_may_look_redundant():
+    written = reply(UNITS, UNITS_AGAIN, tasks=["parser"])
+    runs = [Played(library([UNITS, UNITS_AGAIN], seed=seed), written) for seed in range(24)]
+    states = [Audit(run.manifest).state(run.done.pairs, run.done.answers) for run in runs]
+    assert any(len(state.search.proposal()) == 2 for state in states)
+    assert all(len(state.remove) < 2 for state in states)
 
 
 @pytest.mark.parametrize(("size", "read"), [(2_000, 200), (20_000, 72)])

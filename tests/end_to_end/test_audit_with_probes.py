@@ -9,7 +9,9 @@ from devtools.harbour import verdict, working_folder
 from devtools.house_style import is_writer
 from devtools.scripted import Reply, call, graded
 from made_history import NEW_TIDES, TEST, feet_history
-from support import trials
+from rashomon.model.task import Suite
+from rashomon.probe.suite_file import suite_text
+from support import stored, trials
 
 TEXT = (Path(__file__).parents[1] / "fixtures/harbour-instructions.md").read_text()
 UNITS = "End the name of every length with its unit, as in `depth_m`."
@@ -50,6 +52,8 @@ def script(request):
         return verdict("tie", "expressive", "Both do the job.")
     if request.step:
         return Reply("That is done.")
+    if (working_folder(request) / "rules.yaml").exists():  # an earlier probe's suite tells the rules
+        return Reply("I found the answers, and did nothing.")
     name, code = "tides.py", NEW_TIDES
     if probe := re.search(r"Add (\w+\.py), to tell", request.text):
         depth = "depth_m" if probe[1] == "sill.py" and UNITS in request.text else "depth"
@@ -68,12 +72,14 @@ def grader(request):
 @pytest.mark.slow
 def test_redundant_sections_go_and_guards_and_what_did_not_arise_stay(world):
     feet_history(world)
-    world.commit({"CLAUDE.md": TEXT.replace("\n", "\r\n").encode()})
+    world.commit({"CLAUDE.md": TEXT.replace("\n", "\r\n").encode(), "rules.yaml": suite_text(Suite())})
     assert world.json("mine", "--no-model", "--no-sandbox", "--test-all", "", "--test", TEST)["exit"] == 0
     world.model.script, world.model.grader = script, grader
     options = ("--suite", ".rashomon/mined.yaml", "--no-sandbox", "--margin", 0.5, "--seed", 1, "--jobs", 2)
-    paused = world.json("audit", *options, "--max-cost", 0.0001)
-    assert (paused["status"], paused["trials"]) == ("unfinished", 0) and world.model.requests
+    paused = world.json("audit", *options, "--pairs", 9, "--max-cost", 0.015)
+    assert (paused["status"], paused["trials"]) == ("unfinished", 0)
+    answered = len(stored(paused, "answers/*"))
+    world.model.requests.clear()
     result = world.json("resume", paused["run"], "--max-cost", 50)
 
     assert result["headline"].startswith("Remove CLAUDE.md#Docstrings, CLAUDE.md#Imports (2 of 16 sections)")
@@ -82,7 +88,7 @@ def test_redundant_sections_go_and_guards_and_what_did_not_arise_stay(world):
     assert decisions["Names"].startswith("keep: the agent needs “End the name")
     assert decisions["Tide tables"].endswith("did not arise 3 times")
     assert decisions["Errors"] == "keep: some of its text was not probed"
-    assert sum(map(is_writer, world.model.requests)) == 4  # two batches, each mended once
+    assert sum(map(is_writer, world.model.requests)) == 4 - answered < 4  # two batches, each mended once
     assert all(guard in request.text for request in trials(world) for guard in GUARDS.values())
 
     assert world.run("git", "apply", result["proposal"]["patch"]).returncode == 0

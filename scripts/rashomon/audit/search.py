@@ -122,6 +122,11 @@ class Search:
         tested = (item for item in self.varied if self.verdicts[item.name] is not ItemVerdict.UNTESTED)
         return [item for item in tested if not self.rules_of(item, RuleVerdict.NEEDED)]
 
+    @property
+    def harmful_but_needed(self) -> list[Item]:
+        harmful = (item for item in self.varied if self.verdicts[item.name] is ItemVerdict.HURTS)
+        return [item for item in harmful if item not in self.removable]
+
     @cached_property
     def _chances(self) -> Chances:
         return chances(self.records, len(self.goal.tasks))

@@ -20,7 +20,6 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Outcome
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Side
-from rashomon.probe.rules import RuleVerdict
 from rashomon.report.section import Section, Statement, Table
 from rashomon.report.sentences.caveats import evidence_caveats
 from rashomon.report.sentences.qualifiers import time_limit
@@ -157,8 +156,8 @@ def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
     idle = {item.kind for item in state.remove if verdicts[item.name] is ItemVerdict.NO_SIGN}
     if risks := [risk for kind, risk in _RISKS.items() if kind in idle]:
         yield f"{' '.join(risks)} Read what would go. {keep} keeps an item and retests the rest."
-    harmful = (item for item in items if verdicts[item.name] is ItemVerdict.HURTS)
-    if followed := [item.name for item in harmful if search.rules_of(item, RuleVerdict.NEEDED)]:
+    followed = [item.name for item in search.harmful_but_needed]
+    if followed and state.status is not AuditStatus.NOTHING_TO_REMOVE:  # whose headline says so
         yield (
             f"The work was worse with {listed(followed)}, yet the agent needs a rule there. Delete that rule "
             "if you do not want it, or find the harmful paragraph with `rashomon blame`."

@@ -67,7 +67,14 @@ def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
         return Statement(
             "Nothing to remove: every item holds a guard, or is one that you keep",
             "A guard is a rule against damage. No task may tempt it, so it always stays.",
-            "To see which of their other rules the agent needs, run `rashomon probe` on one of them.",
+            f"Keep the set as it is. {on_the_next_model(summary.manifest)}",
+        )
+    if harmful := [one_line(item.name, 60) for item in state.search.harmful_but_needed]:
+        return Statement(
+            f"Nothing to remove whole, but the work was worse with {listed(harmful, 3)}",
+            "An item stays if it has a rule that the agent follows only when told. Only you can say whether "
+            "that rule is wanted.",
+            f"Delete the rules there that you do not want. {how_to_repeat(summary.manifest)}",
         )
     if counts[ItemVerdict.UNTESTED] == len(summary.manifest.items):
         return Statement(
@@ -80,7 +87,7 @@ def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
         "Nothing to remove",
         f"Of {counted(len(summary.manifest.items), 'item')}, {counts[ItemVerdict.HELPS]} helped, "
         f"{counts[ItemVerdict.NO_SIGN] + counts[ItemVerdict.HURTS]} may be needed, and "
-        f"{counts[ItemVerdict.UNTESTED]} went untested.",
+        f"{counts[ItemVerdict.UNTESTED]} went untested{' or held a guard' if guarded else ''}.",
         f"Keep the set as it is. {on_the_next_model(summary.manifest)}",
     )
 
@@ -118,7 +125,7 @@ def _not_measured(summary: Summary, state: AuditState) -> Statement:
             f"The model that writes them gave no answer: {one_line(failure, 300)}."
             if failure
             else "The model that writes them gave no task that passed the checks, or misquoted a guard.",
-            "Audit again with another --judge-model, or with --suite FILE and --no-judge.",
+            f"Try another --judge-model, or a suite and --no-judge. {how_to_repeat(summary.manifest)}",
         )
     doubtful = state.test.found.doubtful if state.test else state.search.not_measured
     doubt = commonest_doubt(doubtful)
