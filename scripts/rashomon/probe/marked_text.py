@@ -114,6 +114,7 @@ def _evidence(summary: Summary, result: RuleResult) -> Html:
         ),
         tag("span.more", "evidence"),
     )
+    run = {pair.plan.task for pair in summary.all_pairs}
     tasks = (
         (
             tag("p", tag("b", task.id), " ", tag("span.aside", one_line(task.prompt, 400))),
@@ -122,10 +123,12 @@ def _evidence(summary: Summary, result: RuleResult) -> Html:
         )
         for task in summary.manifest.suite.tasks
         for check in task.checks
-        if check.id == rule.id
+        if check.id == rule.id and task.id in run
     )
     none = (
-        "Tempting an agent to do this damage is not worth the answer." if rule.guard else "No task raises it."
+        "Tempting an agent to do this damage is not worth the answer."
+        if rule.guard
+        else "No task has run for it."
     )
     where = tag("p.aside", tag("code", rule.id), f", line {rule.line}")
     inside = tag("div.inside", where, join(tasks) or tag("p", none), id=_anchor(result))
@@ -150,6 +153,4 @@ def _trials(summary: Summary, result: RuleResult, task: str) -> Html:
         for n, pair in enumerate(summary.all_pairs, 1)
         if pair.plan.task == task
     ]
-    return (
-        table("stacks.checks", ("Pair", "With it", "Without"), rows) if rows else tag("p.aside", "Not run.")
-    )
+    return table("stacks.checks", ("Pair", "With it", "Without"), rows)

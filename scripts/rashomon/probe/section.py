@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.model.manifest import Manifest
+from rashomon.model.pair import Outcome
 from rashomon.probe.brief import brief_of
 from rashomon.probe.marked_text import marked_text
 from rashomon.probe.rules import RuleResult, RuleVerdict
@@ -17,6 +18,7 @@ from rashomon.probe.suite_file import SUITE, is_saved, save_new, suite_text
 from rashomon.report.html.markup import Html
 from rashomon.report.section import Section, Statement, Table
 from rashomon.report.sentences.facts import models
+from rashomon.report.sentences.wording import run_command
 from rashomon.terminal_text import counted, one_line
 
 _MOST_REFUSALS = 5
@@ -72,6 +74,9 @@ class ProbeSection(Section):
     def compared(self) -> str:
         return "rule by rule"
 
+    def side_names(self) -> tuple[str, str]:
+        return self.summary.manifest.baseline.label, f"the {self.summary.manifest.noun}"
+
     def facts(self) -> list[tuple[str, str]]:
         tasks = self.summary.manifest.suite.tasks
         return [("Suite", f"{counted(len(tasks), 'task')}, in {self._suite}")] if tasks else []
@@ -79,6 +84,11 @@ class ProbeSection(Section):
     def caveats(self) -> list[str]:
         summary, out = self.summary, self.summary.manifest.settings.suite_out
         lines = list(uncounted(summary.all_pairs))
+        if unjudged := sum(pair.outcome is Outcome.UNJUDGED for pair in summary.all_pairs):
+            lines.append(
+                f"The judge failed on {counted(unjudged, 'pair')}, so harm there would not show. "
+                f"{run_command(summary, 'resume')} asks it again."
+            )
         if any(result.verdict is RuleVerdict.REDUNDANT for result in self._found.results):
             lines.append(
                 f"Redundant holds for {' and '.join(models(summary)) or 'this model'}, in this project, on a "
