@@ -109,7 +109,7 @@ def _cases(runs: int) -> dict[str, Iterator[Run]]:
             [task(Rates(0, 0, 1), cost_ratio=0.5)] * 3, runs // 10
         ),
         "Equal arms, but an obstacle fails 30% of the baseline's trials": runs_of(
-            [blocked_baseline(0.3)] * 3, runs // 10
+            [blocked_baseline(0.3)] * 3, runs
         ),
     }
 

@@ -132,7 +132,7 @@ class Trial:
     changed_files: int = 0
     diff_lines: int = 0
     diff_bytes: int = 0
-    outputs_bytes: int = 0  # the size of outputs.json, which earlier releases did not write
+    outputs_bytes: int = 0  # the size of outputs.json; 0 if there is none
     diff_digest: str = ""  # of all that a reviewer would see
     diff_cut: bool = False
     created: tuple[str, ...] = ()

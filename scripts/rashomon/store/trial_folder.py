@@ -62,7 +62,7 @@ class TrialFolder(Records):
         return "".join(diff.removesuffix("\n") + "\n" for diff in (self.diff(limit), ignored) if diff)
 
     def outputs(self, limit: int = -1) -> Outputs:
-        """Of a trial from an earlier release, only the files in `limit` bytes of its diff are known."""
+        """With no outputs.json, only the files in `limit` bytes of its diff are known."""
         return self._read("outputs.json", Outputs) or Outputs(tuple(files_in(self.diff(limit))))
 
     def patch(self) -> bytes | None:
