@@ -179,18 +179,13 @@ def test_a_prompt_is_rewritten_and_the_judge_hears_the_users_answer(world):
     assert [(kept["name"], kept["times_applied"]) for kept in saved["patterns"]] == [("Datum", 1)]
 
 
-def test_an_audit_asks_only_before_spending(world):
-    add_skill(world)
-    suite = world.repo / SKILL / "evals/suite.yaml"
-    plan = line(
-        "audit PATHS --suite",
-        " --pairs 4 --no-judge --no-sandbox",
-        without=" PATHS",
-        SUITE=suite,
-    )
+def test_an_audit_needs_no_suite_and_asks_only_before_spending(world):
+    world.write({"CLAUDE.md": "# Style\n\n" + "\n\n".join(house_style.QUOTES.values())})
     items = line("audit PATHS --dry-run", without=" PATHS")
+    plan = line("audit PATHS --suite", " --no-sandbox", without=" PATHS --suite SUITE")
     main = [items, plan, "Shall I run it?", delegate("eval-executor", cap=0.01), line("report RUN")]
-    assert_asked(converse(world, "/recipe-audit the skills", main, {}), "stops at $0.01.")
+    assert_asked(converse(world, "/recipe-audit", main, {}, house_style.script), "stops at $0.01.")
+    assert any(map(house_style.is_writer, world.model.requests))
     assert "the budget of $0.01 is spent" in world.model.requests[-1].results[-1]
 
 

@@ -79,7 +79,8 @@ class Study(ABC):
             offer = f" For its plugin's tasks, give --suite {shlex.quote(str(evals))}" if evals else ""
             raise UserError(
                 'There is no task. Give --task "..." or --suite FILE, or write evals/suite.yaml in the '
-                "skill. `rashomon mine` finds real tasks in the repository's history." + offer
+                "skill. `rashomon probe` writes tasks, and `rashomon mine` finds real ones in Git's history."
+                + offer
             )
         measured = any(check.objective and check.weight for task in tasks for check in task.checks)
         if not self.manifest.settings.judge and not measured:
