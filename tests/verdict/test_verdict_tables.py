@@ -182,10 +182,17 @@ def test_a_tie_in_which_both_failed_is_no_evidence_for_same(letters, tasks, opti
 
 
 @pytest.mark.parametrize(
-    ("weight", "cause"), [(3, "failing-checks"), (0.5, "failing-checks"), (0, "no-benefit")]
+    ("weight", "hidden", "cause"),
+    [
+        (3, False, "failing-checks"),
+        (1, False, "failing-checks"),
+        (0.5, True, "failing-checks"),
+        (0.5, False, "no-benefit"),  # both did the job, and missed a lesser check
+    ],
 )
-def test_a_side_check_that_passes_does_not_stand_in_for_tests_that_never_do(weight, cause):
-    checks = (Check("tests", CheckType.COMMAND, weight=weight), Check("text", CheckType.CONTAINS))
+def test_a_side_check_that_passes_does_not_stand_in_for_a_main_one_that_fails(weight, hidden, cause):
+    tests = Check("tests", CheckType.COMMAND, weight=weight, runs_hidden_tests=hidden)
+    checks = (tests, Check("text", CheckType.CONTAINS))
     results = {"tests": result(False, "No module named pytest"), "text": result(True, "")}
     sides = [ScoredTrial(Trial(Ending.COMPLETED, answer=side.value), results) for side in Side]
     made = [decide_pair(PairPlan(slot, 0, "a"), checks, *sides, None) for slot in range(3)]

@@ -45,7 +45,7 @@ class Doubt(str, Enum):
     """Why a valid pair's outcome may say nothing about the instruction. verdict/doubt.py has the rule."""
 
     OBSTACLE = "obstacle"  # Rashomon's own set-up may have decided it
-    BOTH_FAILED = "both-failed"  # a tie in which each side failed a check
+    BOTH_FAILED = "both-failed"  # a tie in which each side failed a main check
     DISPUTED = "disputed"  # the judge went against the checks or the clock
     SWAYED = "swayed"  # the judge's pick changed with the order
 
@@ -72,8 +72,7 @@ class Pair:
             return Doubt.OBSTACLE
         if self.outcome is not Outcome.TIE:
             return None
-        failed = [not all(side.results[check.id].passed for check in self.checks) for side in self.sides]
-        if all(failed) and self.basis is not Basis.DISPUTED:
+        if all(map(self._failed_the_task, self.sides)) and self.basis is not Basis.DISPUTED:
             return Doubt.BOTH_FAILED
         return {Basis.DISPUTED: Doubt.DISPUTED, Basis.SWAYED: Doubt.SWAYED}.get(self.basis)
 
@@ -90,6 +89,12 @@ class Pair:
             for obstacle in scored.obstacles
             if self._may_have_decided(obstacle, side)
         ]
+
+    def _failed_the_task(self, side: ScoredTrial) -> bool:
+        """The main checks say whether the job was done: hidden tests, and those of the greatest weight."""
+        heaviest = max((check.weight for check in self.checks), default=0)
+        main = (check for check in self.checks if check.weight == heaviest or check.runs_hidden_tests)
+        return not all(side.results[check.id].passed for check in main)
 
     def _may_have_decided(self, obstacle: Obstacle, side: Side) -> bool:
         if obstacle.kind is ObstacleKind.UNREADABLE_OUTPUT:  # it hinders the judge, and neither agent
