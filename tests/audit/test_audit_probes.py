@@ -260,11 +260,10 @@ def test_a_needed_rule_that_two_sections_state_is_not_taken_for_redundant(tmp_pa
 
 
 def test_two_wordings_of_a_needed_rule_do_not_both_go_though_each_may_look_redundant():
-    written = reply(UNITS, UNITS_AGAIN, tasks=["parser"])
-    runs = [Played(library([UNITS, UNITS_AGAIN], seed=seed), written) for seed in range(24)]
-    states = [Audit(run.manifest).state(run.done.pairs, run.done.answers) for run in runs]
-    assert any(len(state.search.proposal()) == 2 for state in states)
-    assert all(len(state.remove) < 2 for state in states)
+    """With this seed, the coins put the two on opposite sides of every pair of the search."""
+    run = Played(library([UNITS, UNITS_AGAIN], seed=273), reply(UNITS, UNITS_AGAIN, tasks=["parser"]))
+    state = Audit(run.manifest).state(run.done.pairs, run.done.answers)
+    assert (len(state.search.proposal()), len(state.put_back), len(state.remove)) == (2, 1, 1)
 
 
 @pytest.mark.parametrize(("size", "read"), [(2_000, 200), (20_000, 72)])
