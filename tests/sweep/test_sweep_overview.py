@@ -14,6 +14,7 @@ from outside_tools import required
 from rashomon.cli.main import build_parser
 from rashomon.model.task import File
 from rashomon.sweep.forms import as_json, publish_overview, render_markdown
+from rashomon.sweep.page import render_html
 from rashomon.sweep.plan import digest_of_rows
 from rashomon.sweep.record import Status, new_sweep
 from rashomon.sweep.results import Standing
@@ -143,3 +144,8 @@ def test_a_hundred_rows_fit_a_phone_and_the_keyboard_reaches_a_report(root):
         with tab.expect_navigation():
             tab.keyboard.press("Enter")
         assert tab.title().startswith("Reject: ")
+
+
+def test_a_reject_for_ties_does_not_look_like_one_for_harm(root):
+    page = render_html(make_sweep(root, {"a": ("TTT", "LLL")}), "runs")
+    assert re.findall(r'class="said">.*?class="badge (\w+)', page) == ["even", "bad"]

@@ -28,7 +28,7 @@ ADVICE = {
     RuleVerdict.REDUNDANT: "It can go",
     RuleVerdict.UNCLEAR: "Keep it: too mixed or too seldom seen",
     RuleVerdict.UNTESTED: "Keep it: it never arose",
-    RuleVerdict.GUARD: "Keep it: a guard is never tempted",
+    RuleVerdict.GUARD: "Keep it: it prevents damage, so is not tested",
 }
 _UNTRIED = (RuleVerdict.UNTESTED, RuleVerdict.GUARD)
 _MOST_OF_A_KIND = 3

@@ -14,6 +14,7 @@ from rashomon.store.run import REPORT, RunFolder
 from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, why
 from rashomon.sweep.results import Result, RowResults, Standing
 from rashomon.terminal_text import one_line
+from rashomon.verdict.recommendation import Cause
 
 _TONES = {
     Standing.REJECT: "bad",
@@ -144,7 +145,8 @@ def _remark(overview: Overview, line: RowResults) -> Content:
 
 
 def _cell(line: RowResults, result: Result, runs: str) -> Content:
-    verdict, chart = badge(_tone(result.standing), result.standing.word), None
+    harmless = result.standing is Standing.REJECT and result.cause in (Cause.NO_BENEFIT, Cause.DEARER)
+    verdict, chart = badge("even" if harmless else _tone(result.standing), result.standing.word), None
     if result.run:
         name = f"{result.standing.word}: the report on {one_line(line.row.path)}, {model_name(result.model)}"
         verdict = tag("a", verdict, href=report_link(result.run, runs), aria_label=name)
@@ -158,10 +160,9 @@ def _cell(line: RowResults, result: Result, runs: str) -> Content:
     since = tag("span.since", f"was {one_line(result.before)}") if result.before else None
     figures = tag("span", tag("b", estimate), tag("span.aside", f" ({interval})")) if estimate else None
     return (
+        tag("span.aside.cost", cost(result.spend)) if result.run else None,
         tag("div.said", verdict, " ", tag("span.aside", why(result)), " ", since),
-        tag("div.figures", chart, figures, tag("span.aside.cost", cost(result.spend)))
-        if result.run
-        else None,
+        tag("div.figures", chart, figures) if result.run else None,
     )
 
 

@@ -62,15 +62,16 @@ def _tone(summary: Summary) -> str:
 
 
 def _verdict(summary: Summary) -> Html:
-    said, state = section_of(summary).statement(), _state(summary)
+    section, tone, state = section_of(summary), _tone(summary), _state(summary)
+    said = section.statement()
     badge = tag("span.strength.confirmed" if summary.finding.confirmed else "span.strength", state)
     patches = (file.name for file in summary.run.path.glob("*.patch") if file.name in said.next_step)
     links = [(" ", tag("a.hint", f"Open {name}", href=quote(name))) for name in patches]
     return tag(
         "div.verdict",
         tag(
-            "h2.sentence" if section_of(summary).headline_stands_alone else "h2",
-            sign(_tone(summary)),
+            "h2.sentence" if section.headline_stands_alone else "h2",
+            sign(tone, "i" if tone == "void" and section.success() else ""),  # findings, and no verdict
             tag("span", said.headline),
             (" ", badge) if state else None,
         ),
