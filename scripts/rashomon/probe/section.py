@@ -71,6 +71,11 @@ class ProbeSection(Section):
     def success(self) -> bool | None:
         return True if self.summary.finished and measured(self._found) else None
 
+    def tone(self) -> str:
+        if not self.success():
+            return "void"
+        return "warn" if better_without(self.summary.all_pairs) else "good"
+
     def compared(self) -> str:
         return "rule by rule"
 

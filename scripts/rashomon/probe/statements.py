@@ -103,7 +103,9 @@ def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:
 
 
 def better_without(pairs: Sequence[Pair]) -> list[str]:
-    lost = (pair for pair in pairs if pair.outcome is Outcome.LOSS and pair.basis is Basis.JUDGE)
+    lost = (
+        pair for pair in pairs if pair.sound and pair.outcome is Outcome.LOSS and pair.basis is Basis.JUDGE
+    )
     return list(dict.fromkeys(pair.plan.task for pair in lost))
 
 

@@ -105,6 +105,10 @@ class Section(ABC):
         """For the exit code. None is "could not tell"."""
         return _SUCCESS.get(self.summary.verdict.recommendation, False)
 
+    def tone(self) -> str:
+        """The look of the page's verdict, such as "good", where the recommendation does not give it."""
+        return ""
+
     def confirmed_badge(self) -> str:
         """It says what was confirmed, which need not be why the verdict is what it is."""
         return f"confirmed {claim(self.summary.finding)}"

@@ -55,7 +55,7 @@ def overview(summary: Summary) -> Html:
 def _tone(summary: Summary) -> str:
     if summary.triggers and not summary.pairs:
         return PASS_TONES[summary.triggers.passed]
-    tone = _TONES.get(summary.verdict.recommendation, "void")
+    tone = section_of(summary).tone() or _TONES.get(summary.verdict.recommendation, "void")
     if tone == "bad" and summary.verdict.cause is not Cause.HARM:  # rejected for want of a benefit
         return "even"
     return "warn" if tone == "good" and failed_tasks(summary) else tone
