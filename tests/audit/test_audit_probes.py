@@ -30,9 +30,11 @@ from rashomon.model.trial import (
     Trial,
 )
 from rashomon.probe.quotes import unquoted
+from rashomon.probe.suite_file import suite_text
 from rashomon.report.html import render_html
 from rashomon.report.result import as_json
 from rashomon.runner.loop import run_steps
+from rashomon.suites.reader import read_suite
 from rashomon.verdict.pair_table import decide_pair
 
 TABS, DOCS, UNITS = "Indent with tabs.", "Give each function a docstring.", "End each length in its unit."
@@ -249,6 +251,13 @@ def test_a_suites_own_rule_checks_count_for_the_items_that_they_quote(tmp_path, 
     task = checked(TABS, DOCS, UNITS, quoted=quoted)
     run = Played(library([TABS, f"{DOCS} {GUARD}", UNITS], tasks=[task], probes=False)).report(tmp_path)
     assert (run.removed, run.asked) == (removed, [])
+
+
+def test_a_suite_that_probe_saved_keeps_the_quotes_that_an_audit_needs(tmp_path):
+    suite = Played(library([TABS, UNITS]), reply(TABS, UNITS)).manifest.suite
+    (tmp_path / "saved.yaml").write_text(suite_text(suite))
+    made = library([TABS, UNITS], tasks=read_suite(tmp_path / "saved.yaml").tasks, probes=False)
+    assert Played(made).report(tmp_path).removed == ["#A"]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 SHORTEST_QUOTE = 6  # in characters that count
 _COPIED_RUN = 6  # so many words in a row are a quote, and no coincidence
@@ -14,6 +15,7 @@ _HEADING = re.compile(r"\A {0,3}(#{1,6}\s.*|.+\n {0,3}(=+|-+) *$)", re.MULTILINE
 _FENCE = re.compile(r"(?m)^[ \t]*(```|~~~)[`~]*[\w+-]* *$")
 
 
+@lru_cache(maxsize=1024)  # an audit looks for hundreds of quotes in the same pages, letter by letter
 def comparable(text: str) -> str:
     return "".join(text.translate(_AS_COPIED).casefold().split())
 
