@@ -100,7 +100,7 @@ def test_the_suite_that_a_recipe_shows_is_valid(name):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/example.md"])
 def test_the_commands_that_a_newcomer_copies_parse(page):
-    lines = re.findall(r"(?m)^rashomon (.*)", (ROOT / page).read_text())
+    lines = re.findall(r"(?m)(?:^|`)rashomon ([^`\n]*)", (ROOT / page).read_text())
     assert len(lines) >= 5
     for words in (shlex.split(line, comments=True) for line in lines):
         build_parser(words[0]).parse_args(words)
