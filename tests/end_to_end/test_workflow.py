@@ -127,6 +127,8 @@ def test_a_pull_request_is_evaluated_on_several_machines_and_joined_into_one_pag
     assert not passed and actions.shards == ["1/2", "2/2"]
     assert "Reject: 1, Ship: 1, Unchanged: 1." in summary and "](https://example.com/artifact)" in summary
     assert "no worse" in summary and "of \\$20." in summary
+    repeat = shlex.split(re.search("(?m)^rashomon (.*)", summary)[1])
+    assert [subject["status"] for subject in world.json(*repeat, "--dry-run")["subjects"]] == ["planned"]
     overview = actions.folder / "artifacts/overview"
     links = re.findall(r'href="(runs/.*?)"', (overview / "overview.html").read_text("utf-8"))
     titles = [re.search("<title>(.*?):", (overview / link).read_text("utf-8"))[1] for link in links]
