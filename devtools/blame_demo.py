@@ -1,6 +1,6 @@
 """Blame through the real binary, on a 16-section skill with one harmful paragraph beside a helpful one.
 
-`python -m devtools.blame_demo` prints the trial counts in docs/blame.md.
+`python -m devtools.blame_demo` prints the trial counts in docs/measurements.md.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Seeded audits through the real study, for the figures in docs/audit.md. Only the trials are made up."""
+"""Seeded audits through the real study, for docs/measurements.md. Only the trials are made up."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Seeded simulations of blame's search, for the figures in docs/blame.md. Only the trials are made up."""
+"""Seeded simulations of blame's search, for docs/measurements.md. Only the trials are made up."""
 
 from __future__ import annotations
 

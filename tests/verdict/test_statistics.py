@@ -1,4 +1,4 @@
-"""The error rates and the power that docs/statistics.md promises. Simulations are seeded."""
+"""The error rates and the power that docs/measurements.md gives. Simulations are seeded."""
 
 import itertools
 import json
