@@ -105,6 +105,13 @@ def test_a_merge_has_each_lesson_once_and_the_last_rewording_of_a_passage():
     assert all_applied(PAGES, merge(PAGES, kept))["SKILL.md"] == expected
 
 
+def test_a_line_that_two_edits_share_is_added_once():
+    pages = {"CLAUDE.md": "# Notes\n"}
+    kept = [Edit("", "- Name the datum.\n- Name the port."), Edit("", "Name the port.\nName the day.")]
+    merged = all_applied(pages, merge(pages, kept))["CLAUDE.md"]
+    assert merged == "# Notes\n\n- Name the datum.\n- Name the port.\n\nName the day.\n"
+
+
 def test_edits_that_only_together_make_a_command_are_not_both_merged():
     pages = {"CLAUDE.md": "Run one two.\n"}
     kept = [Edit("one ", "!"), Edit("two", "`date`")]

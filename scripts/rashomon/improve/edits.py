@@ -29,8 +29,7 @@ class Edit:
     @property
     def lesson(self) -> str:
         """Equal for two edits that put the same words in, wherever they put them."""
-        words = self.new.removeprefix(self.old) if self.only_adds else f"{self.old} -> {self.new}"
-        return " ".join(words.casefold().split())
+        return _words(self.new.removeprefix(self.old) if self.only_adds else f"{self.old} -> {self.new}")
 
 
 def with_pages(arm: Arm, pages: Pages, label: str) -> Arm:
@@ -96,9 +95,21 @@ def _description_in(words: str) -> str:
 
 
 def all_applied(pages: Pages, edits: Sequence[Edit]) -> Pages:
+    """Each edit was tried alone, so it may repeat a line of another. That line is added once."""
+    added: set[str] = set()
     for edit in edits:
-        pages = applied(pages, edit)
+        if edit.only_adds:
+            lines = edit.new.removeprefix(edit.old).split("\n")
+            fresh = "\n".join(line for line in lines if not line.strip() or _words(line) not in added)
+            added.update(map(_words, lines))
+            edit = replace(edit, new=(edit.old + fresh).strip())
+        if edit.new != edit.old:
+            pages = applied(pages, edit)
     return pages
+
+
+def _words(text: str) -> str:
+    return " ".join(text.casefold().split()).removeprefix("- ")
 
 
 def without_replaced(earlier: Sequence[Edit], edit: Edit) -> list[Edit]:
