@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from rashomon.model.check import Check, CheckType
 from rashomon.model.done import Done
 from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
 from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan, RunStep
-from rashomon.model.trial import Ending, Obstacle, ObstacleKind, ScoredTrial, Side, Trial
+from rashomon.model.trial import CriterionResult, Ending, Mark, Obstacle, ObstacleKind, ScoredTrial, Side, Trial
 from rashomon.runner.loop import run_steps
 from rashomon.verdict.effect import EffectFound, evidence_sequence, find_effect, intervals
 from rashomon.verdict.power import Rates, made_pair, made_trial
@@ -20,6 +21,7 @@ from rashomon.verdict.recommendation import Gates, Verdict, recommend
 from rashomon.verdict.schedule import next_pairs
 
 COST_SPREAD = 0.32  # the standard deviation of a trial's log cost in public runs of Claude Code
+_RULE = Check("rule", CheckType.RULE)
 
 # Makes the baseline's and the candidate's trial of one task.
 Task = Callable[[random.Random], tuple[ScoredTrial, ScoredTrial]]
@@ -74,6 +76,21 @@ def blocked_baseline(share: float) -> Task:
     return play
 
 
+def with_a_rule(rates: Rates, followed: float) -> Task:
+    """Each side also follows one rule this often, whatever becomes of its work."""
+    work = task(rates)
+
+    def marked(scored: ScoredTrial, dice: random.Random) -> ScoredTrial:
+        result = CriterionResult.MET if dice.random() < followed else CriterionResult.NOT_MET
+        return replace(scored, criteria={_RULE.id: Mark("", result)})
+
+    def play(dice: random.Random) -> tuple[ScoredTrial, ScoredTrial]:
+        baseline, candidate = work(dice)
+        return marked(baseline, dice), marked(candidate, dice)
+
+    return play
+
+
 def _cost(dice: random.Random) -> float:
     return math.exp(dice.gauss(0, COST_SPREAD))
 
@@ -106,7 +123,7 @@ def confirming(tasks: int, **changes: object) -> Goal:
 
 def play(tasks: Sequence[Task], goal: Goal, dice: random.Random, earlier: Sequence[Pair] = ()) -> Run:
     def pair(plan: PairPlan) -> Pair:
-        return made_pair(plan, *tasks[int(plan.task)](dice))
+        return made_pair(plan, *tasks[int(plan.task)](dice), _RULE)
 
     return Run(goal, run_pairs(partial(next_pairs, goal), partial(map, pair), earlier))
 

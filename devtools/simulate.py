@@ -24,6 +24,7 @@ from devtools.made_trials import (
     resumed_runs_of,
     runs_of,
     task,
+    with_a_rule,
 )
 from rashomon.model.goal import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from rashomon.verdict.effect import tally
@@ -110,6 +111,15 @@ def _cases(runs: int) -> dict[str, Iterator[Run]]:
         ),
         "Equal arms, but an obstacle fails 30% of the baseline's trials": runs_of(
             [blocked_baseline(0.3)] * 3, runs
+        ),
+        "Equal arms, 70% ties, which a rule breaks half of the time": runs_of(
+            [with_a_rule(Rates(0.15, 0.15), 0.5)], runs
+        ),
+        "Equal arms, only ties, which a rule breaks half of the time": runs_of(
+            [with_a_rule(Rates(0, 0), 0.5)], runs
+        ),
+        "Only ties, and both sides always fail one task of ten": runs_of(
+            [task(Rates(0, 0, 1)), *[task(Rates(0, 0))] * 9], runs // 10
         ),
     }
 

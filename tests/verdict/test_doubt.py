@@ -6,11 +6,12 @@ from functools import partial
 
 import pytest
 
-from devtools.made_trials import run_pairs
+from devtools.made_trials import run_pairs, runs_of, task
 from made_pairs import conclude, pair, pairs
 from rashomon.model.goal import Goal, Question
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Obstacle, ObstacleKind
+from rashomon.verdict.power import Rates
 from rashomon.verdict.recommendation import Gates
 from rashomon.verdict.schedule import next_pairs
 
@@ -139,3 +140,9 @@ def test_doubt_only_ever_takes_claims_away_so_every_error_bound_holds():
         claimed += found.confirmed
         withdrawn += clean.confirmed and not found.confirmed
     assert min(claimed, withdrawn) > 10
+
+
+def test_ties_stop_early_for_a_task_that_both_sides_fail_however_seldom_it_is_drawn():
+    runs = list(runs_of([task(Rates(0, 0, 1)), *[task(Rates(0, 0))] * 19], 12))
+    drawn = [run for run in runs if any(pair.plan.task == "0" for pair in run.pairs)]
+    assert {(len(run.pairs), run.verdict.cause.value) for run in drawn} == {(18, "failing-checks")}

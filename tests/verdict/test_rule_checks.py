@@ -71,3 +71,19 @@ def test_rules_do_not_overrule_half_a_preference_or_part_identical_work():
 def test_a_skill_that_is_always_followed_ships_only_if_its_work_is_no_worse(letters, confirm, expected):
     _, verdict = conclude([marked(letter, slot=n) for n, letter in enumerate(letters)], confirm=confirm)
     assert (verdict.recommendation.value, verdict.cause.value) == expected
+
+
+@pytest.mark.parametrize(("losses", "cause"), [(5, "unsettled"), (7, "harm")])
+@pytest.mark.parametrize("in_the_work", [True, False])
+def test_the_work_and_the_rules_share_one_chance_of_a_false_worse(losses, cause, in_the_work):
+    if in_the_work:
+        pairs = [marked("J" if n < losses else "T", slot=n) for n in range(12)]
+    else:
+        pairs = [marked("T", "nn", "yy" if n < losses else "nn", slot=n) for n in range(12)]
+    assert conclude(pairs, confirm=True)[1].cause.value == cause
+
+
+@pytest.mark.parametrize("confirm", [True, False])
+def test_breaking_rules_is_no_harm_where_the_work_is_better(confirm):
+    pairs = [marked(letter, "nn", "yy", slot=n) for n, letter in enumerate("W" + "T" * 17)]
+    assert conclude(pairs, confirm=confirm)[1].recommendation.value == "inconclusive"

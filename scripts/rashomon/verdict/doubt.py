@@ -15,6 +15,7 @@ FOR_NO_WORSE = (Outcome.WIN, Outcome.TIE)
 FOR_NO_BETTER = (Outcome.LOSS, Outcome.TIE)
 
 TRIES_FOR_A_SOUND_PAIR = 3  # a task that has had this many pairs, all doubtful, is not tried further
+_NEARLY_ALL = 0.9
 
 
 def without_doubtful(pairs: Sequence[Pair], outcomes: Collection[Outcome]) -> list[Pair]:
@@ -32,6 +33,9 @@ def will_last(doubtful: Sequence[Pair], pairs: Sequence[Pair]) -> bool:
     """More pairs can outweigh stray doubts, but not those on a task that never has a sound pair."""
     valid = [pair for pair in pairs if pair.valid]
     stuck = {pair.plan.task for pair in on_unmeasured_tasks(valid, TRIES_FOR_A_SOUND_PAIR)}
+    # A task that passes now and then also gives wins and losses. With hardly any, both sides will fail again.
+    if sum(pair.outcome is Outcome.TIE for pair in valid) >= _NEARLY_ALL * len(valid):
+        stuck.update(pair.plan.task for pair in on_unmeasured_tasks(valid) if pair.doubt is Doubt.BOTH_FAILED)
     none_sound = not any(pair.sound for pair in valid)
     return any(none_sound or pair.plan.task in stuck for pair in doubtful)
 

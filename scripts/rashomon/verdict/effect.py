@@ -140,15 +140,15 @@ def _beyond_doubt(goal: Goal, pairs: Sequence[Pair], apparent: EffectFound) -> E
 
 def _shown_by(goal: Goal, pairs: Sequence[Pair]) -> EffectFound:
     """Taking every pair at its word."""
-    total = tally(pairs)
-    effect = settle(total, goal.margin) if goal.confirm else _at_first_look(total)
-    if effect is Effect.WORSE:
-        return EffectFound(effect)
+    total, work = tally(pairs), tally(on_the_work_alone(pairs))
+    if _is_worse(goal, total, work):
+        return EffectFound(Effect.WORSE)
     # Following rules cannot make up for work that was worse.
-    if decided_by_rules(pairs):
-        work = tally(on_the_work_alone(pairs))
-        if work.wins - work.losses < min(0, total.wins - total.losses):
-            return _shown_by(goal, on_the_work_alone(pairs))
+    if work.wins - work.losses < min(0, total.wins - total.losses):
+        pairs, total = on_the_work_alone(pairs), work
+    effect = settle(total, goal.margin) if goal.confirm else _at_first_look(total)
+    if effect is Effect.WORSE:  # by one of the two records, which was not enough
+        return EffectFound(Effect.UNKNOWN)
     if traded_tasks(goal.tasks, pairs):
         return EffectFound(Effect.TRADE_OFF)
     if effect is Effect.SAME and not _may_be_same(goal, pairs):
@@ -161,6 +161,16 @@ def _shown_by(goal: Goal, pairs: Sequence[Pair]) -> EffectFound:
     )
     dearer = effect is Effect.SAME and goal.question.weighs_cost and evidence_for_dearer(pairs) >= THRESHOLD
     return EffectFound(effect, False, effect is Effect.BETTER or within_margin or no_loss, cheaper, dearer)
+
+
+def _is_worse(goal: Goal, total: Tally, work: Tally) -> bool:
+    """The records with and without rule checks are two chances to be unlucky, so they share the gambler's 1.
+    Breaking rules is no harm if the work was better for it."""
+    if work.wins > work.losses:
+        return False
+    if not goal.confirm:
+        return Effect.WORSE in (_at_first_look(total), _at_first_look(work))
+    return evidence_for_better(total.mirrored) + evidence_for_better(work.mirrored) >= 2 * THRESHOLD
 
 
 def _at_first_look(total: Tally) -> Effect:

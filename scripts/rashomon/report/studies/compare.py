@@ -102,6 +102,8 @@ def _subject(summary: Summary) -> str:
 
 def _harm(summary: Summary) -> tuple[str, str]:
     reason = f"Harm: {_subject(summary)} lost {_of_the_pairs(summary, summary.tally.losses)}."
+    if by_rules := summary.tally.losses - tally(on_the_work_alone(summary.pairs)).losses:
+        reason += f" In {by_rules} of them the work was as good, but met fewer rule checks."
     return reason, _find_the_harm(summary)
 
 
