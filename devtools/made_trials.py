@@ -13,7 +13,16 @@ from rashomon.model.done import Done
 from rashomon.model.goal import DEFAULT_MAX_PAIRS, Goal
 from rashomon.model.pair import Pair
 from rashomon.model.steps import PairPlan, RunStep
-from rashomon.model.trial import CriterionResult, Ending, Mark, Obstacle, ObstacleKind, ScoredTrial, Side, Trial
+from rashomon.model.trial import (
+    CriterionResult,
+    Ending,
+    Mark,
+    Obstacle,
+    ObstacleKind,
+    ScoredTrial,
+    Side,
+    Trial,
+)
 from rashomon.runner.loop import run_steps
 from rashomon.verdict.effect import EffectFound, evidence_sequence, find_effect, intervals
 from rashomon.verdict.power import Rates, made_pair, made_trial

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from devtools.harbour import EXAMPLES
-from devtools.scripted import Reply
+from devtools.scripted import Reply, bash
 from devtools.tide_notices import LESSON, edit, is_mender, script
 from support import FAST, eventually, suite_text, trials
 
@@ -64,6 +64,26 @@ def test_a_skill_is_mended_through_kills_and_nothing_is_paid_for_twice(world):
     assert (again["exit"], again["status"], again["trials"]) == (3, "nothing-to-mend", 3)
     assert again["split"] == result["split"] and "used before" in " ".join(again["notices"])
     assert "rashomon probe" in again["next_step"]
+
+
+@pytest.mark.slow
+def test_outages_cost_no_learning_task_and_no_trial_sees_a_saved_probe_suite(world):
+    world.commit({"probes.yaml": "# Written by `rashomon probe`.\n", "README.md": ""})
+    world.model.script = lambda request: Reply(status=500)
+    down = world.json("improve", EXAMPLE, *FAST, "--jobs", "1")
+    assert (down["status"], "API failed" in down["reason"]) == ("unfinished", True)
+
+    def only_the_mender_is_down(request):
+        if is_mender(request):
+            return Reply(status=500)
+        return script(request) if request.step else bash("ls")
+
+    world.model.script = only_the_mender_is_down
+    assert "skill-mender gave no usable answer" in world.json("resume", "latest")["reason"]
+    assert {"".join(request.results) for request in world.model.requests} == {"", "README.md"}
+    world.model.script = script
+    result = world.json("resume", "latest", "--max-pairs", "3", "--jobs", "4")
+    assert ([e["task"] for e in result["edits"]], result["discarded_edits"]) == (result["split"]["learn"], [])
 
 
 @pytest.mark.slow

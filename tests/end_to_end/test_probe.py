@@ -1,6 +1,5 @@
 """`rashomon probe`, and the suite that it saves, through the real binary."""
 
-import json
 import shlex
 from pathlib import Path
 
@@ -10,6 +9,8 @@ from devtools import harbour, house_style
 from devtools.harbour import results, verdict, working_folder
 from devtools.scripted import Reply, bash, call, graded
 from rashomon.report.sentences.commands import split_commands
+from rashomon.store.history import read_history
+from rashomon.studies.estimate import estimate
 from support import trials
 
 pytestmark = pytest.mark.slow
@@ -125,11 +126,12 @@ def test_nothing_is_spent_on_a_run_that_cannot_work_and_a_failed_writer_is_no_ve
     world.commit({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": ASK})
     assert "rashomon probe " in world.json("probe", "CLAUDE.md")["error"]
     plan = world.json("probe", "AGENTS.md", "--dry-run")
-    assert (plan["trials"]["most"], plan["estimate"]["cost_usd"][1] > 0) == (36, True)
+    with_the_writer = estimate(6 + 1, 36 + 2, 4, read_history(world.repo, ""))
+    assert (plan["trials"]["most"], plan["estimate"]["cost_usd"]) == (36, list(with_the_writer.cost_usd))
     broken = world.json("probe", "AGENTS.md", "--setup", "exit 7")
     assert ("failed with exit 7" in broken["reason"], world.model.requests) == (True, [])
 
     world.model.script = lambda request: Reply(status=500)
     result = world.json("probe", "AGENTS.md", "--empty")
     assert (result["exit"], result["rules"], result["suite"]) == (3, [], None)
-    assert "no usable answer" in json.dumps(result)
+    assert "no usable answer" in result["reason"] and "rashomon resume" in result["next_step"]

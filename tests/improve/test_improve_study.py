@@ -16,15 +16,17 @@ from rashomon.improve.study import AGAINST_NONE, Improve, Status
 from rashomon.model.arm import Arm
 from rashomon.model.check import Check, CheckType
 from rashomon.model.done import Done
-from rashomon.model.steps import ModelQuestion, TrialPlan
+from rashomon.model.steps import Answer, ModelQuestion, TrialPlan
 from rashomon.model.task import Suite, Task
 from rashomon.model.trial import (
     CriterionResult,
     Ending,
+    Grade,
     Mark,
     Obstacle,
     ObstacleKind,
     ScoredTrial,
+    Side,
     Trial,
 )
 from rashomon.report.html import render_html
@@ -126,6 +128,32 @@ def test_no_step_is_asked_for_twice():
     assert len(asked) == len(set(asked)) == 9
 
 
+def test_with_no_judge_an_unmarked_criterion_does_not_spoil_a_pass():
+    task = Task("t", "", (Check("solved", CheckType.CONTAINS), Check("brief", CheckType.MANUAL)))
+    passed, failed = (made_trial(solved, Side.CANDIDATE) for solved in (True, False))
+    assert read_trial(task, passed).mends(read_trial(task, failed))
+    assert read_trial(task, replace(passed, grade=Grade(failure="prose"))).unmeasured
+
+
+def test_an_edit_that_replaces_a_lost_answer_gets_a_trial_of_its_own():
+    study, (_, done, _) = new_skill_study(6, 200), play(needs_the_lesson)
+    another = Answer("try-001-edit-1", {"old": "", "new": "untried", "why": ""})
+    arm, plan = study.next_steps(replace(done, pairs=()).plus([another]))
+    assert (plan.task, plan.arm, plan.id in done.trials) == ("t0", arm.key, False)
+
+
+def test_a_higher_limit_on_resuming_keeps_the_edits_that_were_tested():
+    found, done, _ = play(needs_the_lesson, new_skill_study(40, 24))
+    assert new_skill_study(40, 48).conclude(done).merged == found.merged != []
+
+
+def test_a_failed_grading_is_tried_again_on_resuming_until_there_is_a_proposal():
+    _, done, _ = play(needs_the_lesson)
+    first = done.trials["try-001"]
+    done = done.plus([replace(first, scored=replace(first.scored, grade=Grade(failure="HTTP 500")))])
+    assert (replace(done, pairs=()).left_over, done.left_over) == ([first.plan], [])
+
+
 def test_a_criterion_is_mended_only_by_being_met():
     task = Task("t", "", (Check("brief", CheckType.MANUAL, description="It is brief."),))
 
@@ -208,3 +236,9 @@ def test_a_proposal_that_is_confirmed_to_be_the_same_is_not_called_unconfirmed(t
 def test_a_report_with_nothing_to_mend_speaks_of_no_edits(tmp_path):
     page = render_html(reported(tmp_path, lambda task, rules, side: made_trial(True, side)))
     assert "Nothing to mend" in page and "edit" not in page.partition("<body>")[2]
+
+
+def test_a_report_says_when_its_edits_no_longer_add_up_to_the_proposal(tmp_path):
+    summary = reported(tmp_path, needs_the_lesson)
+    damaged = summary_of(tmp_path, summary.study, replace(summary.done, answers={}), ImproveSection)
+    assert ["do not add up" in render_markdown(one) for one in (summary, damaged)] == [False, True]

@@ -183,3 +183,9 @@ def test_the_saved_suite_reads_back_as_it_ran(tmp_path):
     )
     read = read_suite(path)
     assert (len(read.tasks), read.tasks, read.setup) == (2, found.tasks, "make")
+
+
+def test_a_lost_first_answer_is_asked_for_again_since_it_may_hold_the_guards():
+    given = answers(([GUARD, rule()], []), ([rule()], [task()]))
+    del given["probes-1"]
+    assert next_question(BRIEF, given).id == "probes-1"

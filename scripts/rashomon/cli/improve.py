@@ -22,6 +22,7 @@ from rashomon.improve.split import earlier_runs, held_out, used_before
 from rashomon.improve.subject import new_skill_subject
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.task import Triggers
+from rashomon.probe.suite_file import earlier_suites
 from rashomon.subjects.pages import pages_of
 
 
@@ -40,6 +41,8 @@ def run(args: argparse.Namespace) -> ExitCode:
         raise UserError("Give either the PATH of a skill or an instruction file, or --new NAME.")
     checkout, folder = chosen_checkout(args), skill_at(args.path) if args.path else None
     suite = replace(chosen_suite(args, folder), triggers=Triggers())
+    # A probe saves its suite twice, and the copy in the project would show trials the held-out tasks.
+    suite = replace(suite, sources=(*suite.sources, *earlier_suites(checkout)))
     if args.path:
         subject = replace(prose_subject(args, checkout, folder, suite), revision=True)
     else:

@@ -45,7 +45,8 @@ def read_trial(task: Task, scored: ScoredTrial) -> Reading:
             mark = scored.criteria.get(check.id)
             passed = bool(mark and mark.result is CriterionResult.MET)
             failed = bool(mark and mark.result is CriterionResult.NOT_MET)
-            known, output = mark is not None, mark.evidence if mark else ""
+            # With --no-judge there is no grade, and the objective checks decide alone.
+            known, output = mark is not None or scored.grade is None, mark.evidence if mark else ""
         if passed:
             met.add(check.id)
         elif failed:

@@ -36,6 +36,10 @@ class Attempt:
         return self.after is not None and self.after.mends(self.before)
 
     @property
+    def unmeasured(self) -> bool:
+        return self.edit is None or bool(self.after and self.after.unmeasured)
+
+    @property
     def outcome(self) -> str:
         if self.after is None:
             return f"Refused. {self.refused}"
@@ -81,10 +85,12 @@ def learn(manifest: Manifest, done: Done) -> Learning:
         if reading := _reading(done, task, plan):
             learning.tried[task.id] = reading
     if waiting := [plan for plan in firsts if plan.task not in learning.tried]:
-        return replace(learning, next=[current, *waiting])
+        learning.next = [current, *waiting]
+    # Later tasks are read too: after a rescore or with a new limit, an earlier one may be waiting again.
     for task, first in zip(tasks, firsts):
-        if learning.tried[task.id].failures and (steps := _mend(manifest, done, learning, task, first)):
-            return replace(learning, next=steps)
+        if learning.tried.get(task.id, Reading()).failures:
+            steps = _mend(manifest, done, learning, task, first)
+            learning.next = learning.next or steps
     return learning
 
 
@@ -106,7 +112,8 @@ def _mend(manifest: Manifest, done: Done, learning: Learning, task: Task, first:
         except Refused as refusal:
             attempt = replace(attempt, refused=str(refusal))
         else:
-            plan = TrialPlan(name, task.id, arm.key)
+            # If a lost answer is written anew, the trial of the old edit must not speak for it.
+            plan = TrialPlan(f"{name}-{arm.key[:8]}", task.id, arm.key)
             if not (after := _reading(done, task, plan)):
                 return [arm, plan]
             attempt = replace(attempt, after=after)

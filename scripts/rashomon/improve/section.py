@@ -87,8 +87,14 @@ class ImproveSection(Section):
         return [("Learning", learnt), ("Held out", held_out), *super().facts()]
 
     def caveats(self) -> list[str]:
-        tried = self._found.learning.tried
-        return [f"{task} taught nothing: {r.unmeasured}" for task, r in tried.items() if r.unmeasured]
+        tried, proposal = self._found.learning.tried, self._proposal
+        lines = [f"{task} taught nothing: {r.unmeasured}" for task, r in tried.items() if r.unmeasured]
+        if proposal and not Improve(self.summary.manifest).is_made_of(proposal, self._found.merged):
+            lines.append(
+                "The record of the learning has changed since the proposal was made, so the listed edits "
+                "do not add up to it. The diff and the patch are what was tested."
+            )
+        return lines
 
     def excerpts(self) -> list[Excerpt]:
         caption = "The proposal" if self.success() else "The proposal, not shown to be better"

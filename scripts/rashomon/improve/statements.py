@@ -45,7 +45,7 @@ def _confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
     manifest = summary.manifest
     unseen = f"on these {counted(len(manifest.suite.held_out), 'task')}, which it never saw"
     headline = f"Better {unseen}"
-    reason = _against_current(summary, found)
+    reason = _against_current(summary)
     if summary.verdict.cause is Cause.FOLLOWS_RULES:
         headline = f"Follows the rules better {unseen}"
         reason += " That rests on rule checks: the agent does what the rules ask, and you must want them."
@@ -61,7 +61,7 @@ def _confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
 
 
 def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
-    manifest, reason = summary.manifest, _against_current(summary, found)
+    manifest, reason = summary.manifest, _against_current(summary)
     keep = f"Keep the {manifest.noun} as it is." if manifest.revision else "Do not install it."
     more_tasks = f"To give it more to learn from, add tasks. {how_to_repeat(manifest)}"
     if summary.finding.effect is Effect.WORSE:
@@ -79,10 +79,9 @@ def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
     )
 
 
-def _against_current(summary: Summary, found: ImproveConclusion) -> str:
+def _against_current(summary: Summary) -> str:
     other = "the current version" if summary.manifest.revision else "no skill"
-    edits = counted(len(found.merged), "edit")
-    return f"With {edits}, the proposal had {record(summary.tally)} against {other}."
+    return f"The proposal had {record(summary.tally)} against {other}."
 
 
 def _when_nothing_fails(manifest: Manifest) -> str:
@@ -99,10 +98,11 @@ def _why_unmeasured(summary: Summary, found: ImproveConclusion) -> str:
     causes = [
         *(f"{obstacle.name}. {obstacle.remedy}" for obstacle in summary.verdict.obstacles),
         *(pair.detail for pair in summary.pairs if not pair.valid),
-        *(attempt.outcome for attempt in learning.attempts if not attempt.kept),
+        *(attempt.outcome for attempt in learning.attempts if attempt.unmeasured),
         *(reading.unmeasured for reading in learning.tried.values() if reading.unmeasured),
     ]
-    return f"Something other than the instruction decided the trials: {one_line(next(iter(causes), ''), 400)}"
+    cause = next(iter(causes), "the grader gave no usable answer")
+    return f"Something other than the instruction decided the trials: {one_line(cause, 400)}"
 
 
 def _again(summary: Summary, found: ImproveConclusion) -> str:

@@ -69,12 +69,12 @@ class Improve(Study):
             if self._is_confirmed(done):
                 status = Status.CONFIRMED
         elif finished:
-            status = _why_no_proposal(learning)
+            status = Status.NOT_MEASURED if done.worth_another_try else _why_no_proposal(learning)
             cause = Cause.NOT_MEASURED if status is Status.NOT_MEASURED else Cause.NO_BENEFIT
             verdict = replace(verdict, cause=cause)
         looked = _looked(done)
         against_none = find_effect(self._look_goal, looked).effect if finished and looked else None
-        blocked, merged = bool(blocking_pairs(tested)), self._merged(learning)
+        blocked, merged = bool(blocking_pairs(tested) or done.worth_another_try), self._merged(learning)
         return ImproveConclusion(
             finished, finding, verdict, self.goal.tasks, blocked, status, learning, merged, against_none
         )
@@ -97,6 +97,9 @@ class Improve(Study):
             )
         if self.goal.pairs < self.goal.batch:
             raise UserError(f"Pairs are confirmed in batches. Give --max-pairs {self.goal.batch} or more.")
+
+    def is_made_of(self, proposal: Arm, edits: Sequence[Edit]) -> bool:
+        return self._proposal(edits).key == proposal.key
 
     def _merged(self, learning: Learning) -> list[Edit]:
         return merge(pages_of(self.manifest.candidate), learning.kept)
@@ -151,7 +154,6 @@ def _looked(done: Done) -> list[Pair]:
 
 def _why_no_proposal(learning: Learning) -> Status:
     if learning.attempts:
-        tested = [a for a in learning.attempts if a.edit and not (a.after and a.after.unmeasured)]
-        return Status.NOTHING_WORKED if tested else Status.NOT_MEASURED
+        return Status.NOT_MEASURED if all(a.unmeasured for a in learning.attempts) else Status.NOTHING_WORKED
     unmeasured = any(reading.unmeasured for reading in learning.tried.values())
     return Status.NOT_MEASURED if unmeasured else Status.NOTHING_TO_MEND

@@ -9,7 +9,7 @@ from typing import Union
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import Answer, RunStep, TrialPlan
 from rashomon.model.task import Triggers
-from rashomon.model.trial import ScoredTrial
+from rashomon.model.trial import Ending, ScoredTrial
 from rashomon.model.triggers import Observation, TriggerCheck, TriggerRun, trigger_runs
 
 
@@ -17,6 +17,15 @@ from rashomon.model.triggers import Observation, TriggerCheck, TriggerRun, trigg
 class SingleTrial:
     plan: TrialPlan
     scored: ScoredTrial | None  # None until it is finished
+
+    @property
+    def api_failed(self) -> bool:
+        return self.scored is not None and self.scored.trial.ending is Ending.API
+
+    @property
+    def grader_failed(self) -> bool:
+        grade = self.scored.grade if self.scored else None
+        return bool(grade and grade.failure and not grade.marks)
 
 
 @dataclass(frozen=True)
@@ -56,8 +65,15 @@ class Done:
         return [
             *(pair.plan for pair in self.pairs if pair.outcome is Outcome.PENDING or pair.awaits_judge),
             *(trial.plan for trial in self.trials.values() if trial.scored is None),
+            *self.worth_another_try,
             *(seen.run for seen in self.observed.values() if seen.observation.fired is None),
         ]
+
+    @property
+    def worth_another_try(self) -> list[TrialPlan]:
+        """Single trials that a failed call spoilt. Once there are pairs, it is too late for them."""
+        spoilt = [trial.plan for trial in self.trials.values() if trial.api_failed or trial.grader_failed]
+        return [] if self.pairs else spoilt
 
     @property
     def single_trials(self) -> list[ScoredTrial]:

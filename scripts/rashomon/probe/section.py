@@ -36,7 +36,7 @@ class ProbeSection(Section):
         rules, out = counted(manifest.settings.rules, "rule"), manifest.settings.suite_out
         return [
             f"First a model reads a copy of the project, and writes tasks for up to {rules}. "
-            "That call is not in the estimate.",
+            "The cost above includes that.",
             f"The tasks are saved as a suite in {out or 'the run folder'}. None of your files is edited.",
         ]
 

@@ -90,7 +90,13 @@ def _next_steps(summary: Summary, found: ProbeConclusion, suite: Path) -> Iterat
 
 def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:
     answers = list(summary.done.answers.values())
-    if summary.all_pairs:
+    step = f"Mend that if you can, and try again with {again(summary.manifest)}."
+    if summary.all_pairs and not found.results:
+        reason = "The writer's answer, which lists the rules, is missing or damaged."
+    elif summary.all_pairs:
+        grades = (side.grade for pair in summary.all_pairs for side in pair.sides)
+        if any(grade and grade.failure for grade in grades):
+            step = f"Have the same trials graded again with {run_command(summary, 'rescore', '--rejudge')}."
         reason = next(uncounted(summary.all_pairs), "No rule arose in the tasks that were written for it.")
     elif refused := found.probes.refused:
         reason = f"No task could be used. The {refused[0].kind} {refused[0].id} was refused. {refused[0].why}"
@@ -98,7 +104,6 @@ def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:
         reason = "The writer found no rule that a task could put to the test."
     else:
         reason = f"The writer gave no usable answer: {answers[-1].problem if answers else 'it is lost'}."
-    step = f"Mend that if you can, and try again with {again(summary.manifest)}."
     return Statement("No rule was put to the test", one_line(reason, 600), step)
 
 

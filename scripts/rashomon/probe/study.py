@@ -69,6 +69,9 @@ class Probe(Study):
     def trial_range(self) -> tuple[int, int]:
         return 2 * ENOUGH, self.manifest.settings.max_trials // 2 * 2
 
+    def writer_calls(self) -> tuple[int, int]:
+        return 1, 2
+
     def aim(self) -> str:
         return f"until each rule has arisen {ENOUGH} times on each side"
 

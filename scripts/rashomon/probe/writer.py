@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 from rashomon.markdown import fenced
@@ -59,7 +60,8 @@ def written_probes(brief: Brief, answers: Mapping[str, Answer]) -> Probes:
 
 
 def writer_answers(brief: Brief, answers: Mapping[str, Answer]) -> list[Answer]:
-    return [answers[name] for name in _ids(brief) if name in answers]
+    """The second only mends the first, so it counts for nothing if the first is lost."""
+    return [answers[name] for name in takewhile(answers.__contains__, _ids(brief))]
 
 
 def _ids(brief: Brief) -> tuple[str, str]:

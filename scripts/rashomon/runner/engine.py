@@ -34,7 +34,8 @@ def advance(session: Session, study: StepSource, *, trials: bool = True) -> None
         played = [pair for pair in done.pairs if pair.valid]  # earlier faults may have been mended since
         play = partial(_play, session, study, played)
         if not trials:
-            singles = [one.plan for one in done.trials.values() if session.run.single(one.plan).trial()]
+            waiting = (one.plan for one in done.trials.values() if one.scored is None)
+            singles = [plan for plan in waiting if session.run.single(plan).trial()]
             play([*(pair.plan for pair in done.pairs if pair.awaits_judge), *singles])
             return
         if not done.pairs and not done.trials:

@@ -10,6 +10,7 @@ from rashomon.model.done import SingleTrial
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan, TrialPlan
 from rashomon.model.trial import Side
+from rashomon.runner.budget import Paused
 from rashomon.runner.loop import StepSource
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.readers.grader import could_change_nothing, grade
@@ -20,6 +21,7 @@ from rashomon.runner.trial.rescore import rescore_trial
 from rashomon.runner.trial.run import run_trial
 from rashomon.store.done import load_single
 from rashomon.store.pairs import judged_pair, load_pair, needs_grade, unscored_checks
+from rashomon.store.run import PauseCause
 
 
 def play_pair(session: Session, study: StepSource, plan: PairPlan) -> Pair:
@@ -51,14 +53,22 @@ def _readings(session: Session, pair: Pair) -> Iterator[Callable[[], None]]:
 
 
 def play_single(session: Session, plan: TrialPlan) -> SingleTrial:
-    _finish(session, job := single_job(session, plan))
-    if load_single(session.run, session.manifest, plan).scored is None:
-        grade(session, job.task, job.folder)
-    return load_single(session.run, session.manifest, plan)
+    """An outage pauses the run, since nothing replaces a single trial. One that fails again on resuming does
+    not, or a task that the API always fails would hold up the rest."""
+    job, load = single_job(session, plan), partial(load_single, session.run, session.manifest, plan)
+    failed_before = load().api_failed
+    _finish(session, job, afresh=failed_before)
+    if load().api_failed and not failed_before:
+        _finish(session, job, afresh=True)
+        if load().api_failed:
+            raise Paused(PauseCause.REPEATED_FAULT, f"the API failed twice on the task {plan.task}")
+    if (single := load()).scored is None or single.grader_failed:
+        grade(session, job.task, job.folder, afresh=True)
+    return load()
 
 
-def _finish(session: Session, job: TrialJob) -> None:
-    trial = job.folder.trial()
+def _finish(session: Session, job: TrialJob, afresh: bool = False) -> None:
+    trial = None if afresh else job.folder.trial()
     with session.trial_slots:
         if trial is None:
             run_trial(session, job)

@@ -25,11 +25,13 @@ _SHORTEST_QUOTE = 8  # a word or two can be found in any trial
 _grading: dict[Path, threading.Lock] = {}  # pairs that run at once can share a baseline
 
 
-def grade(session: Session, task: Task, folder: TrialFolder, *, skip: bool = False) -> None:
+def grade(
+    session: Session, task: Task, folder: TrialFolder, *, skip: bool = False, afresh: bool = False
+) -> None:
     """See that a finished trial's folder holds a grade. With `skip`, a note that none is needed will do."""
     judging = session.manifest.judging
     with _grading.setdefault(folder.path, threading.Lock()):
-        stored = folder.grade(judging)
+        stored = None if afresh else folder.grade(judging)
         if stored is None or (stored.skipped and not skip):
             folder.write_grade(Grade(skipped=True) if skip else _ask(session, task, folder), judging)
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 
 from rashomon.model.arm import Arm
 from rashomon.model.steps import Answer, ModelQuestion
+from rashomon.model.trial import Ending
 from rashomon.runner.agent.call import Request, ask, paid
 from rashomon.runner.agent.plain_call import CallRole, NoAnswer, plain_request, structured_reply
 from rashomon.runner.budget import Paused
@@ -25,18 +27,21 @@ def answer_question(session: Session, question: ModelQuestion) -> Answer:
     with _project_copy(session) if question.look_up else nullcontext() as env:
         asking = (_READING_TOOLS, _READING_TURNS) if env else ()
 
-        def once(allowance: float | None) -> Answer:
+        def once(last: bool, allowance: float | None) -> Answer:
             label = f"{question.id}: {question.agent}"
             with session.showing(label), plain_request(session, role, prompt, model, *asking) as request:
                 response = ask(session, _in_project(request, env) if env else request, allowance)
             try:
                 return Answer(question.id, structured_reply(response))
             except NoAnswer as error:
+                if last and response.ending is Ending.API:  # stored, it would never be asked again
+                    reason = f"the {question.agent} gave no usable answer ({error})"
+                    raise Paused(PauseCause.REPEATED_FAULT, reason) from error
                 return Answer(question.id, problem=str(error))
 
-        answer = paid(session, once)
+        answer = paid(session, partial(once, False))
         if answer.reply is None:
-            answer = paid(session, once)
+            answer = paid(session, partial(once, True))
         if answer.reply and env and question.look_up:
             answer = replace(answer, found=question.look_up(answer.reply, env.worktree.path))
     session.run.write_answer(answer)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from rashomon.errors import UserError
-from rashomon.model.check import Check, CheckResult, CheckStatus, Target, scoring_key
+from rashomon.model.check import Check, CheckResult, CheckStatus, CheckType, Target, scoring_key
 from rashomon.model.manifest import Manifest
 from rashomon.model.outputs import Change
 from rashomon.model.task import Suite, Task
@@ -204,8 +204,11 @@ def _match(task: Task, suite: Suite) -> Task | None:
 def _with_checks(manifest: Manifest, task: Task, suite: Suite) -> Task:
     if manifest.compares_prompts:
         return replace(task, checks=suite.every_check())
-    match = _match(task, suite)
-    return replace(task, checks=match.checks if match else suite.checks or task.checks)
+    if match := _match(task, suite):
+        return replace(task, checks=match.checks)
+    # A probe that the run wrote would lose its rules, and have commands run on files that a model chose.
+    is_probe = any(check.type is CheckType.RULE for check in task.checks)
+    return task if is_probe or not suite.checks else replace(task, checks=suite.checks)
 
 
 def _manual(tasks: tuple[Task, ...]) -> list[list[tuple[str, float]]]:
