@@ -132,7 +132,7 @@ def confirming(tasks: int, **changes: object) -> Goal:
 
 def play(tasks: Sequence[Task], goal: Goal, dice: random.Random, earlier: Sequence[Pair] = ()) -> Run:
     def pair(plan: PairPlan) -> Pair:
-        return made_pair(plan, *tasks[int(plan.task)](dice), _RULE)
+        return made_pair(plan, *tasks[int(plan.task)](dice), rules=[_RULE])
 
     return Run(goal, run_pairs(partial(next_pairs, goal), partial(map, pair), earlier))
 

@@ -59,7 +59,9 @@ def made_trial(solved: bool, side: Side, **fields: Any) -> ScoredTrial:
     return ScoredTrial(Trial(Ending.COMPLETED, answer=side.value, **fields), {"solved": result(solved, "")})
 
 
-def made_pair(plan: PairPlan, baseline: ScoredTrial, candidate: ScoredTrial, *rules: Check) -> Pair:
+def made_pair(
+    plan: PairPlan, baseline: ScoredTrial, candidate: ScoredTrial, *, rules: Sequence[Check] = ()
+) -> Pair:
     """Decided by its one check and then by `rules`, with a judge that never sees a difference."""
     return decide_pair(plan, (*_CHECKS, *rules), baseline, candidate, _EVEN)
 
