@@ -88,8 +88,8 @@ jobs:
 
   overview:
     needs: [plan, evaluate]
-    # It runs after a failure too, since a required check that is skipped counts as passed.
-    if: ${{ !cancelled() && needs.plan.result != 'skipped' }}
+    # It runs after a failure or a cancellation too, since a required check that is skipped counts as passed.
+    if: ${{ always() && needs.plan.result != 'skipped' }}
     runs-on: ubuntu-24.04
     steps:
       - name: Install Rashomon

@@ -8,6 +8,7 @@ import pytest
 
 from devtools.scripted import bash
 from devtools.world import ROOT, write_files
+from rashomon.claude.binary import Claude
 from rashomon.cli.registry import study_of
 from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite, Task
@@ -38,6 +39,7 @@ def trial(world, monkeypatch):
             suite,
             Settings(sandbox=False),
             study_of,
+            Claude("true", {}, {}),
         )
         objects = world.tmp / "objects"
         worktree = Worktree(world.tmp / "trial", take_snapshot(plan.checkout, objects, history))

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -99,8 +100,16 @@ def test_joining_refuses_parts_that_could_hide_a_subject(root):
     assert joined["exit"] == 3 and "no machine delivered 1 subject" in joined["reason"]
     assert "Start a new one" in run_json("resume", "latest")["error"]
 
-    new_sweep(root / "parts/other", replace(whole, options=("--model=other",)))
-    assert "different sweeps" in run_json("sweep", "--join", "parts")["error"]
+    publish_overview(new_sweep(root / ".rashomon", replace(whole, rows=whole.rows[1:])), root / "parts/2")
+    assert run_json("sweep", "--join", "parts")["exit"] == 0
+    for home in ("parts/2", ".rashomon"):
+        shutil.rmtree(root / home / "runs" / whole.rows[1].cells[0].run)
+    assert run_json("sweep", "--join", "parts")["exit"] == 3
+
+    for difference in ({"options": ("--model=other",)}, {"head": "an earlier commit"}):
+        other = new_sweep(root / "parts/other", replace(whole, **difference))
+        assert "different sweeps" in run_json("sweep", "--join", "parts")["error"]
+        shutil.rmtree(other.path)
 
 
 def test_a_copy_leaves_out_what_a_report_only_names(root):

@@ -23,6 +23,14 @@ def manifest(folder=KIT, **fields):
     return {f"{folder}/.claude-plugin/plugin.json": json.dumps({"name": "kit", "version": "1.0", **fields})}
 
 
+def locks(version, dependency="1"):
+    packages = {"": {"version": version}, "node_modules/sea": {"version": dependency}}
+    return {
+        f"{KIT}/package-lock.json": json.dumps({"version": version, "packages": packages}),
+        f"{KIT}/uv.lock": f'[[package]]\nversion = "{version}"\nsource = {{ editable = "." }}\n',
+    }
+
+
 @pytest.fixture
 def repo(world, monkeypatch):
     monkeypatch.chdir(world.repo)
@@ -45,7 +53,14 @@ def market(repo):
             f"{KIT}/skills/tides/table.md": "Brest\n",
             f"{KIT}/package.json": '{"version": "1.0"}',
             "shared/style.md": "Plain.\n",
-            "CLAUDE.md": "@AGENTS.md\n",
+            f"{KIT}/lib/start.sh": 'cat "$(dirname "$0")/../ETHOS.md"\n',
+            f"{KIT}/ETHOS.md": "Care.\n",
+            f"{KIT}/docs/more.md": "See ${CLAUDE_PLUGIN_ROOT}/GLOSSARY.md.\n",
+            f"{KIT}/GLOSSARY.md": "Ebb.\n",
+            **locks("1.0"),
+            ".claude/settings.json": "{}",
+            "style.txt": "Tabs.\n",
+            "CLAUDE.md": "@AGENTS.md @style.txt\n",
             "AGENTS.md": "Test first.\n",
             ".gitignore": "build/\n",
         }
@@ -81,6 +96,7 @@ def test_skills_are_found_at_any_depth_and_a_broken_one_stops_no_other(repo):
             **skill("plugins/plain/skills/tests", suite=None),
             **skill("a/b/c/broken", suite="tasks: [{id: 1"),
             **skill("a/tides-workspace/skill-snapshot"),
+            **skill("a/google-workspace/mail"),
             **skill("build/copy"),
             "a/lower/skill.md": "Hello",
             ".gitignore": "build/\n",
@@ -92,6 +108,7 @@ def test_skills_are_found_at_any_depth_and_a_broken_one_stops_no_other(repo):
         f"{KIT}/skills/tides": "planned",
         "plugins/plain/skills/tests": "no-suite",
         "a/b/c/broken": "error",
+        "a/google-workspace/mail": "planned",
         "a/lower": "error",
     }
     bare = "plugins/plain/skills/tests"
@@ -101,10 +118,10 @@ def test_skills_are_found_at_any_depth_and_a_broken_one_stops_no_other(repo):
     assert statuses("plugins/plain", "--suite", f"{KIT}/evals") == {"plugins/plain/skills/tests": "planned"}
 
 
-@pytest.mark.parametrize("words", [(), ("--changed", "HEAD"), ("README.md",), ("nowhere",), ("plugins",)])
-def test_finding_no_skill_is_an_error(repo, words):
+def test_finding_no_skill_is_an_error(repo):
     repo.commit({"README.md": "Hello", "plugins/empty/notes.md": "None yet."})
-    assert run_json("sweep", *words)["exit"] == 2
+    for words in ((), ("--changed", "HEAD"), ("README.md",), ("nowhere",), ("plugins",)):
+        assert run_json("sweep", *words)["exit"] == 2, words
 
 
 def test_what_cannot_reach_the_agent_runs_nothing(market):
@@ -115,6 +132,8 @@ def test_what_cannot_reach_the_agent_runs_nothing(market):
             **skill(f"{KIT}/skills/berths", "See ../tides/table.md.", front="metadata:\n  version: 2\n"),
             **skill(f"{KIT}/skills/cargo", suite=suite_text(tasks=("Another task",))),
             f"{KIT}/package.json": '{\n  "version": "2.0"\n}\n',
+            **locks("2.0"),
+            ".claude/settings.json": '{"cleanupPeriodDays": 9}',
             f"{KIT}/README.md": "B\n",
             f"{KIT}/.github/workflows/lint.yml": "on: push\n",
             f"{KIT}/skills/cargo/build/out.js": "ignored",
@@ -130,27 +149,47 @@ def test_what_cannot_reach_the_agent_runs_nothing(market):
 EVERY_SKILL_OF_THE_KIT = {"tides", "berths", "cargo"}
 
 
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        (skill(f"{KIT}/skills/cargo", "Be exact."), {"cargo"}),
-        (skill(f"{KIT}/skills/cargo", front="model: haiku\n"), {"cargo"}),
-        ({f"{KIT}/skills/cargo/new.md": "Not yet added to git."}, {"cargo"}),
-        ({f"{KIT}/skills/tides/table.md": "Dover\n"}, {"tides", "berths"}),
-        ({f"{KIT}/docs/ports.md": "B\n"}, {"tides"}),
-        ({f"{KIT}/lib/a.py": "B\n"}, EVERY_SKILL_OF_THE_KIT),
-        ({f"{KIT}/hooks/hooks.json": "{}"}, EVERY_SKILL_OF_THE_KIT),
-        ({f"{KIT}/agents/pilot.md": "Steer."}, EVERY_SKILL_OF_THE_KIT),
-        (manifest(mcpServers={"sea": {"command": "sea"}}), EVERY_SKILL_OF_THE_KIT),
-        ({"shared/style.md": "Ornate.\n"}, {"notes"}),
-        ({"CLAUDE.md": "@AGENTS.md\nBe kind.\n"}, {"CLAUDE.md"}),
-        ({"AGENTS.md": "Test last.\n"}, {"AGENTS.md"}),
-        ({**manifest("plugins/guard"), "plugins/guard/hooks/hooks.json": "{}"}, {"guard"}),
-    ],
-)
-def test_what_can_reach_the_agent_is_taken(market, files, expected):
-    market.write(files)
-    assert changed() == expected
+EDITS = [
+    (skill(f"{KIT}/skills/cargo", "Be exact."), {"cargo"}),
+    (skill(f"{KIT}/skills/cargo", front="model: haiku\n"), {"cargo"}),
+    ({f"{KIT}/skills/cargo/new.md": "Not yet added to git."}, {"cargo"}),
+    ({f"{KIT}/skills/tides/table.md": "Dover\n"}, {"tides", "berths"}),
+    ({f"{KIT}/docs/ports.md": "B\n"}, {"tides", "berths"}),
+    ({f"{KIT}/lib/a.py": "B\n"}, EVERY_SKILL_OF_THE_KIT),
+    ({f"{KIT}/hooks/hooks.json": "{}"}, EVERY_SKILL_OF_THE_KIT),
+    ({f"{KIT}/agents/pilot.md": "Steer."}, EVERY_SKILL_OF_THE_KIT),
+    (manifest(mcpServers={"sea": {"command": "sea"}}), EVERY_SKILL_OF_THE_KIT),
+    ({"shared/style.md": "Ornate.\n"}, {"notes"}),
+    ({"CLAUDE.md": "@AGENTS.md\nBe kind.\n"}, {"CLAUDE.md"}),
+    ({"CLAUDE.md": "@AGENTS.md @style.txt @part.md\n", "part.md": "Split off."}, {"CLAUDE.md"}),
+    ({"style.txt": "Spaces.\n"}, {"style.txt"}),
+    ({".claude/settings.json": '{"hooks": {"Stop": [{"hooks": []}]}}'}, {"settings.json"}),
+    ({".mcp.json": '{"mcpServers": {"sea": {"command": "sea"}}}'}, {".mcp.json"}),
+    ({".claude/output-styles/terse.md": "Be terse."}, {"terse.md"}),
+    ({f"{KIT}/ETHOS.md": "Haste.\n"}, EVERY_SKILL_OF_THE_KIT),
+    ({f"{KIT}/GLOSSARY.md": "Flood.\n"}, {"tides", "berths"}),
+    (locks("1.0", dependency="2"), EVERY_SKILL_OF_THE_KIT),
+    ({"AGENTS.md": "Test last.\n"}, {"AGENTS.md"}),
+    ({**manifest("plugins/guard"), "plugins/guard/hooks/hooks.json": "{}"}, {"guard"}),
+]
+
+
+def test_what_can_reach_the_agent_is_taken(market):
+    for files, expected in EDITS:
+        market.write(files)
+        assert changed() == expected, files
+        market.git("stash", "-qu")
+
+
+def test_a_deleted_import_is_not_called_harmless(market):
+    (market.repo / "AGENTS.md").unlink()
+    result = run_json("sweep", "--changed", "HEAD")
+    assert result["deleted"] == ["AGENTS.md"] and "1 subject deleted" in result["reason"]
+
+
+def test_a_suite_of_shared_checks_takes_the_tasks_of_each_skill(repo):
+    repo.write({**skill("tides"), "shared.yaml": "setup: make"})
+    assert statuses("--suite", "shared.yaml") == {"tides": "planned"}
 
 
 def test_a_plugin_with_a_suite_changes_with_its_skills_but_not_with_its_readme(market):
@@ -192,15 +231,18 @@ def test_paths_are_from_the_root_and_commands_from_where_they_are_typed(repo, mo
     for name in names:
         script = 'rashomon() { cat "$2/SKILL.md"; }; ' + subjects[f"skills/{name}"]["probe"]
         assert b"Be brief." in subprocess.run(["bash", "-c", script], capture_output=True).stdout
-    code, text, _ = run("sweep")
+    repo.write(skill("::error::at the root", suite=None))
+    code, text, _ = run("sweep", "..")
     assert code == 0 and "Nothing was evaluated" in text and "\n::" not in text
 
 
-def test_a_draft_takes_the_suite_of_its_other_version(repo):
-    for folder, suite in (("v1", SUITE), ("v2", None)):
+def test_versions_take_the_suite_of_the_first_that_has_one(repo):
+    for folder, suite in (("v1", SUITE), ("v2", None), ("v0", suite_text(tasks=("A", "B", "C")))):
         repo.write(skill(folder, suite=suite, front="name: tides\n"))
     repo.write(skill("other", suite=None))
     assert statuses("v1", "v2", "other") == {"v1": "planned", "v2": "planned", "other": "no-suite"}
+    plan = run("sweep", "--dry-run", "v2", "v0", "v1")[1]
+    assert plan.count("3 tasks") == 3
 
 
 def test_the_jobs_fit_a_matrix_cover_each_subject_once_and_share_the_cap(repo):

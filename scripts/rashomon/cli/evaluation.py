@@ -13,7 +13,6 @@ from pathlib import Path
 
 from rashomon.claude.account import paying_account
 from rashomon.claude.binary import LOGIN_REMEDY, Claude, find_claude
-from rashomon.claude.plugin_validation import manifest_warnings
 from rashomon.cli.invocation import invocation_of
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
@@ -28,7 +27,6 @@ from rashomon.report.section import section_of
 from rashomon.report.text import render_text
 from rashomon.runner.before.preflight import CannotWork
 from rashomon.runner.before.start import create_run
-from rashomon.runner.before.unguarded import refuse_unguarded
 from rashomon.runner.engine import advance
 from rashomon.runner.session import open_session
 from rashomon.store.run import RunFolder
@@ -59,13 +57,8 @@ def evaluate(
 ) -> ExitCode:
     root = checkout.root
     claude = find_claude(settings.claude, root)
-    settings = replace(settings, model=settings.model or claude.chosen_model)
     subject = subject.with_baseline_model(getattr(args, "baseline_model", None))
-    subject = replace(
-        subject, notices=(*subject.notices, *manifest_warnings(claude, subject.candidate.plugins))
-    )
-    plan = make_plan(checkout, args.command, study, subject, suite, settings, study_of)
-    refuse_unguarded(plan.manifest, plan.checkout, claude)
+    plan = make_plan(checkout, args.command, study, subject, suite, settings, study_of, claude)
     section = STUDIES[study]
     account, privacy = paying_account(claude, root), Privacy(plan.manifest)
     logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}"

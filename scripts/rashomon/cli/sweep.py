@@ -35,7 +35,7 @@ from rashomon.sweep.record import Row, Sweep, SweepFolder, new_sweep
 from rashomon.sweep.results import Standing
 from rashomon.sweep.runs import RunPlanner, start_sweep
 from rashomon.terminal_text import one_line
-from rashomon.workspace.git import repository_root
+from rashomon.workspace.git import repository_root, user_git
 
 _EXIT_CODES = {
     Standing.REJECT: ExitCode.NEGATIVE,
@@ -45,18 +45,8 @@ _EXIT_CODES = {
     Standing.UNFINISHED: ExitCode.INCONCLUSIVE,
 }
 # These decide what a subject's runs measure, so they are repeated in a command that makes them again.
-_MEASURING: tuple[str, ...] = (
-    "suite",
-    "scaffold",
-    "setup",
-    "empty",
-    "pairs",
-    "confirm",
-    "max_pairs",
-    "margin",
-    "timeout",
-)
-_MEASURING += ("judge_model", "no_judge", "force_load", "seed", "max_cost")
+_MEASURING = ["suite", "scaffold", "setup", "empty", "pairs", "confirm", "max_pairs", "margin", "timeout"]
+_MEASURING += ["judge_model", "no_judge", "force_load", "seed", "max_cost"]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--changed", metavar="REF", help="only what differs from this git ref, against its version there")
     add("--model", dest="models", metavar="MODEL", action="append", help="a column; can be repeated")
     add_options_except(parser, "--task", "--model", "--baseline-model", "--detach")
+    parser.set_defaults(task=None)  # as with `skill`, a --suite without tasks takes the subject's
     add("--output", metavar="DIR", type=Path, help="also copy the overview and the runs here")
     machines = number(int, 1, MOST_MACHINES)
     add("--machines", metavar="N", type=machines, help="the most jobs in `--dry-run --json` (default: 256)")
@@ -158,6 +149,7 @@ def _planned(args: argparse.Namespace, root: Path) -> tuple[Sweep, dict[Row, Sui
         commit=commit,
         deleted=tuple(changes.deleted) if changes else (),
         options=tuple(map(configured.secrets.redact_known, _options(args, commit))),
+        head=user_git(root).resolve("HEAD") or "",
         all_rows=digest_of_rows(list(suites)),
     )
     return shard(sweep, *args.shard) if args.shard else sweep, suites

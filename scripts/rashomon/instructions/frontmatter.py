@@ -11,6 +11,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -122,6 +123,7 @@ def _repaired(block: str) -> str:
     return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs.group()), _SIMPLE_FIELD.sub(quoted, block))
 
 
+@lru_cache(maxsize=16_384)  # the plan of each skill of a plugin reads those of all the others
 def _load(block: str) -> tuple[dict[str, Any], tuple[tuple[str, int], ...]]:
     try:
         root = compose(block, "the front matter", unique_keys=False)

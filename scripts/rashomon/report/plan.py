@@ -129,6 +129,9 @@ def _estimate(plan: Plan, study: Study) -> Estimate:
 
 
 def _cost(plan: Plan, study: Study) -> str:
-    cap = plan.manifest.settings.max_cost
     likely = _estimate(plan, study) if study.trial_range()[1] else "no estimate for trigger runs"
+    return cost_line(likely, plan.manifest.settings.max_cost)
+
+
+def cost_line(likely: Estimate | str, cap: float | None) -> str:
     return f"{likely}; " + (f"capped at ${cap:g}" if cap else "no cap (--max-cost)")

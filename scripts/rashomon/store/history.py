@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
@@ -61,15 +61,18 @@ def remove_orphans(root: Path) -> list[Path]:
 
 
 def read_history(root: Path, series: str) -> History:
+    return history_of(list(run_costs(root)), series)
+
+
+def history_of(runs: Sequence[tuple[str, int, float]], series: str) -> History:
     """The estimate comes from runs of the same tasks where there are any, and otherwise from all."""
-    runs = list(_results(root))
     same = [run for run in runs if run[0] == series]
     costed = [run for run in same if run[2]] or [run for run in runs if run[2]]
     mean = sum(cost for _, _, cost in costed) / sum(trials for _, trials, _ in costed) if costed else None
     return History(len(same), mean, len(costed))
 
 
-def _results(root: Path) -> Iterator[tuple[str, int, float]]:
+def run_costs(root: Path) -> Iterator[tuple[str, int, float]]:
     """The series, trials and cost (0 if unknown) of each run that got as far as a valid pair."""
     for path in (root / HOME / "runs").glob(f"*/{RESULT}"):
         with suppress(OSError, ValueError, KeyError, TypeError):

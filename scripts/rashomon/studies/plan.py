@@ -1,4 +1,5 @@
-"""From a subject, a study and a suite to the plan of a run. Nothing here writes or spends."""
+"""From a subject, a study and a suite to the plan of a run. Every run is planned here, and so
+meets the same guards. Nothing here writes or spends."""
 
 from __future__ import annotations
 
@@ -7,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable
 
-from rashomon.claude.binary import config_folder
+from rashomon.claude.binary import Claude, config_folder
+from rashomon.claude.plugin_validation import manifest_warnings
 from rashomon.claude.sandbox import sandbox_problem
 from rashomon.model.manifest import Manifest, Settings
 from rashomon.model.pair import Basis
@@ -16,9 +18,10 @@ from rashomon.runner.before.exclusions import exclude, excluded_paths
 from rashomon.runner.before.plan_warnings import dependency_folders, plan_warnings
 from rashomon.runner.before.project_folders import project_folders
 from rashomon.runner.before.task_plan import resolve_tasks
+from rashomon.runner.before.unguarded import refuse_unguarded
 from rashomon.runner.trial.grants import refuse_open_paths
 from rashomon.store.against_none import run_lost_to_none
-from rashomon.store.history import History, read_history
+from rashomon.store.history import History, history_of, run_costs
 from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
 from rashomon.subjects.outside_sandbox import outside_sandbox
@@ -45,16 +48,18 @@ def make_plan(
     suite: Suite,
     settings: Settings,
     study_of: Callable[[Manifest], Study],
+    claude: Claude,
 ) -> Plan:
-    root = checkout.root
-    problem = sandbox_problem() if settings.sandbox else "--no-sandbox"
+    checkout = replace(checkout, entries=dict(checkout.entries))  # the subject is taken out of this copy
+    root, plugins = checkout.root, subject.candidate.plugins
+    problem = checkout.once("sandbox", sandbox_problem) if settings.sandbox else "--no-sandbox"
     manifest = Manifest(
         kind,
         subject.name,
         subject.baseline,
         subject.candidate,
         suite,
-        replace(settings, sandbox=not problem),
+        replace(settings, sandbox=not problem, model=settings.model or claude.chosen_model),
         study=study,
         noun=subject.noun,
         revision=subject.revision,
@@ -68,8 +73,8 @@ def make_plan(
     temp_root(root)
     dropped_links = exclude(checkout, manifest)
     manifest = resolve_tasks(checkout, manifest)
-    dependencies = [] if manifest.empty else dependency_folders(root)
-    history = read_history(root, manifest.series)
+    dependencies = [] if manifest.empty else checkout.once("dependencies", lambda: dependency_folders(root))
+    history = history_of(checkout.once("costs", lambda: list(run_costs(root))), manifest.series)
     excluded = list(filter(os.path.lexists, excluded_paths(manifest)))
     # A plugin's own dependencies come with it.
     lacking = [name for name in dependencies if set(excluded).isdisjoint((root / name).parents)]
@@ -83,12 +88,14 @@ def make_plan(
         notices=(
             *plan_warnings(manifest, checkout, lacking, dropped_links),
             *subject.notices,
+            *checkout.once(("warnings", plugins), lambda: list(manifest_warnings(claude, plugins))),
             *unmet_needs(manifest),
         ),
         earlier_runs=history.same_series,
         lost_to_none=run_lost_to_none(root, manifest) if manifest.revision else "",
     )
     refuse_open_paths(manifest)
+    refuse_unguarded(manifest, checkout, claude)
     return Plan(manifest, checkout, history, problem, outside_sandbox(manifest, checkout))
 
 

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +95,12 @@ def plugin_arm(checkout: Checkout, plugin: PluginFiles, folder: Path, label: str
     named = [replace(part, path=f"{placed.folder}/{part.path}") for part in plugin.named_parts()]
     hooks = dict.fromkeys(hook.part for hook in plugin.hooks())
     installed = {key: False for key in enabled_plugins(checkout.root) if key.partition("@")[0] == plugin.name}
-    declared = {front_matter(f).text("model") for f in plugin.files if _may_switch_model(f, named, placed)}
+    may_switch_model = {part.path for part in named if part.kind is not PartKind.AGENT}
+    declared = {
+        front_matter(file).text("model")
+        for file in plugin.files
+        if f"{placed.folder}/{file.path}".removesuffix(f"/{SKILL_FILE}") in may_switch_model
+    }
     arm = Arm(
         label,
         tuple(replace(file, path=f"{placed.folder}/{file.path}") for file in plugin.files),
@@ -108,11 +114,6 @@ def plugin_arm(checkout: Checkout, plugin: PluginFiles, folder: Path, label: str
     )
     cached = (config_folder() / "plugins" / "cache").glob(f"*/{plugin.name}")
     return excluding(arm, [*_plugin_paths(checkout, plugin, folder), *cached])
-
-
-def _may_switch_model(file: File, parts: Sequence[Part], placed: Plugin) -> bool:
-    path = f"{placed.folder}/{file.path}".removesuffix(f"/{SKILL_FILE}")
-    return any(part.path == path and part.kind is not PartKind.AGENT for part in parts)
 
 
 def _located(server: dict[str, Any], placed: Plugin, options: Mapping[str, object]) -> Any:
@@ -148,14 +149,19 @@ def _skills_of_the_project(checkout: Checkout, plugin: PluginFiles) -> tuple[lis
     return copies, (notice,) if namesakes else ()
 
 
+def _manifest_at(root: Path, name: str) -> tuple[Path, PluginFiles]:
+    folder = (root / name).parents[1]
+    return folder, manifest_only(folder)
+
+
 def _plugin_paths(checkout: Checkout, plugin: PluginFiles, folder: Path) -> Iterator[Path]:
     """The plugin and its copies. Where it is the project itself, the tasks need the rest of it."""
     root, copies = checkout.root, [folder]
     for name in checkout.entries:
         if f"/{name}".endswith(f"/{MANIFEST}"):
             with suppress(UserError):  # another plugin's broken manifest is not this run's concern
-                copy = (root / name).parents[1]
-                copies += [copy] if manifest_only(copy).name == plugin.name else []
+                copy, manifest = checkout.once(("manifest", name), partial(_manifest_at, root, name))
+                copies += [copy] if manifest.name == plugin.name else []
     for copy in copies:
         if root.is_relative_to(copy.resolve()):
             # A folder named agents, commands or hooks may hold the project's own source too.

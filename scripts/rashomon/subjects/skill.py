@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from rashomon.errors import UserError
@@ -99,13 +100,18 @@ def revealing_paths(
     root, workspaces = checkout.root, {f"{name}-workspace" for name in names}
     yield from (root / SKILLS / skill.name, root / ".claude" / "commands" / f"{skill.name}.md", *folders)
     yield from (folder.with_name(name) for folder in folders for name in workspaces)
+
+    def is_copy(folder: str) -> bool:
+        return bool(names & checkout.once(("skill names", folder), partial(_names_of_skill, root, folder)))
+
     for name, entry in checkout.entries.items():
         if "-workspace/" in name:
             yield from (root / above for above in Path(name).parents if above.name in workspaces)
         if entry.mode == SYMLINK:
             linked = (root / name, *(root / name).glob("*"), *(root / name).glob("skills/*"))
-            yield from (folder for folder in linked if _is_copy(folder, names))
-        elif name.endswith(SKILL_FILE) and _is_copy(copy := (root / name).parent, names):
+            yield from (folder for folder in linked if is_copy(str(folder)))
+        elif name.endswith(SKILL_FILE) and is_copy(name.rpartition("/")[0]):
+            copy = (root / name).parent
             # Outside a skills folder, a SKILL.md may sit in a package of the project, which the tasks need.
             skill_files = (*(file.path for file in skill.files), EVALS, "references")
             yield from [copy] if copy.parent.name == "skills" else (copy / path for path in skill_files)
@@ -117,8 +123,9 @@ def _surroundings(
     """What both arms get, the skill's folder in a trial, and its name there."""
     if not home or not (folder := plugin_of(home)):
         return Arm(""), f"{SKILLS}/{name}", name
-    plugin, inside = read_plugin_without(folder, answers), home.relative_to(folder).as_posix()
-    rest = tuple(f for f in plugin.files if not f.path.startswith((f"{inside}/", f"{inside}-workspace/")))
+    plugin = checkout.once(("plugin", folder), lambda: read_plugin_without(folder, ()))
+    files, inside = without_answers(plugin.files, folder, answers), home.relative_to(folder).as_posix()
+    rest = tuple(f for f in files if not f.path.startswith((f"{inside}/", f"{inside}-workspace/")))
     arm = plugin_arm(checkout, replace(plugin, files=rest), folder, "")
     return replace(arm, parts=(), blind_names=()), f"{arm.folder}/{inside}", f"{plugin.name}:{home.name}"
 
@@ -167,9 +174,8 @@ def _files_at(root: Path, folder: Path, ref: str, in_plugin: bool) -> tuple[Path
     raise UserError(f"{ref} has no skill at {where}. For a new skill use --against none.")
 
 
-def _is_copy(folder: Path, names: set[str]) -> bool:
-    if not os.path.isfile(folder / SKILL_FILE):
-        return False
+def _names_of_skill(root: Path, path: str) -> set[str]:
+    if not os.path.isfile((folder := root / path) / SKILL_FILE):
+        return set()
     with (folder / SKILL_FILE).open("rb") as stream:
-        declared = parse_front_matter(stream.read(16384)).text("name")
-    return folder.name in names or declared in names
+        return {folder.name, parse_front_matter(stream.read(16384)).text("name")}

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
 from rashomon.errors import UserError
-from rashomon.instructions.imports import imported_pages
+from rashomon.instructions.imports import import_paths
 from rashomon.instructions.plugin import MANIFEST, is_plugin_content
 from rashomon.instructions.skill import SKILL_FILE, absolute, is_skill_content
 from rashomon.subjects.subject import in_project
 from rashomon.sweep.discovery import Found, is_test_data
 from rashomon.sweep.record import Kind, Row, Status
-from rashomon.sweep.trees import differences, moves, read_trees
+from rashomon.sweep.trees import Tree, differences, moves, read_trees
 from rashomon.terminal_text import listed
 from rashomon.workspace.git import user_git
 
-_INSTRUCTIONS = re.compile(r"(.*/)?(CLAUDE\.md|AGENTS\.md|\.claude/(rules|agents|commands)/.+\.md)")
+_SETTINGS = ".claude/settings.json"
+_INSTRUCTIONS = re.compile(
+    r"(.*/)?(CLAUDE\.md|AGENTS\.md|\.claude/(rules|agents|commands)/.+\.md|\.claude/settings\.json)"
+    r"|\.mcp\.json|\.claude/output-styles/.+\.md"
+)
 # What a plugin holds for people and for other tools: README.md, LICENSE, .github/, docs/ and the like.
 _PAPERWORK = re.compile(r"[A-Z][A-Z_-]+(\.(md|txt))?|\..*|docs?|tests?|evals-.*|Makefile")
 _LOADED_DOT_FILES = (MANIFEST, ".mcp.json", ".lsp.json")
-_LOADED_FOLDERS = ("agents/", "commands/", "hooks/")
 # How an instruction, a hook or the manifest leads to another file or skill of its plugin.
 _POINTER = re.compile(r"""(?:PLUGIN_ROOT\}?"?|\.\.|"\.)/(?:\.\./)*(?:skills/)?([\w.-]*\w)""")
 
@@ -44,7 +50,7 @@ class _PluginChanges:
     shared: list[str]  # the changed files that can reach the agent with any of its skills
     skills: dict[str, list[str]]  # those of each skill, by its folder's name
     paperwork: dict[str, list[str]]  # those that reach it only if something points to them, by that name
-    pointed_to: set[str]  # by its manifest, hooks, agents and commands
+    pointed_to: set[str]  # by its manifest, hooks, agents, commands and shared files
 
 
 class Changes:
@@ -55,9 +61,9 @@ class Changes:
         plugins, skills = moves(old, new, MANIFEST), moves(old, new, SKILL_FILE)
         self._moved = plugins[0] | skills[0]
         self._plugins: dict[str, _PluginChanges | None] = {}
-        pages = filter(_INSTRUCTIONS.fullmatch, old.entries.keys() - new.entries.keys())
-        gone = {*plugins[1], *skills[1], *filter(self._is_loaded, pages)}
-        self.deleted = sorted(filter(self._is_swept, gone))
+        self._pointers = cache(self._read_pointers)
+        pages = (page for page in self._pages(old) if page not in new.entries)
+        self.deleted = sorted(filter(self._is_swept, {*plugins[1], *skills[1], *pages}))
 
     def compared(self, found: Found, row: Row) -> Row:
         """`row` with what changed, and with what to compare it with."""
@@ -89,15 +95,31 @@ class Changes:
 
     def instruction_files(self) -> Iterator[Found]:
         """The project's own instructions that changed, such as CLAUDE.md and what that imports."""
-        entries = self._new.entries
-        pages = [name for name in entries if _INSTRUCTIONS.fullmatch(name) and self._is_loaded(name)]
-        for page in pages:
-            if content := self._new.files(page).get(""):
-                imported = imported_pages(page, self._new.read(content))
-                pages += [name for name in imported if name in entries and name not in pages]
-        for page in sorted(filter(self._is_swept, pages)):
-            if differences(self._old, page, self._new, page):
+        pages = self._pages(self._new)
+        changed = {page for page in pages if self._page_differs(page) and self._is_swept(page)}
+        for page in sorted(changed):
+            # A new import is part of the edit to its importer, and need not beat nothing by itself.
+            if page in self._old.entries or pages[page] not in changed:
                 yield Found(self._root / page, Kind.FILE)
+
+    def _pages(self, tree: Tree) -> dict[str, str]:
+        """The project's instructions, each with the page that imports it, or "" if it loads by itself."""
+        pages = {name: "" for name in tree.entries if _INSTRUCTIONS.fullmatch(name) and self._is_loaded(name)}
+        for page in (waiting := [name for name in pages if name.endswith(".md")]):
+            content = tree.files(page).get("")
+            for written in import_paths(tree.text(content)) if content else ():
+                name = posixpath.normpath(posixpath.join(posixpath.dirname(page), written))
+                if name in tree.entries and name not in pages:
+                    pages[name] = page
+                    if name.endswith(".md"):
+                        waiting.append(name)
+        return pages
+
+    def _page_differs(self, page: str) -> bool:
+        if page.endswith(_SETTINGS):  # of all settings, a trial can show only the effect of hooks
+            with suppress(ValueError, AttributeError):
+                return _hooks(self._old, page) != _hooks(self._new, page)
+        return bool(differences(self._old, page, self._new, page))
 
     def _around(self, skill: str, plugin: str) -> list[str]:
         """What changed in the skill's plugin, outside the skill, and can reach the agent with it."""
@@ -105,14 +127,15 @@ class Changes:
             return []
         if not (changes.skills or changes.paperwork):
             return changes.shared
-        names = sorted((changes.pointed_to | self._pointers(skill)) - {posixpath.basename(skill)})
+        reached = self._reached(plugin, changes.pointed_to | self._pointers(skill))
+        names = sorted(reached - {posixpath.basename(skill)})
         named = (group.get(name, []) for name in names for group in (changes.skills, changes.paperwork))
         return [*changes.shared, *chain(*named)]
 
     def _of_whole_plugin(self, plugin: str) -> list[str]:
         changes = self._plugin(plugin)
         assert changes
-        names = changes.pointed_to | self._pointers(plugin, ("skills/",)) if changes.paperwork else set()
+        names = self._reached(plugin, {*changes.pointed_to, "skills"}) if changes.paperwork else set()
         named = (files for name, files in changes.paperwork.items() if name in names)
         return sorted(chain(changes.shared, *changes.skills.values(), *named))
 
@@ -120,22 +143,36 @@ class Changes:
         """None for a new plugin."""
         if plugin not in self._plugins:
             was = self._moved.get(plugin, plugin)
-            changes = _PluginChanges([], {}, {}, self._pointers(plugin, _LOADED_DOT_FILES + _LOADED_FOLDERS))
+            changes = _PluginChanges([], {}, {}, set())
             for file in filter(is_plugin_content, differences(self._old, was, self._new, plugin)):
                 top = file.partition("/")[0]
                 if skill := self._skill_of(f"{plugin}/{file}") or self._skill_of(f"{was}/{file}"):
                     changes.skills.setdefault(skill, []).append(file)
-                elif _PAPERWORK.fullmatch(top) and file not in _LOADED_DOT_FILES:
+                elif _is_paperwork(file):
                     changes.paperwork.setdefault(top, []).append(file)
                 else:
                     changes.shared.append(file)
+            for file in self._new.files(plugin) if changes.skills or changes.paperwork else ():
+                if is_plugin_content(file) and not (
+                    _is_paperwork(file) or self._skill_of(f"{plugin}/{file}")
+                ):
+                    changes.pointed_to.update(self._pointers(posixpath.normpath(f"{plugin}/{file}")))
             self._plugins[plugin] = changes if self._old.files(was) else None
         return self._plugins[plugin]
 
-    def _pointers(self, folder: str, starts: tuple[str, ...] = ("",)) -> set[str]:
-        """The names that those of the folder's files point to whose paths start so."""
-        files = self._new.files(folder).items()
-        read = (name for file, name in files if file.startswith(starts) and is_plugin_content(file))
+    def _reached(self, plugin: str, names: set[str]) -> set[str]:
+        """These skills, folders and files of the plugin, and those that they point to, however indirectly."""
+        reached = set(names)
+        for name in (waiting := list(names)):
+            paths = (posixpath.normpath(f"{plugin}/{folder}{name}") for folder in ("", "skills/"))
+            further = set(chain(*map(self._pointers, paths))) - reached
+            reached |= further
+            waiting += further
+        return reached
+
+    def _read_pointers(self, path: str) -> set[str]:
+        """The names that this file points to, or the files in this folder."""
+        read = (name for file, name in self._new.files(path).items() if is_plugin_content(file))
         return {pointer for name in read for pointer in _POINTER.findall(self._new.text(name))}
 
     def _skill_of(self, file: str) -> str:
@@ -146,7 +183,9 @@ class Changes:
         folder, name = posixpath.split(page)
         # Claude Code reads AGENTS.md only where there is no CLAUDE.md.
         shadowed = name == "AGENTS.md" and posixpath.join(folder, "CLAUDE.md") in self._new.entries
-        return not shadowed and not self._skill_of(page)
+        # At the root of a plugin, .mcp.json is the plugin's.
+        of_a_plugin = page == ".mcp.json" and MANIFEST in self._new.entries
+        return not (shadowed or of_a_plugin or self._skill_of(page))
 
     def _is_swept(self, name: str) -> bool:
         path = self._root / name
@@ -156,3 +195,12 @@ class Changes:
     def _name(self, path: Path) -> str:
         """As git knows it, which is by no link to a folder. Empty outside the repository."""
         return in_project(self._root, path.resolve() if path.is_dir() else path) or ""
+
+
+def _is_paperwork(file: str) -> bool:
+    return bool(_PAPERWORK.fullmatch(file.partition("/")[0])) and file not in _LOADED_DOT_FILES
+
+
+def _hooks(tree: Tree, settings: str) -> object:
+    content = tree.files(settings).get("")
+    return (json.loads(tree.text(content)).get("hooks") or None) if content else None

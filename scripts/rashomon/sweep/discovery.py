@@ -40,8 +40,10 @@ def discover(repository: Path | None, paths: Sequence[Path], may_be_empty: bool)
 
 def is_test_data(folder: Path) -> bool:
     """Suites and tests hold skills as input, and skill-creator keeps old copies in its workspace."""
-    is_named_so = folder.name.lower() in TEST_FOLDERS or folder.name.endswith("-workspace")
-    return is_named_so and not (folder.parent.name == "skills" and (folder / SKILL_FILE).exists())
+    if folder.name.endswith("-workspace"):  # such as google-workspace, which is none
+        return any(folder.glob("iteration-*")) or (folder / "skill-snapshot").is_dir()
+    is_a_skill = folder.parent.name == "skills" and (folder / SKILL_FILE).exists()
+    return folder.name.lower() in TEST_FOLDERS and not is_a_skill and not (folder / MANIFEST).is_file()
 
 
 def _below(top: Path, ignored: set[Path]) -> Iterator[Found]:
@@ -63,7 +65,7 @@ def _below(top: Path, ignored: set[Path]) -> Iterator[Found]:
                 continue
         for child in sorted(folder.iterdir()):
             skipped = child.name in LITTER or child.name in DEPENDENCIES or child in ignored
-            if not skipped and child.is_dir() and (not is_test_data(child) or (child / MANIFEST).is_file()):
+            if not skipped and child.is_dir() and not is_test_data(child):
                 (links if child.is_symlink() else folders).append(child)
 
 

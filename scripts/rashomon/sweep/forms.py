@@ -15,7 +15,7 @@ from rashomon.report.data import JSON_FORMAT
 from rashomon.report.text import table
 from rashomon.store.run import REPORT, RESULT
 from rashomon.sweep.join import copy_runs
-from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, why
+from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, remark, why
 from rashomon.sweep.page import render_html, report_link
 from rashomon.sweep.record import SWEEPS, Row, Status, Sweep, SweepFolder
 from rashomon.sweep.results import Result, RowResults, Standing, against
@@ -53,15 +53,6 @@ def _text_cell(result: Result) -> tuple[str, str, str]:
         result.standing.word + ("" if result.standing is Standing.ERROR else _cause(result)),
         _figures(result),
         f"run {result.run.path.name}" if result.run else "",
-    )
-
-
-def remark(sweep: Sweep, row: Row) -> str:
-    """For a row that has no run."""
-    return (
-        (probe_command(sweep, row) or "Give it a suite in evals/.")
-        if row.status is Status.NO_SUITE
-        else row.note
     )
 
 

@@ -43,8 +43,9 @@ def join(parts: Path, home: Path) -> SweepFolder:
     sweeps = {folder: folder.sweep() for folder in sorted(folders, key=lambda folder: folder.path.name)}
     if not sweeps:
         raise UserError(f"There is no part of a sweep in {parts}. Give the folder that holds each --output.")
-    if len({(sweep.all_rows, sweep.options) for sweep in sweeps.values()}) > 1:
-        raise UserError(f"The parts in {parts} are of different sweeps. Give every machine the same options.")
+    if len({(sweep.head, sweep.all_rows, sweep.options) for sweep in sweeps.values()}) > 1:
+        remedy = "Give every machine the same commit and options, and an empty --output."
+        raise UserError(f"The parts in {parts} are of different sweeps. {remedy}")
     whole = max(sweeps.values(), key=lambda sweep: len(sweep.rows))
     if digest_of_rows(whole.rows) != whole.all_rows:
         raise UserError(f"{parts} lacks the plan, which lists every subject. Add it with --dry-run --output.")

@@ -13,7 +13,7 @@ from rashomon.report.sentences.facts import money
 from rashomon.report.sentences.follow_up import CARRIED
 from rashomon.report.sentences.sizes import net_range
 from rashomon.runner.budget import Spend
-from rashomon.sweep.record import Kind, Row, Sweep, SweepFolder
+from rashomon.sweep.record import Kind, Row, Status, Sweep, SweepFolder
 from rashomon.sweep.results import Result, RowResults, Standing, read_results
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.effect import chance_of_a_lucky_first_look
@@ -48,6 +48,13 @@ def probe_command(sweep: Sweep, row: Row) -> str:
     carried = sweep.invocation(row, sweep.models[0]).only(CARRIED["probe"])
     out = ["--out", row.suite_file] if row.suite_file else []
     return "" if row.kind is Kind.PLUGIN else command(*replace(carried, command="probe").words(), *out)
+
+
+def remark(sweep: Sweep, row: Row) -> str:
+    """For a row that has no run."""
+    if row.status is not Status.NO_SUITE:
+        return row.note
+    return probe_command(sweep, row) or "Give it a suite in evals/."
 
 
 def model_name(model: str | None) -> str:
@@ -110,6 +117,8 @@ class Overview:
             return f"{of_all(Standing.SHIP)} passed{' so far' if self.sweep.stopped else ''}"
         if self.rows:
             return f"Nothing was evaluated: no suite of tasks for {counted(len(self.rows), self.noun)}"
+        if self.sweep.deleted:
+            return f"Nothing was evaluated: {counted(len(self.sweep.deleted), 'subject')} deleted"
         return "Nothing to evaluate: no edit can reach the agent"
 
     def tallies(self) -> list[tuple[Standing, int]]:

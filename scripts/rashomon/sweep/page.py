@@ -11,7 +11,7 @@ from rashomon.report.html.page import page
 from rashomon.report.html.tables import estimate_chart
 from rashomon.report.section import Estimate
 from rashomon.store.run import REPORT, RunFolder
-from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, why
+from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, remark, why
 from rashomon.sweep.results import Result, RowResults, Standing
 from rashomon.terminal_text import one_line
 from rashomon.verdict.recommendation import Cause
@@ -92,16 +92,8 @@ def _first_screen(overview: Overview) -> Html:
 def _group(overview: Overview, standing: Standing, lines: list[RowResults], runs: str) -> Html:
     models = list(map(model_name, overview.sweep.models))
     has_runs = any(line.results for line in lines)
-    header = tag(
-        "tr",
-        (
-            tag("th", name, scope="col")
-            for name in (
-                overview.noun,
-                *(models if has_runs else ["Cause" if standing is Standing.ERROR else "To give it one"]),
-            )
-        ),
-    )
+    columns = models if has_runs else ["Cause" if standing is Standing.ERROR else "To give it one"]
+    header = tag("tr", (tag("th", name, scope="col") for name in (overview.noun, *columns)))
     rows = (
         tag(
             "tr",
@@ -135,13 +127,9 @@ def _subject(line: RowResults) -> Content:
 
 
 def _remark(overview: Overview, line: RowResults) -> Content:
-    if line.standing is not Standing.NO_SUITE:
-        return one_line(line.row.note, 1000)
-    return (
-        tag("code", probe)
-        if (probe := probe_command(overview.sweep, line.row))
-        else "Give it a suite in evals/."
-    )
+    text = remark(overview.sweep, line.row)
+    is_command = line.standing is Standing.NO_SUITE and probe_command(overview.sweep, line.row)
+    return tag("code", text) if is_command else one_line(text, 1000)
 
 
 def _cell(line: RowResults, result: Result, runs: str) -> Content:

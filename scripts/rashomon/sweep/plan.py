@@ -70,8 +70,7 @@ def _with_suite(row: Row, suite: Suite, usual_file: Path) -> Row:
     if not suite.tasks:
         file = "" if usual_file.exists() else _as_typed(usual_file)
         return replace(row, status=Status.NO_SUITE, suite_file=file)
-    prompts = sorted(task.prompt for task in suite.tasks)
-    return replace(row, tasks=len(suite.tasks), task_set=_digest(prompts))
+    return replace(row, tasks=len(suite.tasks), task_set=_digest((suite.tasks, suite.setup)))
 
 
 def digest_of_rows(rows: Sequence[Row]) -> str:
@@ -83,9 +82,10 @@ def _digest(value: object) -> str:
 
 
 def _suites_of_other_versions(found: Sequence[Found], paths: Sequence[Path]) -> dict[Path, Path]:
-    """Paths that declare one name are versions of one skill. A draft has no suite, so it takes another's."""
-    given, versions = set(map(absolute, paths)), dict[str, list[Path]]()
-    for path in (subject.path for subject in found if subject.path in given):
+    """Paths that declare one name are versions of one skill. To be compared they need the same tasks, so all
+    take the suite of the first that has one."""
+    subjects, versions = {subject.path for subject in found}, dict[str, list[Path]]()
+    for path in filter(subjects.__contains__, map(absolute, paths)):
         if (path / SKILL_FILE).is_file():
             name = parse_front_matter((path / SKILL_FILE).read_text("utf-8", "replace")).text("name")
             versions.setdefault(name or path.name, []).append(path)
@@ -95,7 +95,7 @@ def _suites_of_other_versions(found: Sequence[Found], paths: Sequence[Path]) -> 
         for folders in versions.values()
         for lender in [folder for folder in folders if find_suite(folder)][:1]
         for path in folders
-        if path not in in_plugins and not find_suite(path)
+        if path not in in_plugins
     }
 
 

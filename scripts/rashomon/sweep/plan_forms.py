@@ -10,12 +10,13 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Suite, Task
 from rashomon.report.data import JSON_FORMAT
+from rashomon.report.plan import cost_line
 from rashomon.report.text import table
 from rashomon.store.history import History
 from rashomon.studies.compare import Compare
 from rashomon.studies.estimate import estimate
-from rashomon.sweep.forms import remark, row_json
-from rashomon.sweep.overview import model_name
+from rashomon.sweep.forms import row_json
+from rashomon.sweep.overview import model_name, remark
 from rashomon.sweep.plan import shard
 from rashomon.sweep.record import Status, Sweep
 from rashomon.terminal_text import counted, listed
@@ -49,11 +50,7 @@ def render_plan(sweep: Sweep, history: History, account: str | None) -> str:
             ("Models", ", ".join(map(model_name, sweep.models))),
             ("Judge", (settings.judge_model or "the same model") if settings.judge else "off"),
             ("Trials", f"{least} to {most} in {runs}; {settings.jobs} at a time"),
-            (
-                "Cost",
-                f"{estimate(least, most, settings.jobs, history)}; "
-                + (f"capped at ${settings.max_cost:g}" if settings.max_cost else "no cap (--max-cost)"),
-            ),
+            ("Cost", cost_line(estimate(least, most, settings.jobs, history), settings.max_cost)),
         ]
         if account:
             facts.append(("Paid by", account))

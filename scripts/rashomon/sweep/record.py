@@ -71,7 +71,9 @@ class Row:
 
     @property
     def title(self) -> str:
-        return f"{self.path} (plugin)" if self.kind is Kind.PLUGIN else self.path
+        # GitHub Actions obeys a line of its log that begins with two colons.
+        path = f"./{self.path}" if self.path.lstrip().startswith("::") else self.path
+        return f"{path} (plugin)" if self.kind is Kind.PLUGIN else path
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class Sweep:
     deleted: tuple[str, ...] = ()  # the subjects that only that commit has
     options: tuple[str, ...] = ()  # the words of the command line that decide what a subject's runs measure
     all_rows: str = ""  # a digest of the rows of all machines together
+    head: str = ""  # the commit that was checked out
     joined: bool = False  # its runs were made on other machines, and cannot be resumed here
     stopped: str = NOT_FINISHED  # completes "The sweep is incomplete: ..."; empty once all is done
 

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from rashomon.instructions.frontmatter import clean_text, parse_front_matter
 from rashomon.instructions.plugin import MANIFEST
@@ -23,6 +24,8 @@ _MOST_LINKS = 8
 # Fields of front matter and of a plugin's manifest that are there for catalogues, and not for the agent.
 _CATALOGUE_FIELDS = {"metadata", "author", "license", "homepage", "repository", "keywords"}
 _TOML_VERSION = re.compile(r"(?m)^version *=.*$")
+# A lock file repeats the version of the project itself.
+_UV_VERSION = re.compile(r'(?m)^version = .*\n(?=source = \{ (editable|virtual) = "\." \})')
 
 
 class Tree:
@@ -85,15 +88,24 @@ def differences(old: Tree, old_path: str, new: Tree, new_path: str) -> list[str]
 
 def _meaning(name: str, text: str) -> object:
     """The file without its version number, and without what only a catalogue shows."""
-    unread = {"version"}
-    if name.endswith((SKILL_FILE, MANIFEST)):
-        unread |= _CATALOGUE_FIELDS if name.endswith(SKILL_FILE) else {*_CATALOGUE_FIELDS, "description"}
     if name.endswith(".md") and not (front := parse_front_matter(text)).lost:
-        return {key: value for key, value in front.fields.items() if key not in unread}, front.body
+        return fields_read(name, front.fields), front.body
     if name.endswith(".json"):
         with suppress(ValueError, AttributeError, RecursionError):
-            return json.dumps({key: value for key, value in json.loads(text).items() if key not in unread})
+            fields = fields_read(name, json.loads(text))
+            if name.endswith("package-lock.json"):
+                fields.get("packages", {}).get("", {}).pop("version", None)
+            return json.dumps(fields)
+    if name.endswith("uv.lock"):
+        return _UV_VERSION.sub("", text)
     return _TOML_VERSION.sub("", text, count=1) if name.endswith(".toml") else text
+
+
+def fields_read(name: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+    unread = set() if isinstance(fields.get("version"), (dict, list)) else {"version"}
+    if name.endswith((SKILL_FILE, MANIFEST)):
+        unread |= _CATALOGUE_FIELDS if name.endswith(SKILL_FILE) else {*_CATALOGUE_FIELDS, "description"}
+    return {key: value for key, value in fields.items() if key not in unread}
 
 
 def moves(old: Tree, new: Tree, marker: str) -> tuple[dict[str, str], list[str]]:

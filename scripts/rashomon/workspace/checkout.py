@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Callable, TypeVar
 
 from rashomon.errors import UserError
 from rashomon.workspace.git import Git, GitError, nul_joined, user_git
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,16 @@ class Checkout:
     entries: dict[str, TreeEntry] = field(default_factory=dict)
     object_folders: list[Path] = field(default_factory=list)
     empty_submodules: list[str] = field(default_factory=list)
+    tree_pack: Path | None = None  # see `with_packed_trees`
+    _known: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    def once(self, key: Hashable, find: Callable[[], T]) -> T:
+        """A checkout stands for one moment, so the plans that are made from it, or from its copies, share
+        what each would otherwise read again."""
+        if key not in self._known:
+            self._known[key] = find()
+        found: T = self._known[key]
+        return found
 
     @property
     def is_empty_project(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,6 +38,11 @@ def take_snapshot(checkout: Checkout, objects: Path, history: bool, start: str =
     objects.mkdir(parents=True, exist_ok=True)
     # Git would not write an object that it can borrow, and the user's `git gc` may prune that one.
     borrow(objects, ())
+    if checkout.tree_pack:
+        (objects / "pack").mkdir(exist_ok=True)
+        with suppress(OSError):  # on a disk without hard links, git writes the trees anew
+            for file in (*checkout.tree_pack.glob("*.pack"), *checkout.tree_pack.glob("*.idx")):
+                os.link(file, objects / "pack" / file.name)
     with _repository_on(objects, start or user.line("hash-object", "--stdin")) as git:
         blobs = _store(git, entries)
         lines = (f"{e.mode} {e.blob or blobs[name]}\t{name}\0" for name, e in entries.items())
@@ -63,6 +68,22 @@ def take_snapshot(checkout: Checkout, objects: Path, history: bool, start: str =
         return replace(snapshot, branch=current, forked_at=user.line("merge-base", "HEAD", default_tip))
     except GitError:  # they share no commit
         return snapshot
+
+
+@contextmanager
+def with_packed_trees(checkout: Checkout, home: Path) -> Iterator[Checkout]:
+    """For many snapshots of one checkout. Each would store a tree for every folder of the repository, so the
+    committed trees are packed once, in `home`, and each snapshot gets a hard link to that pack."""
+    head = None if checkout.is_empty_project else user_git(checkout.root).resolve("HEAD")
+    if not head:
+        yield checkout
+        return
+    trees = (record.split()[2] for record in user_git(checkout.root).records("ls-tree", "-rdz", head))
+    with tempfile.TemporaryDirectory(dir=home) as folder:
+        borrow(objects := Path(folder, "objects"), checkout.object_folders)
+        with _repository_on(objects, head) as git:
+            git("pack-objects", "-q", f"{folder}/pack", stdin="".join(f"{tree}\n" for tree in trees).encode())
+        yield replace(checkout, tree_pack=Path(folder))
 
 
 def require_objects(objects: Path, snapshots: Sequence[Snapshot], commits: Sequence[str]) -> None:

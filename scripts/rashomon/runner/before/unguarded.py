@@ -6,7 +6,8 @@ import json
 import re
 import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from rashomon.claude.binary import Claude
@@ -33,7 +34,8 @@ def refuse_unguarded(manifest: Manifest, checkout: Checkout, claude: Claude) -> 
     if not manifest.settings.sandbox and git_version() < GIT_WITHOUT_SANDBOX:
         raise UserError(OLD_GIT)
     # With no grant, Claude Code's own permissions keep the file tools from writing outside the trial.
-    if (grant := next(_grants_to_write(manifest, checkout), None)) and _hooks_are_off(claude):
+    grant = next(_grants_to_write(manifest, checkout), None)
+    if grant and checkout.once("hooks are off", lambda: _hooks_are_off(claude)):
         raise UserError(
             f"{grant} lets the agent write files without asking, and your organisation's managed settings "
             "(allowManagedHooksOnly or disableAllHooks) switch off the hook that keeps those writes inside a "
@@ -45,14 +47,20 @@ def _grants_to_write(manifest: Manifest, checkout: Checkout) -> Iterator[str]:
     root, tasks = checkout.root, (manifest.suite.defaults, *manifest.suite.tasks)
     if any(_WRITING_TOOL.match(tool) for task in tasks for tool in task.allow.tools):
         yield "The suite's `allow.tools`"
-    in_project = (
-        name for name in checkout.entries if ".claude/" in name and _WITH_FRONT_MATTER.fullmatch(name)
-    )
-    files = [file for arm in manifest.arms for file in arm.files]
-    files += (file for task in tasks for file in task.files)
-    files += (File.of(name, read_bytes(root / name)) for name in in_project if (root / name).is_file())
+    yield from _grants_in(file for arm in manifest.arms for file in arm.files)
+    yield from _grants_in(file for task in tasks for file in task.files)
+    for name in checkout.entries:
+        if ".claude/" in name and _WITH_FRONT_MATTER.fullmatch(name):
+            yield from checkout.once(("grants", name), partial(_grants_of_page, root, name))
     for folder in filter(None, map(installed_at, enabled_plugins(root))):
-        files += read_plugin(folder).files
+        yield from _grants_in(read_plugin(folder).files)
+
+
+def _grants_of_page(root: Path, name: str) -> list[str]:
+    return list(_grants_in([File.of(name, read_bytes(root / name))])) if (root / name).is_file() else []
+
+
+def _grants_in(files: Iterable[File]) -> Iterator[str]:
     for file in (file for file in files if file.path.endswith(".md")):
         fields = front_matter(file).fields
         if _WRITING_TOOL.search(str(fields.get("allowed-tools", ""))):
