@@ -1,4 +1,4 @@
-"""Prints the figures in docs/statistics.md, as Markdown tables.
+"""Prints the figures in docs/measurements.md, as Markdown tables.
 
     python -m devtools.simulate [--runs N] [--real-trials FILE]
 

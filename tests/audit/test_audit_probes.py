@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import pytest
 
 from made_runs import summary_of
+from rashomon.audit.plan import reach
 from rashomon.audit.probes import briefs, in_batches
 from rashomon.audit.section import AuditSection
 from rashomon.audit.study import Audit
@@ -34,6 +35,7 @@ from rashomon.probe.suite_file import suite_text
 from rashomon.report.html import render_html
 from rashomon.report.result import as_json
 from rashomon.runner.loop import run_steps
+from rashomon.suites.joined import joined_suite
 from rashomon.suites.reader import read_suite
 from rashomon.verdict.pair_table import decide_pair
 
@@ -258,6 +260,15 @@ def test_a_suite_that_probe_saved_keeps_the_quotes_that_an_audit_needs(tmp_path)
     (tmp_path / "saved.yaml").write_text(suite_text(suite))
     made = library([TABS, UNITS], tasks=read_suite(tmp_path / "saved.yaml").tasks, probes=False)
     assert Played(made).report(tmp_path).removed == ["#A"]
+
+
+def test_a_guard_that_probe_saved_keeps_its_skill_though_no_probes_are_written(tmp_path):
+    saved = Suite((checked(TABS, DOCS),), guards=(GUARD, "Reworded since."))
+    (tmp_path / "saved.yaml").write_text(suite_text(saved))
+    suite = joined_suite({"s0": read_suite(tmp_path / "saved.yaml")})
+    made = replace(library(skills=[f"{TABS} {GUARD}", DOCS], probes=False), suite=suite)
+    assert Played(made).report(tmp_path).removed == ["s1"]
+    assert "so it keeps none: Reworded since." in " ".join(reach(made))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -7,16 +7,17 @@ from statistics import fmean
 import pytest
 
 from devtools.simulate_improve import WORLDS, Player, new_skill_study, simulate
+from in_process import run_json
 from made_runs import summary_of
 from rashomon.errors import UserError
 from rashomon.improve.failures import read_trial
 from rashomon.improve.section import ImproveSection
-from rashomon.improve.split import held_out, used_before
+from rashomon.improve.split import earlier_runs, held_out, used_before
 from rashomon.improve.study import AGAINST_NONE, Improve, Status
 from rashomon.model.arm import Arm
 from rashomon.model.check import Check, CheckType
 from rashomon.model.done import Done
-from rashomon.model.steps import Answer, ModelQuestion, TrialPlan
+from rashomon.model.steps import Answer, ModelQuestion, PairPlan, TrialPlan
 from rashomon.model.task import Suite, Task
 from rashomon.model.trial import (
     CriterionResult,
@@ -32,6 +33,8 @@ from rashomon.model.trial import (
 from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
 from rashomon.runner.loop import run_steps
+from rashomon.store.run import RunFolder
+from rashomon.subjects.subject import Subject
 from rashomon.verdict.evidence import Effect
 from rashomon.verdict.power import made_trial
 
@@ -195,6 +198,24 @@ def test_a_grown_suite_keeps_its_split_and_says_that_it_was_used(added):
     held = held_out(tasks, [earlier], Path())
     assert set(held) & set("abcdefgh") == set("aceg")
     assert "used before" in used_before(Suite(tuple(tasks), held_out=held), [earlier])[0]
+
+
+def test_a_run_through_a_link_is_an_earlier_run_of_the_same_file(tmp_path):
+    (tmp_path / "CLAUDE.md").symlink_to("AGENTS.md")
+    made = replace(run_on([], ("a",)), subject="CLAUDE.md", source=str(tmp_path / "CLAUDE.md"))
+    RunFolder(tmp_path / ".rashomon/runs/1").write_manifest(made)
+    (tmp_path / ".rashomon/runs/1/trials").mkdir()
+    subjects = (Subject("file", name, *made.arms, tmp_path / name) for name in ("AGENTS.md", "other.md"))
+    assert [len(list(earlier_runs(tmp_path, subject))) for subject in subjects] == [1, 0]
+
+
+def test_a_run_that_lost_its_proposal_does_not_break_the_list(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = RunFolder(tmp_path / ".rashomon/runs/1")
+    run.write_manifest(new_skill_study(6, 200).manifest)
+    run.write_plan(PairPlan(0, 0, "t3", candidate_arm="lost"))
+    listed = run_json("list")
+    assert (listed["exit"], listed["unreadable"]) == (0, [str(run.path)])
 
 
 def test_copies_of_a_task_count_once():

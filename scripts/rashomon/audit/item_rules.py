@@ -53,6 +53,7 @@ class ItemRules:
     unread: frozenset[str] = frozenset()  # the writer's search for guards missed these, or went wrong
     quoted_whole: frozenset[str] = frozenset()  # sections with no text outside their rules
     probes: frozenset[str] = frozenset()  # the ids of the tasks that were written for this audit
+    unfound_guards: Sequence[str] = ()  # those of the suite that no item holds
     to_do: Sequence[ModelQuestion | Task] = ()  # before the first pair
 
 
@@ -83,7 +84,8 @@ def _tied_to_items(manifest: Manifest, written: Sequence[Rule]) -> ItemRules:
         for check in task.checks:
             if check.type is CheckType.RULE:
                 tasks_of.setdefault((check.id, check.quote), set()).add(task.id)
-    if not tasks_of and not written:
+    guards = [*manifest.suite.guards, *(rule.quote for rule in written if rule.guard)]
+    if not (tasks_of or guards):
         return ItemRules()
     texts = {item: "\n".join(item_pages(manifest.candidate, item).values()) for item in manifest.items}
     searchable = [(item, comparable(text)) for item, text in texts.items()]
@@ -103,5 +105,6 @@ def _tied_to_items(manifest: Manifest, written: Sequence[Rule]) -> ItemRules:
         if item.kind is ItemKind.SECTION and item.name in of_item and not item.imports
         if not unquoted(text, [tied.rule.quote for tied in of_item[item.name]])
     )
-    guarded = (item.name for rule in written if rule.guard for item in holders(rule.quote))
-    return ItemRules(of_item, frozenset(guarded), quoted_whole=frozenset(whole))
+    guarded = (item.name for quote in guards for item in holders(quote))
+    lost = [quote for quote in manifest.suite.guards if not holders(quote)]
+    return ItemRules(of_item, frozenset(guarded), quoted_whole=frozenset(whole), unfound_guards=lost)

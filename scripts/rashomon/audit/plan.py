@@ -12,7 +12,7 @@ from rashomon.audit.study import Audit
 from rashomon.model.item import Item, ItemKind, tokens
 from rashomon.model.manifest import Manifest
 from rashomon.report.text import table
-from rashomon.terminal_text import counted, listed
+from rashomon.terminal_text import counted, listed, one_line
 
 _MOST_SKILLS_A_TASK_LOADS = 2
 
@@ -87,7 +87,12 @@ def reach(manifest: Manifest) -> Iterator[str]:
 def _about_rules(study: Audit) -> Iterator[str]:
     manifest = study.manifest
     if not batches(manifest.items):
-        found = study.state([]).search.rules.quoted_whole
+        rules = study.state([]).search.rules
+        found = rules.quoted_whole
+        if rules.guarded:
+            yield f"These hold one of the suite's guards, and stay: {listed(sorted(rules.guarded), 10)}."
+        for quote in rules.unfound_guards:
+            yield f"No item holds this guard of the suite, so it keeps none: {one_line(quote, 100)}"
         yield "No probes are written, so no guard is looked for. A section goes only if it `hurts`" + (
             f", or if the suite's rule checks quote all of it and none is needed: {listed(sorted(found))}."
             if found

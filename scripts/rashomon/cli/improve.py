@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         subject = new_skill_subject(checkout, args.new, args.force_load)
     if folder and (errors := lint_errors(pages_of(subject.candidate)[SKILL_FILE])):
         raise UserError(f"The skill fails lint, which no edit to its prose could mend: {errors[0]}")
-    earlier = list(earlier_runs(checkout.root, subject.name))
+    earlier = list(earlier_runs(checkout.root, subject))
     suite = replace(suite, held_out=held_out(suite.tasks, earlier, checkout.root))
     subject = replace(subject, notices=(*subject.notices, *used_before(suite, earlier)))
     settings = chosen_settings(args, len(suite.tasks), replace(new_settings(), confirm=True))

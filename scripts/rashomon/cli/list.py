@@ -12,6 +12,7 @@ from rashomon.errors import UserError
 from rashomon.instructions.skill import SKILL_FILE, absolute
 from rashomon.model.manifest import Manifest
 from rashomon.report.run_list import render_run_list, run_list_json
+from rashomon.report.section import section_of
 from rashomon.runner.budget import spend
 from rashomon.store.home import HOME, project_root
 from rashomon.store.run import MANIFEST, RunFolder
@@ -33,7 +34,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     for saved in (RunFolder(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))):
         try:
             if not args.subject or _is_about(saved.manifest(), args.subject):
-                summaries.append(summarise(saved))
+                section_of(summary := summarise(saved)).arms()  # one may be stored apart, and damaged
+                summaries.append(summary)
         except UserError as error:
             say(f"Warning: left out of the list and the total: {error}")
             unreadable.append(str(saved.path))

@@ -13,6 +13,7 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.task import Suite, Task
 from rashomon.store.home import HOME
 from rashomon.store.run import MANIFEST, RunFolder
+from rashomon.subjects.subject import Subject
 from rashomon.terminal_text import counted
 from rashomon.workspace.git import GitError, user_git
 
@@ -54,13 +55,14 @@ def _age(task: Task, root: Path) -> float:
     return math.inf
 
 
-def earlier_runs(root: Path, subject: str) -> Iterator[Manifest]:
-    """The runs that have set out to improve this subject."""
+def earlier_runs(root: Path, subject: Subject) -> Iterator[Manifest]:
+    """The runs that have set out to improve this subject, also through a link to it."""
     for path in sorted((root / HOME / "runs").glob("*/trials")):
         with suppress(UserError, OSError):
             if (path.parent / MANIFEST).exists():
                 manifest = RunFolder(path.parent).manifest()
-                if manifest.suite.held_out and manifest.subject == subject:
+                linked = subject.source and Path(manifest.source).resolve() == subject.source.resolve()
+                if manifest.suite.held_out and (manifest.subject == subject.name or linked):
                     yield manifest
 
 

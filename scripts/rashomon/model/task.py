@@ -89,6 +89,7 @@ class Suite:
     sources: tuple[str, ...] = ()  # absolute paths that give answers away, to keep out of the trials
     notices: tuple[str, ...] = ()  # what the files asked for and cannot have
     held_out: tuple[str, ...] = ()  # the ids of the tasks that a study must not learn from
+    guards: tuple[str, ...] = ()  # quotes of rules against damage. An audit keeps the items that hold one
 
     def new_task(self, task_id: str, prompt: str) -> Task:
         return replace(self.defaults, id=task_id, prompt=prompt, checks=self.checks)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +54,14 @@ class ProbeSection(Section):
         return brief_of(self.summary.manifest).pages
 
     @property
+    def _suite_text(self) -> str:
+        suite, guards = self.summary.manifest.suite, (r.quote for r in self._found.probes.rules if r.guard)
+        return suite_text(replace(suite, guards=(*suite.guards, *guards)))
+
+    @property
     def _suite(self) -> Path:
-        manifest = self.summary.manifest
-        out = Path(manifest.settings.suite_out)
-        return out if is_saved(out, suite_text(manifest.suite)) else self.summary.run.path / SUITE
+        out = Path(self.summary.manifest.settings.suite_out)
+        return out if is_saved(out, self._suite_text) else self.summary.run.path / SUITE
 
     def title(self) -> str:
         return "Probe"
@@ -131,13 +135,13 @@ class ProbeSection(Section):
         }
 
     def files(self) -> dict[str, bytes]:
-        suite = self.summary.manifest.suite
-        return {SUITE: suite_text(suite).encode("utf-8", "replace")} if suite.tasks else {}
+        tasks = self.summary.manifest.suite.tasks
+        return {SUITE: self._suite_text.encode("utf-8", "replace")} if tasks else {}
 
     def export(self) -> None:
         manifest = self.summary.manifest
         if manifest.settings.suite_out and manifest.suite.tasks:
-            save_new(Path(manifest.settings.suite_out), suite_text(manifest.suite))
+            save_new(Path(manifest.settings.suite_out), self._suite_text)
 
 
 def _row(result: RuleResult) -> tuple[str, ...]:

@@ -31,6 +31,7 @@ def suite_text(suite: Suite) -> str:
         "replies": list(given.replies),
         "user": given.user,
         "allow": {kind: list(values) for kind, values in vars(given.allow).items() if values},
+        "guards": list(dict.fromkeys(suite.guards)),
         "tasks": [_entry(task) for task in suite.tasks],
     }
     return _HEADER + (_NO_SERVERS if given.mcp_servers else "") + as_yaml(_filled(document))

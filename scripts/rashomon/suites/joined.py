@@ -17,6 +17,7 @@ def joined_suite(suites: Mapping[str, Suite]) -> Suite:
         ),
         setup=setups[0] if len(setups) == 1 else " && ".join(f"(\n{setup}\n)" for setup in setups),
         history=any(suite.history for suite in suites.values()),
+        guards=tuple(guard for suite in suites.values() for guard in suite.guards),
         sources=tuple(source for suite in suites.values() for source in suite.sources),
         notices=tuple(dict.fromkeys(notice for suite in suites.values() for notice in suite.notices)),
     )
@@ -31,6 +32,7 @@ def with_tasks_of(settings: Suite, other: Suite) -> Suite:
         triggers=settings.triggers or other.triggers,
         setup=settings.setup or other.setup,
         history=settings.history or other.history,
+        guards=(*settings.guards, *other.guards),
         sources=tuple(dict.fromkeys([*settings.sources, *other.sources])),
         notices=(*settings.notices, *other.notices),
     )

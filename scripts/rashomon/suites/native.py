@@ -32,6 +32,7 @@ def parse_native(document: Any, source: str) -> Suite:
         setup=top.get("setup", ""),
         history=top.get("history", False),
         checks=_checks(top, source),
+        guards=tuple(top.get("guards", ())),
         defaults=_with_needs(Task("", ""), top, folder, source),
     )
     tasks = tuple(
