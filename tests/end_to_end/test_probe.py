@@ -56,7 +56,7 @@ def test_each_kind_of_rule_gets_its_verdict_and_the_saved_suite_runs(world):
     }
     assert (result["exit"], result["rules"][0]["line"], result["trials"]) == (0, 12, len(trials(world)))
     assert result["headline"] == "1 of 5 rules changes what the agent does; it follows 1 anyway and ignores 1"
-    assert 'aria-hidden="true">i<' in Path(result["report"]).read_text("utf-8")  # and no question mark
+    assert "hero good" in Path(result["report"]).read_text("utf-8")  # a result, with no question mark
     assert (has_the_file, result["suite"]) == ({True}, str(world.repo / "my suite.yaml"))
     guards = [rule["quote"] for rule in result["rules"] if rule["verdict"] == "guard"]
     assert world.json("suite", result["suite"])["guards"] == guards != []
