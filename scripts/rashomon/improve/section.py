@@ -188,4 +188,5 @@ def _failures(reading: Reading) -> str:
     """The end of a check's output is where the failure stands."""
     first, *more = reading.failures
     others = f" (and {counted(len(more), 'more check')})" if more else ""
-    return f"{first.check} failed: {one_line(first.output.strip()[-300:] or first.asked, 300)}{others}"
+    asked = f" ({one_line(first.asked, 120)})" if first.asked else ""
+    return f"{first.check}{asked} failed: {one_line(first.output.strip()[-300:], 300) or 'no output'}{others}"

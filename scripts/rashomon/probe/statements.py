@@ -50,6 +50,7 @@ def statement(summary: Summary, found: ProbeConclusion, pages: Mapping[str, str]
     counts = ", ".join(f"{verdicts[kind]} {kind.value}" for kind in RuleVerdict if verdicts[kind])
     reason = (
         f"A first look, from {counted(summary.trials, 'trial')}: {counts}. "
+        "Only the rules that seemed least obvious were picked (up to --rules), and "
         f"{1 - probed_share(found.results, pages):.0%} of the text was not probed."
     )
     if worse := better_without(summary.all_pairs):
@@ -82,10 +83,13 @@ def _next_steps(summary: Summary, found: ProbeConclusion, suite: Path) -> Iterat
     # Loaded as it was here, or the result would be about its description.
     options = ["--suite", str(suite), *(["--force-load"] if manifest.candidate.prefix else [])]
     if RuleVerdict.IGNORED in verdicts and len(manifest.suite.tasks) >= FEWEST_TASKS:
-        yield f"Have the ignored rules reworded with {follow_up(manifest, 'improve', *options)}."
-    edit = "Cut what is redundant, and test" if RuleVerdict.REDUNDANT in verdicts else "Test"
+        yield f"Seek edits that get the ignored rules followed: {follow_up(manifest, 'improve', *options)}."
+        return
     whole = evaluation(manifest, *options, "--pairs", "all")
-    yield f"{edit} the whole on the saved tasks with {whole}."
+    if RuleVerdict.REDUNDANT in verdicts:
+        yield f"If you cut the words of a redundant rule, check that the rest still works: {whole}."
+    else:
+        yield f"Test the whole on the saved tasks with {whole}."
 
 
 def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:

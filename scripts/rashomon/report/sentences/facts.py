@@ -181,12 +181,12 @@ def _quality(summary: Summary) -> str:
     counts = Counter(finding.severity.value for finding in review.findings)
     found = ", ".join(f"{count} {severity}" for severity, count in counts.items())
     if review.grade is None:
-        return f"review not run; lint: {found or 'clean'}"
+        return f"lint: {found or 'clean'}; review not run (/recipe-eval-skill adds one)"
     return f"{review.grade}, {GRADE_MEANINGS[review.grade]}" + (f" ({found})" if found else "")
 
 
 def _trigger_check(summary: Summary) -> str:
     if not (check := summary.triggers):
-        return "not run"
+        return "not run" if summary.manifest.suite.triggers else "not run: it needs `triggers:` in a suite"
     state = {True: "passed", False: "failed", None: "too few runs observed"}[check.passed]
     return f"{state}: {trigger_rates(check)}"
