@@ -207,7 +207,7 @@ def test_two_runs_at_once_in_an_odd_path_with_hooks_signing_and_no_identity(worl
     world.model.script = agent(bash("echo 2 > sub/a && git commit -qam x && echo COMMITTED"))
     other = world.start("skill", SKILL, "--pairs", 1, *FAST)
     result = world.json("skill", f"../{SKILL}", "--pairs", 1, *FAST, cwd=world.repo / "sub")
-    assert result["pairs"]["wins"] == 1 and "(1 win, " in other.communicate()[0]
+    assert result["pairs"]["wins"] == 1 and "had 1 win, " in other.communicate()[0]
     assert sum("COMMITTED" in request.results for request in world.model.requests) == 4
     assert not (world.home / "ran").exists()
 
