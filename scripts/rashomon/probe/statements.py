@@ -84,7 +84,6 @@ def _next_steps(summary: Summary, found: ProbeConclusion, suite: Path) -> Iterat
     options = ["--suite", str(suite), *(["--force-load"] if manifest.candidate.prefix else [])]
     if RuleVerdict.IGNORED in verdicts and len(manifest.suite.tasks) >= FEWEST_TASKS:
         yield f"Seek edits that get the ignored rules followed: {follow_up(manifest, 'improve', *options)}."
-        return
     whole = evaluation(manifest, *options, "--pairs", "all")
     if RuleVerdict.REDUNDANT in verdicts:
         yield f"If you cut the words of a redundant rule, check that the rest still works: {whole}."
