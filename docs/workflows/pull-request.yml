@@ -22,8 +22,6 @@ concurrency:
 
 jobs:
   plan:
-    # Forks and Dependabot get no secrets, so nothing of theirs could be evaluated.
-    if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
     runs-on: ubuntu-24.04
     outputs:
       shards: ${{ steps.plan.outputs.shards }}
@@ -49,7 +47,10 @@ jobs:
 
   evaluate:
     needs: plan
-    if: needs.plan.outputs.shards != '[]'
+    # Forks and Dependabot get no secrets. If they change a skill, the overview fails for lack of its runs.
+    if: >-
+      needs.plan.outputs.shards != '[]' && github.actor != 'dependabot[bot]' &&
+      github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
@@ -89,7 +90,7 @@ jobs:
   overview:
     needs: [plan, evaluate]
     # It runs after a failure or a cancellation too, since a required check that is skipped counts as passed.
-    if: ${{ always() && needs.plan.result != 'skipped' }}
+    if: always()
     runs-on: ubuntu-24.04
     steps:
       - name: Install Rashomon
@@ -98,6 +99,15 @@ jobs:
         with:
           pattern: part-*
           path: parts
+      - name: Say why nothing was evaluated
+        env:
+          SKIPPED: ${{ needs.evaluate.result == 'skipped' }}
+          SHARDS: ${{ needs.plan.outputs.shards }}
+        run: |
+          if [[ $SKIPPED == true && $SHARDS == *"/"* ]]; then
+            echo "**Not evaluated:** this pull request gets no API key. Read it, then push it to a branch of" \
+              "this repository." >> "$GITHUB_STEP_SUMMARY"
+          fi
       - name: Join
         run: rashomon sweep --join parts --output overview
       - id: upload

@@ -45,15 +45,17 @@ class Actions:
         for index, shard in enumerate(self.shards):
             if index not in lost:
                 assert self.job("evaluate", {"matrix.shard": shard, "strategy.job-index": index})[0]
-        passed, temp = self.job("overview")
+        skipped = json.dumps(len(lost) == len(self.shards))
+        needs = {"needs.evaluate.result == 'skipped'": skipped, "needs.plan.outputs.shards": self.shards}
+        passed, temp = self.job("overview", needs)
         return passed, (temp / "summary").read_text("utf-8")
 
-    def job(self, name, matrix=None):
+    def job(self, name, given=None):
         self.machines += 1
         work, temp = (self.folder / f"{self.machines}-{part}" for part in ("work", "temp"))
         work.mkdir()
         temp.mkdir()
-        known, passed = {**self.expressions, **(matrix or {}), "runner.temp": temp}, True
+        known, passed = {**self.expressions, **(given or {}), "runner.temp": temp}, True
 
         def filled(values):
             return {
@@ -135,13 +137,18 @@ def test_a_pull_request_is_evaluated_on_several_machines_and_joined_into_one_pag
     assert titles == ["Reject", "Ship"] and not list(actions.folder.glob("artifacts/**/objects"))
 
 
-def test_a_pull_request_that_bumps_a_version_passes_without_a_machine(world):
+def test_without_a_machine_a_version_bump_passes_and_the_edit_of_a_fork_fails(world):
     required(shutil.which("jq"), "jq")
     for version in (1, 2):
         world.commit(skill("tides", skill_text(extra=f"version: {version}\n")))
     actions = Actions(world, "pull-request")
     passed, summary = actions.play()
-    assert passed and actions.shards == [] and "Nothing to evaluate" in summary
+    assert passed and actions.shards == [] and summary.startswith("## Nothing to evaluate")
+
+    world.commit(skill("tides", skill_text("Guess.")))
+    passed, summary = actions.play(lost=[0])
+    assert not passed and "gets no API key" in summary
+    assert [actions.workflow["jobs"][job].get("if") for job in ("plan", "overview")] == [None, "always()"]
 
 
 def test_the_schedule_takes_its_model_keeps_its_cap_and_fails_for_a_lost_machine(world):
