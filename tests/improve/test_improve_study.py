@@ -109,6 +109,14 @@ def test_a_confirmed_revision_gets_a_first_look_against_no_instruction(none_pass
     assert sum(pair.plan.stage == AGAINST_NONE for pair in done.pairs) == 3
 
 
+def test_a_look_that_faults_spoilt_does_not_say_that_there_is_no_gain():
+    def trial(task, rules, side):
+        return ScoredTrial(Trial(Ending.API)) if "none" in rules else needs_the_lesson(task, rules, side)
+
+    found, _, _ = play(trial, Improve(replace(new_skill_study(6, 200).manifest, revision=True)))
+    assert (found.status, found.against_none) == (Status.CONFIRMED, None)
+
+
 @pytest.mark.parametrize(("tasks", "budget"), [(6, 24), (80, 60), (24, 41)])
 def test_the_budget_holds_and_learning_has_half_of_it_even_when_trials_crash(tasks, budget):
     count = iter(range(10_000))

@@ -8,8 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from made_runs import manifest, summary_of
 from rashomon.model.check import Check, CheckType
-from rashomon.model.steps import PairPlan
+from rashomon.model.done import Done
+from rashomon.model.manifest import Settings
+from rashomon.model.steps import Answer, PairPlan
 from rashomon.model.task import Suite, Task
 from rashomon.model.trial import (
     CriterionResult,
@@ -23,7 +26,8 @@ from rashomon.model.trial import (
 )
 from rashomon.probe.marked_text import marked_text
 from rashomon.probe.rules import Rule, rule_result
-from rashomon.probe.study import wanted_tasks
+from rashomon.probe.section import ProbeSection
+from rashomon.probe.study import Probe, wanted_tasks
 from rashomon.verdict.pair_table import decide_pair
 
 RULE = Rule("r", "Be brief.", "SKILL.md", 1, 0)
@@ -112,3 +116,16 @@ def test_the_page_shows_all_of_the_text_once_as_text_even_where_rules_overlap():
     shown = [unescape(re.sub("<[^>]+>", "", lines)) for lines in re.findall('(?s)"lines">(.*?)</div>', page)]
     assert "\n".join(shown).split() == text.split()
     assert ("<b>One" in page, "<i>" in page, page.count('class="finding')) == (False, False, 5)
+
+
+@pytest.mark.parametrize(("lost", "said"), [(False, "--rejudge"), (True, "missing or damaged")])
+def test_a_probe_that_measured_nothing_names_the_failed_grader_or_the_lost_answer(tmp_path, lost, said):
+    task = Task("t", "Do it.", (Check("r", CheckType.RULE),))
+    study = Probe(
+        manifest(kind="probe", study="probe", suite=Suite((task,)), settings=Settings(max_trials=2))
+    )
+    rules = [{"id": "r", "quote": "Heights are in metres.", "guard": False}]
+    answers = [] if lost else [Answer("probes-1", {"rules": rules, "tasks": []})]
+    ungraded = scored("?", grade=Grade(failure="prose"))
+    done = Done().plus([pair(ungraded, ungraded), *answers])
+    assert said in str(ProbeSection(summary_of(tmp_path, study, done, ProbeSection)).statement())

@@ -5,9 +5,14 @@ from dataclasses import replace
 import pytest
 
 from made_pairs import CHECKS, conclude, pair
+from made_runs import manifest, summary_of
 from rashomon.model.check import Check, CheckType
+from rashomon.model.done import Done
 from rashomon.model.steps import PairPlan
+from rashomon.model.task import Suite, Task
 from rashomon.model.trial import CriterionResult, Mark, Side
+from rashomon.report.studies.compare import CompareSection
+from rashomon.studies.compare import Compare
 from rashomon.verdict.pair_table import decide_pair
 
 RULES = (Check("a", CheckType.RULE), Check("b", CheckType.RULE, weight=2))
@@ -87,3 +92,10 @@ def test_the_work_and_the_rules_share_one_chance_of_a_false_worse(losses, cause,
 def test_breaking_rules_is_no_harm_where_the_work_is_better(confirm):
     pairs = [marked(letter, "nn", "yy", slot=n) for n, letter in enumerate("W" + "T" * 17)]
     assert conclude(pairs, confirm=confirm)[1].recommendation.value == "inconclusive"
+
+
+def test_a_report_of_harm_says_how_much_of_it_is_only_rules(tmp_path):
+    study = Compare(manifest(suite=Suite((Task("a", "Do it.", (*CHECKS, *RULES)),))))
+    done = Done().plus(marked(letter, "nn", "yy", slot=n) for n, letter in enumerate("JTT"))
+    said = CompareSection(summary_of(tmp_path, study, done, CompareSection)).statement()
+    assert "In 2 of them the work was as good" in said.reason

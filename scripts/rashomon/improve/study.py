@@ -73,7 +73,8 @@ class Improve(Study):
             cause = Cause.NOT_MEASURED if status is Status.NOT_MEASURED else Cause.NO_BENEFIT
             verdict = replace(verdict, cause=cause)
         looked = _looked(done)
-        against_none = find_effect(self._look_goal, looked).effect if finished and looked else None
+        has_looked = finished and any(pair.valid for pair in looked)
+        against_none = find_effect(self._look_goal, looked).effect if has_looked else None
         blocked, merged = bool(blocking_pairs(tested) or done.worth_another_try), self._merged(learning)
         return ImproveConclusion(
             finished, finding, verdict, self.goal.tasks, blocked, status, learning, merged, against_none
