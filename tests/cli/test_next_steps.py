@@ -94,7 +94,7 @@ def in_the_project(project, monkeypatch):
     for module in (evaluation, resume):
         monkeypatch.setattr(module, "find_claude", _find_claude)
     monkeypatch.setattr(evaluation, "paying_account", lambda *_: "a key")
-    monkeypatch.setattr(evaluation, "manifest_warnings", lambda *_: ())
+    monkeypatch.setattr("rashomon.studies.plan.manifest_warnings", lambda *_: ())
     monkeypatch.setattr(evaluation, "create_run", _stop_at_create)
     monkeypatch.setattr(resume, "require_snapshots", lambda *_: None)
     monkeypatch.setattr(resume, "work_on", _stop_at_resume)
