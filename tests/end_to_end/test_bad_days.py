@@ -194,7 +194,7 @@ def test_200_mb_of_output_and_files_keep_our_process_small(world):
         "finally: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
     )
     done = world.run(sys.executable, "-c", measure, LAUNCHER, "skill", SKILL, "--pairs", 1, "--no-sandbox")
-    assert "(1 win, 0 ties" in done.stdout, done.stderr
+    assert "1 win, 0 ties" in done.stdout, done.stderr
     assert int(done.stdout.split()[-1]) < 200 * 1024
     judged = [request.text for request in world.model.requests if request.is_judge]
     assert len(judged) == 2 and all(len(text) < 150_000 and "[cut: " in text for text in judged)

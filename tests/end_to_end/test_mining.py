@@ -19,7 +19,8 @@ WARMS_UP = "import os\nwarm = os.path.exists('warm')\nopen('warm', 'w')\nassert 
 
 def mine(world, *options, test=TEST):
     """With no second check, unless the options give one, and unconfined, so that runs can be counted."""
-    return world.json("mine", "--test", test, "--test-all", "", "--no-sandbox", *options)
+    second_check = () if "--test-all" in options else ("--test-all", "")
+    return world.json("mine", "--test", test, *second_check, "--no-sandbox", *options)
 
 
 def counting(world):

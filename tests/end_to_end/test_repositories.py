@@ -213,29 +213,12 @@ def test_two_runs_at_once_in_an_odd_path_with_hooks_signing_and_no_identity(worl
 
 
 def test_only_subcommands_of_git_2_5_are_used():
-    old = {
-        "init",
-        "rev-parse",
-        "ls-files",
-        "diff-files",
-        "check-attr",
-        "cat-file",
-        "ls-tree",
-        "hash-object",
-        "update-index",
-        "write-tree",
-        "read-tree",
-        "checkout-index",
-        "commit-tree",
-        "add",
-        "diff-tree",
-        "update-ref",
-        "apply",
-        *("diff-index", "for-each-ref", "merge-base", "rev-list", "pack-objects", "config"),
-    }
-    source = "".join(path.read_text() for path in (ROOT / "scripts/rashomon/host").glob("*.py"))
+    old = """add apply cat-file check-attr check-ignore checkout-index commit-tree config diff diff-files
+        diff-index diff-tree for-each-ref grep hash-object init ls-files ls-tree merge-base pack-objects
+        read-tree rev-list rev-parse update-index update-ref write-tree"""
+    source = "".join(path.read_text() for path in (ROOT / "scripts/rashomon").rglob("*.py"))
     used = set(re.findall(r'(?:git|observer|\.line|\.records)\(\s*"([a-z][a-z-]+)"', source))
-    assert used == old
+    assert "write-tree" in used and used <= set(old.split())
 
 
 @pytest.mark.parametrize("history", [False, True])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from devtools.harbour import results, verdict
-from devtools.scripted import Reply, bash, call
+from devtools.scripted import Reply, bash, call, graded
 from made_files import PDF, document, paragraph, png, workbook
 from outside_tools import needs_sandbox
 from support import DATUM, FAST, RULE, SKILL, add_skill, agent, has_skill, skill_text, stored, suite_text
@@ -159,6 +159,8 @@ def test_a_subagents_worktree_is_seen_and_one_that_the_sandbox_denies_is_an_obst
     denied = bash(f"git worktree add -q .worktrees/x && cd .worktrees/x && {FIX}")
     main = agent(lambda request: call("Agent", **order) if has_skill(request) else denied)
     world.model.script = lambda r: [bash(FIX), Reply("Fixed.")][bool(r.step)] if r.is_subagent else main(r)
+    step = "git worktree add -q .worktrees/x"
+    world.model.grader = lambda r: graded(("sandbox", "", step)) if "FAILED" in r.text else graded()
     result = world.json("skill", SKILL, "--pairs", 1)
     assert (result["pairs"]["wins"], result["cause"]) == (1, "not-measured")
     (outputs,) = stored(result, "pairs/*/candidate/outputs.json")

@@ -125,7 +125,7 @@ def test_every_report_shows_each_criterion_for_both_sides(tmp_path):
     }
     for form in ("text", "markdown", "html"):
         page = run_command("report", run.path, "--format", form)[1]
-        assert CHECKS[2].description in page and "0 of 2" in page and "2 of 2" in page
+        assert CHECKS[2].description in page and "0 of 4" in page and "4 of 4" in page
     assert "Scripted." in page
     unknown = answer(run, graded(api="not-exercised"), graded())["criteria"][0]
     assert unknown["baseline"] == unknown["candidate"] == {"met": 0, "exercised": 0}
