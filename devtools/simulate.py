@@ -84,9 +84,9 @@ def replays(
 def _cases(runs: int) -> dict[str, Iterator[Run]]:
     even, up, down = Rates(0.25, 0.25), Rates(0.7, 0.3), Rates(0.3, 0.7)
     return {
-        "Equal arms, no ties, 20 tasks": runs_of([task(Rates(0.5, 0.5))] * 20, runs),
-        "Equal arms, 80% ties, 20 tasks": runs_of([task(Rates(0.1, 0.1))] * 20, runs),
-        "Equal arms, only ties": runs_of([task(Rates(0, 0))] * 3, runs),
+        "Equal sides, no ties, 20 tasks": runs_of([task(Rates(0.5, 0.5))] * 20, runs),
+        "Equal sides, 80% ties, 20 tasks": runs_of([task(Rates(0.1, 0.1))] * 20, runs),
+        "Equal sides, only ties": runs_of([task(Rates(0, 0))] * 3, runs),
         "Equal versions that each load 70% of the time": runs_of([equal_versions(0.7)] * 3, runs),
         "Equal versions that each load 30% of the time": runs_of([equal_versions(0.3)] * 3, runs),
         "Two tasks that cancel, half of the losing one's pairs invalid": runs_of(
@@ -109,13 +109,13 @@ def _cases(runs: int) -> dict[str, Iterator[Run]]:
         "Both sides always fail, at half the cost": runs_of(
             [task(Rates(0, 0, 1), cost_ratio=0.5)] * 3, runs // 10
         ),
-        "Equal arms, but an obstacle fails 30% of the baseline's trials": runs_of(
+        "Equal sides, but an obstacle fails 30% of the baseline's trials": runs_of(
             [blocked_baseline(0.3)] * 3, runs
         ),
-        "Equal arms, 70% ties, which a rule breaks half of the time": runs_of(
+        "Equal sides, 70% ties, which a rule breaks half of the time": runs_of(
             [with_a_rule(Rates(0.15, 0.15), 0.5)], runs
         ),
-        "Equal arms, only ties, which a rule breaks half of the time": runs_of(
+        "Equal sides, only ties, which a rule breaks half of the time": runs_of(
             [with_a_rule(Rates(0, 0), 0.5)], runs
         ),
         "Only ties, and both sides always fail one task of ten": runs_of(
@@ -153,7 +153,7 @@ def main() -> None:
     head = (*(f"`{column}`" for column in _COLUMNS), "Mean pairs")
     _table(("Case", *head), (_share_row(*case) for case in _cases(args.runs).items()))
     sizes = {
-        "Equal arms, no ties, equal cost": ([Rates(0.5, 0.5)] * 3, 1.0),
+        "Equal sides, no ties, equal cost": ([Rates(0.5, 0.5)] * 3, 1.0),
         "30% wins and 10% losses, twice the cost": ([Rates(0.3, 0.1)] * 3, 2.0),
         "20 unlike tasks, 0.8 of the cost": (
             [Rates(0.9, 0), Rates(0, 0), Rates(0.1, 0.1), Rates(0, 0.6)] * 5,
@@ -165,7 +165,7 @@ def main() -> None:
     if args.real_trials:
         models = read_pass_rates(args.real_trials)
         suites = {f"{size} tasks": replays(models, size, args.runs) for size in (5, 10, 30)}
-        suites["10 tasks, both arms without skills"] = replays(models, 10, args.runs, equal=True)
+        suites["10 tasks, both sides without skills"] = replays(models, 10, args.runs, equal=True)
         _table(("Suite", *head), (_share_row(*case) for case in suites.items()))
 
 

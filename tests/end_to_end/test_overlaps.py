@@ -65,7 +65,7 @@ def test_the_projects_copy_of_a_plugins_skill_leaves_the_baseline_and_a_namesake
     world.model.script = agent()
     assert world.json("plugin", "kit", *ONE_PAIR)["pairs"]["wins"] == 1
     world.write({f"{SKILL}/SKILL.md": skill_text("Our own.")})
-    assert "Both arms keep the project's own tide-table" in warnings(world, "plugin", "kit")
+    assert "Both sides keep the project's own tide-table" in warnings(world, "plugin", "kit")
 
 
 def test_a_manifest_that_lists_the_skill_under_test_does_not_block_the_baseline(world):

@@ -78,7 +78,7 @@ def test_a_file_whose_use_cannot_be_observed_is_refused_before_anything_is_spent
 def test_only_the_hooks_of_a_settings_file_differ(world):
     world.commit({".claude/settings.json": json.dumps({**json.loads(HOOK), "env": {"PORT": "Dover"}})})
     plan = world.json("file", ".claude/settings.json", "--task", "Go", "--dry-run")
-    assert "Only the hooks are compared. Both arms have the candidate's env." in plan["warnings"]
+    assert "Only the hooks are compared. Both sides have the candidate's env." in plan["warnings"]
 
 
 def test_a_task_runs_the_projects_command_and_other_slashes_stay_text(world):

@@ -62,7 +62,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--margin": {
         "metavar": "RATE",
         "type": number(float, 0.01, 0.5),
-        "help": "the net win rate within which two arms are the same (default: 0.2)",
+        "help": "the net win rate within which two sides are the same (default: 0.2)",
     },
     "--max-cost": {
         "metavar": "USD",
@@ -75,7 +75,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": number(float, 0.1),
         "help": "for one trial (default: 600; prompts: 300)",
     },
-    "--model": {"help": "the model of both arms (default: your Claude Code setting)"},
+    "--model": {"help": "the model of both sides (default: your Claude Code setting)"},
     "--baseline-model": {"metavar": "MODEL", "help": "another model for the baseline alone"},
     "--judge-model": {
         "metavar": "MODEL",

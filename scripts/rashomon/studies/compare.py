@@ -55,7 +55,7 @@ class Compare(Study):
         baseline, candidate = (_content(arm, settings.model) for arm in manifest.arms)
         if tasks and baseline == candidate:
             raise UserError(
-                "The two arms are identical, so there is nothing to compare. Change one, or --against."
+                "The two sides are identical, so there is nothing to compare. Change one, or --against."
             )
         super().refuse_pointless()
         if settings.confirm and settings.max_pairs < (batch := manifest.goal.batch):

@@ -111,7 +111,7 @@ def only_hooks_differ(subject: Subject) -> Subject:
     if new_hooks == old_hooks:
         raise UserError(
             f"Only the use of hooks can be observed in a settings file, and those of {subject.name} are the "
-            "same in both arms. To compare models, use --baseline-model."
+            "same on both sides. To compare models, use --baseline-model."
         )
     baseline, notices = subject.baseline, subject.notices
     if others := sorted(key for key in {*new, *old} - {"hooks", "$schema"} if new.get(key) != old.get(key)):
@@ -119,7 +119,7 @@ def only_hooks_differ(subject: Subject) -> Subject:
         baseline = replace(
             baseline, files=tuple(replace(file, text=text) for file in subject.candidate.files)
         )
-        notices += (f"Only the hooks are compared. Both arms have the candidate's {', '.join(others)}.",)
+        notices += (f"Only the hooks are compared. Both sides have the candidate's {', '.join(others)}.",)
     if not subject.revision:
         baseline = replace(baseline, label="no hook")
     baseline, candidate = (

@@ -68,7 +68,7 @@ def _in_arm(arm: Arm) -> Iterator[str]:
         )
         yield from _in_plugin(plugin_files, plugin.name)
     yield from _hooks(json.loads(arm.settings or "{}").get("hooks"), "the settings")
-    yield from _servers(arm.mcp_servers.replace(f"{TRIAL_FOLDER}/{PLUGINS[3:]}/", ""), "the arm")
+    yield from _servers(arm.mcp_servers.replace(f"{TRIAL_FOLDER}/{PLUGINS[3:]}/", ""), "what is tested")
 
 
 def _in_plugin(plugin: PluginFiles, name: str) -> Iterator[str]:

@@ -145,7 +145,7 @@ def _skills_of_the_project(checkout: Checkout, plugin: PluginFiles) -> tuple[lis
                 copies.append(twin)
             else:
                 namesakes.append(twin.name)
-    notice = f"Both arms keep the project's own {listed(namesakes)}, though the plugin has a skill so named."
+    notice = f"Both sides keep the project's own {listed(namesakes)}, though the plugin has a skill so named."
     return copies, (notice,) if namesakes else ()
 
 

@@ -67,7 +67,7 @@ def with_ignored(old: Sequence[File], new: Sequence[File], folder: Path) -> tupl
     if changed and (builds := [name for name in names if Path(name).name in _BUILD_FOLDERS]):
         raise UserError(
             f"{min(changed)} has changed, and git ignores {listed(builds)} in {folder.name}, so both "
-            "arms would run today's build. Build the old version in a folder and give it to --against."
+            "sides would run today's build. Build the old version in a folder and give it to --against."
         )
     notice = (
         f"Git ignores {listed(names)} in {folder.name}, so the baseline gets today's. If the change is in "

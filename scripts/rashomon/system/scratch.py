@@ -48,7 +48,7 @@ def temp_root(repository: Path) -> Path:
             return root
     raise UserError(
         "The temporary folder is inside the repository, or below a CLAUDE.md or .claude folder that "
-        "would reach both arms. Set TMPDIR to a folder elsewhere."
+        "would reach both sides. Set TMPDIR to a folder elsewhere."
     )
 
 

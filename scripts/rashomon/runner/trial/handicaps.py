@@ -57,7 +57,7 @@ def _hooks_that_need(skill: Part, plugin: Plugin, files: PluginFiles) -> Iterato
     if commands and re.search(rf"(?<![\w.-]){re.escape(folder)}(?![\w.-])", "\n".join([commands, *scripts])):
         yield Obstacle(
             ObstacleKind.BROKEN_BY_REMOVAL,
-            f"a hook of the plugin {plugin.name} needs {folder}, and breaks in the arm without that skill",
+            f"a hook of the plugin {plugin.name} needs {folder}, and breaks on the side without that skill",
             "Evaluate the whole plugin with `rashomon plugin`, or two versions of the skill with --against.",
         )
 

@@ -73,7 +73,7 @@ def _failed_hooks(env: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
 
 
 def _broken_by_removal(env: TrialEnvironment, stream: Stream) -> Iterator[Obstacle]:
-    """Something that both arms have, and that depends on files which this arm lacks."""
+    """Something that both arms have, and that depends on files which this side lacks."""
     removed = _removed(env)
     users = list(_hook_texts(env)) if removed else []
     for step in (step for step in stream.steps if step.failed):
@@ -91,7 +91,7 @@ def _broken_by_removal(env: TrialEnvironment, stream: Stream) -> Iterator[Obstac
         if user := next((name for name, text in users if mention.search(text)), None):
             yield Obstacle(
                 ObstacleKind.BROKEN_BY_REMOVAL,
-                f"{user} needs {inner}, which this arm lacks",
+                f"{user} needs {inner}, which this side lacks",
                 "Move what it needs out of there, or compare two versions with --against.",
             )
 

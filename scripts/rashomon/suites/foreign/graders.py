@@ -44,9 +44,9 @@ def checks_of(graders: Sequence[Grader], task: str, notices: Notices) -> Iterato
         if check.at_most is not None and check.at_most < check.at_least:
             notices.add(subject, "can never pass: max is below min, which is 1 unless you set it.")
         elif check.at_least and "Skill" in (t.tool for t in check.tools):
-            notices.add(subject, "needs a Skill call, so an arm without the skill fails it whatever it does.")
+            notices.add(subject, "needs a Skill call, so a side without the skill fails it whatever it does.")
         elif check.at_least and any(t.tool.startswith("mcp__") for t in check.tools):
-            notices.add(subject, "needs an MCP tool, so an arm without its server fails it whatever it does.")
+            notices.add(subject, "needs an MCP tool, so a side without its server fails it whatever it does.")
         yield check
 
 
@@ -54,7 +54,7 @@ def _check(grader: Grader, name: str) -> Check:
     entry, body, where = grader.fields, grader.body, grader.where
     kind = str(entry.get("type")).strip().lower()
     if kind == "baseline":
-        raise Unsupported("it compares with a stored transcript, and the judge compares the two arms")
+        raise Unsupported("it compares with a stored transcript, and the judge compares the two sides")
     if kind not in _READERS:
         raise UserError(f'{where}: "type" must be one of {", ".join(_READERS)}, baseline, not {kind[:60]!r}.')
     reader, keys = _READERS[kind]
@@ -64,7 +64,7 @@ def _check(grader: Grader, name: str) -> Check:
     if arm not in (None, "both", "with-only"):
         raise UserError(f'{where}: "arm" must be both or with-only, not {arm!r:.60}.')
     if arm == "with-only" or (arm is None and entry.get("tool") == "Skill"):
-        raise Unsupported("it applies to one arm only, and whether the skill loaded is reported anyway")
+        raise Unsupported("it applies to one side only, and whether the skill loaded is reported anyway")
     return replace(reader({keys[0]: body, **entry} if body else entry, where), id=name, weight=weight)
 
 
@@ -120,7 +120,7 @@ def _llm(entry: dict[str, Any], where: str) -> Check:
     criteria = text(entry.get("criteria"), f'{where}: "criteria"')
     focus, path = _target(entry.get("focus", "last_message"), f'{where}: "focus"')
     if focus is Target.TRACE:
-        raise Unsupported("it judges the transcript, which would tell the blind judge which arm is which")
+        raise Unsupported("it judges the transcript, which would tell the blind judge which side is which")
     lead = {Target.FILES: "Of the list of new files: ", Target.FILE: f"Of the file {path}: "}.get(focus, "")
     return Check("", CheckType.MANUAL, description=lead + criteria)
 
