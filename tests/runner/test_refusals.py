@@ -67,6 +67,18 @@ def test_source_that_a_search_prints_is_no_refusal(output):
     assert refusals(f"client.py:9: {output}", failed=False) == []
 
 
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Exit code 4\nERROR: file or directory not found: tests/test_tides.py",
+        "Exit code 4\nERROR: not found: /project/tests/test_tides.py::test_ebb",
+        "Exit code 1\nLookupError: not found",
+    ],
+)
+def test_a_missing_test_or_record_is_no_missing_program(output):
+    assert refusals(output) == []
+
+
 def test_a_blocked_host_counts_though_a_pipe_hides_the_failure():
     (found,) = refusals("403", failed=False, blocked_hosts=["pypi.org:443"])
     assert found == "the host pypi.org was blocked. Give the suite `allow: {domains: [pypi.org]}`."
@@ -95,6 +107,24 @@ def test_a_tool_that_is_absent_on_purpose_or_made_up_does_not_count():
     assert refusals(said("mcp__charts__find"), "mcp__charts__find", task=denying) == []
     testing = replace(RUN, candidate=replace(RUN.candidate, mcp_servers='{"charts": {}}'))
     assert refusals(said("mcp__charts__find"), "mcp__charts__find", run=testing) == []
+
+
+@pytest.mark.parametrize(
+    ("tested", "missing", "counts"),
+    [
+        ("mongodb", "team_db", True),
+        ("docs", "google_docs", True),
+        ("charts", "remote_command", True),
+        ("plugin:tides:charts", "plugin_tides_charts", False),
+        ("plugin:tides:charts", "charts", False),
+        ("sea.charts", "sea_charts", False),
+    ],
+)
+def test_only_the_very_server_under_test_is_meant_to_be_missing(tested, missing, counts):
+    servers = json.dumps({tested: {"command": "serve"}})
+    testing = replace(RUN, candidate=replace(RUN.candidate, mcp_servers=servers))
+    tool = f"mcp__{missing}__find"
+    assert bool(refusals(f"No such tool available: {tool}", tool, run=testing)) is counts
 
 
 def test_without_a_sandbox_an_unwritable_path_is_not_our_doing():

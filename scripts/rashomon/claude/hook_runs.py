@@ -7,9 +7,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from rashomon.system.commands import NOT_RUNNABLE
+
 _WATCHER = "rashomon"
 SIGN = f"echo {_WATCHER} >&2"  # ends each watching hook. After a success, no model is shown stderr.
-_NOT_STARTED = (126, 127)
 _LACKS_A_FILE = re.compile(r"can(?:not|'t) open|Cannot find (?:module|package)|No module named")
 _LONGEST_START_ERROR = 1500  # more is the output of something that did run, such as tests
 
@@ -30,7 +31,7 @@ class HookRuns:
             self.watcher_runs[name] += 1
         elif event.get("exit_code") and len(said) <= _LONGEST_START_ERROR:
             lacking = next(filter(_LACKS_A_FILE.search, said.splitlines()), "")
-            if lacking or event["exit_code"] in _NOT_STARTED:
+            if lacking or event["exit_code"] in NOT_RUNNABLE:
                 self.could_not_start.setdefault(name, lacking or said)
 
     def only_watcher_ran(self, name: str) -> bool:

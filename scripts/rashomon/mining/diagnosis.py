@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from rashomon.mining.commits import PastChange
 from rashomon.mining.rejections import Reason
 from rashomon.mining.validation import Validation
-from rashomon.system.commands import CommandResult
+from rashomon.system.commands import NOT_RUNNABLE
 from rashomon.terminal_text import counted, one_line
 
 
@@ -104,7 +104,7 @@ def diagnose(validations: Mapping[PastChange, Validation], root: Path) -> Diagno
 def _cause(change: PastChange, validation: Validation, root: Path) -> tuple[Problem, str]:
     """With the words of the output that show it, if there are any."""
     last = validation.runs[-1]
-    if CommandResult(last.code, False, "").could_not_start:
+    if last.code in NOT_RUNNABLE:
         return Problem.NO_COMMAND, last.output
     missing, runner = _MISSING.search(last.output), _OTHER_RUNNER.search(last.output)
     if runner and not missing and validation.reason in (Reason.PASSES_BEFORE, Reason.FAILS_AFTER):

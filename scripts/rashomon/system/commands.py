@@ -11,9 +11,12 @@ from pathlib import Path
 
 from rashomon.system.process import Cancelled, Launch, run_process
 
-NOT_FOUND = re.compile(r"(?m)([^\s:]+): (?:command )?not found$")  # what a shell says of a missing program
 KEPT_BYTES = 64 * 1024
-_NOT_RUNNABLE = (126, 127, 9009)  # the shell's codes, and cmd.exe's
+NOT_RUNNABLE = (126, 127, 9009)  # the shell's codes, and cmd.exe's
+# As bash, zsh and dash say it. A bare "not found" is also what pytest says of a missing test.
+_NO_PROGRAM = re.compile(
+    r"(?m)([^\s:]+): command not found$|command not found: (\S+)$|(?:sh|\d|exec|eval): ([^\s:]+): not found$"
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,12 @@ class CommandResult:
 
     @property
     def could_not_start(self) -> bool:
-        return self.code in _NOT_RUNNABLE
+        return self.code in NOT_RUNNABLE
+
+
+def missing_programs(output: str) -> list[str]:
+    """Those that a shell says it could not find."""
+    return ["".join(groups) for groups in _NO_PROGRAM.findall(output)]
 
 
 def shell(command: str) -> list[str]:

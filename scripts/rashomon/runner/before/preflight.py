@@ -17,7 +17,7 @@ from rashomon.runner.session import Session
 from rashomon.runner.trial.check_command import run_check
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
 from rashomon.store.run import PauseCause
-from rashomon.system.commands import NOT_FOUND, CommandResult, shell
+from rashomon.system.commands import CommandResult, missing_programs, shell
 from rashomon.terminal_text import listed, one_line
 
 # A mined suite has a starting point for each task, and a fault of the set-up shows in the first few.
@@ -119,7 +119,7 @@ def _system_errors(done: CommandResult) -> set[int]:
 
 def _cannot_start(done: CommandResult) -> bool:
     """A missing script of the project's may be what the task asks for. A missing program is not."""
-    missing = NOT_FOUND.findall(done.output) if done.could_not_start else []
+    missing = missing_programs(done.output) if done.could_not_start else []
     return any("/" not in name or _INSTALLED.search(name) for name in missing)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 from enum import Enum
 from pathlib import Path, PurePosixPath
@@ -9,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Task
 from rashomon.model.trial import Obstacle, ObstacleKind
+from rashomon.runner.trial.usage import tool_prefix
 from rashomon.terminal_text import one_line
 
 
@@ -138,7 +140,10 @@ def _worded(lack: Lack, name: str) -> Obstacle:
 
 def _is_tested_server(name: str, manifest: Manifest) -> bool:
     """One arm's own server is what the run tests, so the other is meant to lack it."""
-    return bool(name) and any(f'{name.rpartition("_")[2]}": ' in arm.mcp_servers for arm in manifest.arms)
+    tested = [server for arm in manifest.arms for server in json.loads(arm.mcp_servers or "{}")]
+    # A plugin's server is `plugin:PLUGIN:SERVER`, and the grader may give only the last part.
+    names = (*tested, *(server.rpartition(":")[2] for server in tested))
+    return tool_prefix(name) in map(tool_prefix, names)
 
 
 def _blocked_path(written: str, manifest: Manifest) -> Obstacle:

@@ -15,6 +15,7 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.task import Task
 from rashomon.model.trial import Obstacle, Step
 from rashomon.runner.trial.lacks import USER_TOOLS, Lack, lacks_of, obstacle_for
+from rashomon.system.commands import missing_programs
 
 _MOST_REFUSALS = 20
 _ABSENT_TOOL = re.compile(rf"No such tool available: (mcp__[\w-]+|EnterWorktree|{'|'.join(USER_TOOLS)})")
@@ -34,7 +35,6 @@ _COVERED = re.compile(
     r"(?i)^(?!warning:)(?=.*(?:permission denied|file exists|not a directory|resource busy))"
     r".*(?:\.claude/|\.git/(?:hooks|config)|\.mcp\.json|\.vscode|\.idea|\.gitmodules)"
 )
-_NO_PROGRAM = re.compile(r"(?m)not found: (\S+)$|([^\s:]+): (?:command )?not found$")
 
 
 def find_refusals(
@@ -70,9 +70,10 @@ def _failed(step: Step, manifest: Manifest) -> Iterator[tuple[Lack, str]]:
         yield Lack.TOOL, absent[1]
     if step.tool != "Bash":
         return
-    program = _NO_PROGRAM.search(step.output)
-    if program or step.output.startswith("Exit code 127\n"):
-        yield Lack.PROGRAM, (program[1] or program[2]).rpartition("/")[2] if program else ""
+    if programs := missing_programs(step.output):
+        yield Lack.PROGRAM, programs[0].rpartition("/")[2]
+    elif step.output.startswith("Exit code 127\n"):
+        yield Lack.PROGRAM, ""
     lines = step.output.splitlines() if manifest.settings.sandbox else []
     for number, line in enumerate(lines):
         if _UNWRITABLE.search(line) or _COVERED.search(line):
