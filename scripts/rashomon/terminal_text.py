@@ -24,6 +24,11 @@ def both_ends(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:half]}\n[cut]\n{text[len(text) - half :]}"
 
 
+def capitalised(text: str) -> str:
+    """`str.capitalize` would make "The mcp server" of "the MCP server"."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 

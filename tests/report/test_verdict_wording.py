@@ -134,6 +134,15 @@ def test_a_ship_that_costs_much_more_says_so_in_its_first_lines(report):
     assert "cost" not in report("WWW", {"cost_usd": 0.022})["reason"]
 
 
+def test_a_sentence_that_starts_with_the_subject_keeps_its_capitals(report):
+    assert report("WWW", noun="MCP server")["reason"].startswith("The MCP server won")
+
+
+def test_a_confirming_run_with_too_few_pairs_is_not_told_to_give_pairs(report):
+    result = report("W", suite=Suite(TASKS[:1]), settings=Settings(confirm=True, max_pairs=1))
+    assert result["cause"] == "too-few-valid" and result["next_step"].endswith("--max-pairs 2`.")
+
+
 def test_a_cheaper_prompt_is_used_and_a_dearer_revision_is_not(report):
     arms = {side.value: replace(OLD_VERSION, files=(), parts=(), prompt=side.value) for side in Side}
     prompt = report("TTT", {"cost_usd": 0.01}, suite=Suite(TASKS[:1]), **arms)

@@ -85,8 +85,8 @@ class Knowledge:
         return sorted(alike, key=lambda entry: entry.name != name)
 
     def entry(self, name: str) -> KnowledgeEntry:
-        for entry in self.matches(name):
-            return entry
+        if found := self.matches(name):
+            return found[0]
         close = difflib.get_close_matches(name, [entry.name for entry in self.entries], 1)
         remedy = f"Did you mean {close[0]!r}?" if close else "See `rashomon knowledge list`."
         raise UserError(f"The knowledge base has no entry named {name!r}. {remedy}")
@@ -148,9 +148,9 @@ def to_document(knowledge: Knowledge, now: str) -> dict[str, Any]:
 
 def with_entry(knowledge: Knowledge, new: KnowledgeEntry) -> tuple[Knowledge, list[KnowledgeEntry]]:
     """Also returns the entries that had to leave, which may include the new one."""
-    for twin in knowledge.matches(new.name):
+    if twins := knowledge.matches(new.name):
         raise UserError(
-            f"There is already an entry named {twin.name!r}. Give it `feedback`, or `remove` it first."
+            f"There is already an entry named {twins[0].name!r}. Give it `feedback`, or `remove` it first."
         )
     entries = (*knowledge.entries, new)
     # Age decides nothing: the newcomer displaces no equal, and other ties go by name, not by position.

@@ -14,13 +14,10 @@ PATCH = "blame.patch"
 
 
 def span_text(manifest: Manifest, span: Span) -> str:
-    if manifest.candidate.named_files[span.file].ignored:
+    file = manifest.candidate.named_files[span.file]
+    if file.ignored:
         return "Not shown, since Git ignores this file."
-    return (
-        "".join(lines_of(manifest.candidate.named_files[span.file].text)[span.start_line - 1 : span.end_line])
-        .lstrip("\ufeff")
-        .rstrip()
-    )
+    return "".join(lines_of(file.text)[span.start_line - 1 : span.end_line]).lstrip("\ufeff").rstrip()
 
 
 def removal_patch(manifest: Manifest, span: Span) -> bytes:

@@ -78,16 +78,11 @@ class BlameSection(Section):
             ]
         if not self.summary.finished:
             return []
-        span = state.best_suspect
-        suspect = (
-            [Excerpt(f"The best suspect, not confirmed: {cited(span)}", span_text(manifest, span))]
-            if span
-            else []
-        )
-        return [
-            *suspect,
-            *(Excerpt(f"The text that was searched: {name}", text) for name, text in _pages(manifest)),
-        ]
+        pages = [Excerpt(f"The text that was searched: {name}", text) for name, text in _pages(manifest)]
+        if span := state.best_suspect:
+            caption = f"The best suspect, not confirmed: {cited(span)}"
+            return [Excerpt(caption, span_text(manifest, span)), *pages]
+        return pages
 
     def json(self) -> dict[str, Any]:
         state, manifest = self._state, self.summary.manifest

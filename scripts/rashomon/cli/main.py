@@ -16,6 +16,7 @@ from rashomon import __version__
 from rashomon.arguments import Parser
 from rashomon.cli.output import ExitCode, print_json, say, write
 from rashomon.errors import UserError
+from rashomon.terminal_text import capitalised
 
 # Each is a module here with `configure(parser)` and `run(args)`. Only the chosen one is imported.
 _GROUPS = {
@@ -75,7 +76,7 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
         dest="command", metavar="COMMAND", required=True, help="one of the above"
     )
     for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, description=f"{summary[0].upper()}{summary[1:]}.")
+        subparser = subparsers.add_parser(name, description=f"{capitalised(summary)}.")
         if name == command:
             module = importlib.import_module(f"rashomon.cli.{name}")
             module.configure(subparser)

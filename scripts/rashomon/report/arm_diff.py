@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from dataclasses import dataclass
 
+from rashomon.instructions.frontmatter import clean_text
 from rashomon.instructions.passages import lines_of
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.task import File
@@ -54,7 +55,7 @@ class FileChange:
 def _text(file: File | None) -> str:
     """Under autocrlf a file has CRLF on disk and LF in its commit, which is no change to the instruction."""
     text = file.text if file else ""
-    return text if "\0" in text else text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text if "\0" in text else clean_text(text)
 
 
 def changes(summary: Summary) -> list[FileChange]:

@@ -12,7 +12,6 @@ from rashomon.report.arm_diff import changes
 from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences import rows
-from rashomon.report.sentences.facts import cost_rows
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 
@@ -58,7 +57,7 @@ def _results(summary: Summary, brief: bool) -> Iterator[Block]:
     if not brief or summary.tally.pairs > len(records) > 1:  # otherwise the pairs say the same
         yield Block(Shape.TABLE, records, ("Task", "Wins", "Ties", "Losses"))
     if summary.tally.pairs:
-        yield Block(Shape.TABLE, cost_rows(summary), rows.COST_HEADER, fold="Cost")
+        yield Block(Shape.TABLE, rows.cost_rows(summary), rows.COST_HEADER, fold="Cost")
     if not brief:
         yield _findings(summary)
     if triggers and not (brief and summary.pairs and triggers.passed):

@@ -23,7 +23,7 @@ from rashomon.verdict.recommendation import load_count
 JSON_FORMAT = 1  # of what commands print, which only gains fields
 
 
-def pairs_json(summary: Summary) -> dict[str, Any]:
+def pairs_json(summary: Summary, expects_a_load: bool) -> dict[str, Any]:
     manifest, total, ahead = summary.manifest, summary.tally, outlook(summary)
     (net, cost), (loaded, sound) = sizes(summary), load_count(summary.pairs)
     return {
@@ -74,7 +74,7 @@ def pairs_json(summary: Summary) -> dict[str, Any]:
         "deleted_tests": deleted_tests(summary.pairs),
         "ratios": {measure: compare(summary.pairs, measure).ratio for measure in MEASURES},
         "stopped": {side.value: stops(summary.pairs, side) for side in Side},
-        "outcomes": [_pair(pair) for pair in summary.pairs],
+        "outcomes": [_pair(pair, expects_a_load) for pair in summary.pairs],
         "parts_used": facts.parts_used(summary),
         "notices": [*manifest.notices, *stale_judge(summary)],
         "earlier_runs": manifest.earlier_runs,
@@ -88,18 +88,18 @@ def _obstacles(summary: Summary) -> list[dict[str, Any]]:
     deciding = summary.verdict.obstacles
     return [
         {
-            "kind": hindrance.kind.value,
-            "name": hindrance.name,
-            "remedy": hindrance.remedy,
-            "quote": hindrance.quote,
+            "kind": obstacle.kind.value,
+            "name": obstacle.name,
+            "remedy": obstacle.remedy,
+            "quote": obstacle.quote,
             "trials": count,
-            "decisive": hindrance in deciding,
+            "decisive": obstacle in deciding,
         }
-        for hindrance, count in met.most_common()
+        for obstacle, count in met.most_common()
     ]
 
 
-def _pair(pair: Pair) -> dict[str, Any]:
+def _pair(pair: Pair, expects_a_load: bool) -> dict[str, Any]:
     return {
         "id": pair.plan.id,
         "task": pair.plan.task,
@@ -107,7 +107,7 @@ def _pair(pair: Pair) -> dict[str, Any]:
         "basis": pair.basis.value,
         "doubt": pair.doubt.value if pair.doubt else None,
         "detail": pair.detail,
-        "remarks": facts.pair_remarks(pair),
+        "remarks": facts.pair_remarks(pair, expects_a_load),
         "judge": [
             {
                 "classification": judgment.classification,

@@ -36,7 +36,7 @@ _ASSIGNMENT = re.compile(
 
 
 def is_private(file: File) -> bool:
-    """Whether a report only names it. Runs of earlier releases did not note what Git ignores."""
+    """Whether a report only names it."""
     is_published = file.path.endswith(_PUBLISHED_ENDINGS)
     return file.ignored or (bool(CREDENTIALS_FILE.search(file.path)) and not is_published)
 

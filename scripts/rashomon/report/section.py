@@ -157,7 +157,7 @@ class Section(ABC):
         return f"Without {'; '.join(map(cited, plan.removed))}" if plan.removed else ""
 
     def json(self) -> dict[str, Any]:
-        return pairs_json(self.summary)
+        return pairs_json(self.summary, self.expects_a_load)
 
     def files(self) -> dict[str, bytes]:
         """What to write into the run folder, by name."""

@@ -1,1 +1,1 @@
-"""What to run next and what it shows, as pure functions of the pairs so far."""
+"""What to run next and what it shows, as pure functions of what a run has done."""

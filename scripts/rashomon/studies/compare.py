@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rashomon.errors import UserError
+from rashomon.instructions.frontmatter import clean_text
 from rashomon.model.arm import Arm
 from rashomon.model.done import Done
 from rashomon.model.pair import Outcome, Pair
@@ -75,5 +76,5 @@ def for_prompt(verdict: Verdict) -> Verdict:
 
 def _content(arm: Arm, model: str | None) -> object:
     """Line ends and a BOM do not make another instruction."""
-    texts = {f.path: (f.text.removeprefix("\ufeff").replace("\r\n", "\n"), f.executable) for f in arm.files}
+    texts = {file.path: (clean_text(file.text), file.executable) for file in arm.files}
     return arm.prompt, arm.model or model, arm.settings, arm.mcp_servers, texts

@@ -1,1 +1,1 @@
-"""Every suite format, and mining tasks from history."""
+"""Reading suites, in Rashomon's format and in other tools'."""

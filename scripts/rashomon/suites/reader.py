@@ -27,11 +27,8 @@ def find_suite(skill: Path) -> Path | None:
     folder = child(skill, "evals")
     if folder is None or not folder.is_dir():
         return None
-    return (
-        folder
-        if child(folder, *_NATIVE_FILES) or any(_creator_files(folder)) or any(find_cases(folder))
-        else None
-    )
+    has_suite = child(folder, *_NATIVE_FILES) or any(_creator_files(folder)) or any(find_cases(folder))
+    return folder if has_suite else None
 
 
 def read_suite(path: Path, *, scaffold: bool = False, skill: Path | None = None) -> Suite:
@@ -60,14 +57,13 @@ def _read_together(
     parts = [_read_file(file, skill, ids, notices) for file in files]
     parts.append(read_cases(cases, scaffold, skill, ids, notices))
     sources = [*map(str, files), *parts[-1].sources]
+    # A link and what it points to both give the answers away.
+    spellings = (form(source) for source in sources for form in (os.path.abspath, os.path.realpath))
     return replace(
         parts[0],  # only a native suite has set-up and shared checks, and it is read alone
         tasks=tuple(task for part in parts for task in part.tasks),
         triggers=_join_triggers([part.triggers for part in parts], path),
-        # A link and what it points to both give the answers away.
-        sources=tuple(
-            {form(source): 0 for source in sources for form in (os.path.abspath, os.path.realpath)}
-        ),
+        sources=tuple(dict.fromkeys(spellings)),
         notices=(*parts[0].notices, *notices.lines()),
     )
 

@@ -77,12 +77,14 @@ def _decided(solved: tuple[bool, bool]) -> Pair:
 
 
 def power(tasks: Sequence[Rates], max_pairs: int, margin: float) -> Power:
-    rates = {f"task-{number}": own for number, own in enumerate(tasks)}
+    rates = {f"task-{number}": task for number, task in enumerate(tasks)}
     goal = Goal(tuple(rates), max_pairs, confirm=True, margin=margin)
     exact = len(tasks) == 1 and not tasks[0].both_fail and max_pairs <= DEFAULT_MAX_PAIRS
     endings = list(_every_ending(goal, tasks[0]) if exact else _sampled_endings(goal, rates))
     whole = math.fsum(weight for _, _, weight in endings)
-    shares = (math.fsum(weight for own, _, weight in endings if own is effect) / whole for effect in Effect)
+    shares = (
+        math.fsum(weight for found, _, weight in endings if found is effect) / whole for effect in Effect
+    )
     better, worse, same, trade_off, unknown = shares
     mean_pairs = math.fsum(pairs * weight for _, pairs, weight in endings) / whole
     return Power(better, worse, same, trade_off, unknown, mean_pairs, None if exact else len(endings))
@@ -112,9 +114,9 @@ def _every_ending(goal: Goal, rates: Rates) -> Iterator[_Ending]:
 def _sampled_endings(goal: Goal, rates: Mapping[str, Rates]) -> Iterator[_Ending]:
     dice, work = random.Random(0), 0
     for seed in range(_MOST_RUNS):
-        own_goal = replace(goal, seed=seed)
+        seeded = replace(goal, seed=seed)
         pairs: list[Pair] = []
-        while wave := next_pairs(own_goal, pairs):
+        while wave := next_pairs(seeded, pairs):
             for plan in wave:
                 win, loss, both_fail = rates[plan.task]
                 ends = (win, win + both_fail, 1 - loss, 1)
@@ -122,6 +124,6 @@ def _sampled_endings(goal: Goal, rates: Mapping[str, Rates]) -> Iterator[_Ending
                     _played(plan, dice.choices((_WIN, _BOTH_FAIL, _TIE, _LOSS), cum_weights=ends)[0])
                 )
             work += len(pairs) + 20
-        yield find_effect(own_goal, pairs).effect, len(pairs), 1.0
+        yield find_effect(seeded, pairs).effect, len(pairs), 1.0
         if work > _MOST_WORK:
             return

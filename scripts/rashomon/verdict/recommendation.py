@@ -185,5 +185,5 @@ def _why_not_valid(pair: Pair) -> Cause:
         return Cause.JUDGE_FAILED
     if pair.basis is Basis.BOTH_RAN_OUT and timed_out(pair):
         return Cause.TIME_LIMIT
-    endings = [side.trial.ending for side in (pair.baseline, pair.candidate) if side]
+    endings = [side.trial.ending for side in pair.sides]
     return Cause.API_FAILED if Ending.API in endings else Cause.TOO_FEW_VALID

@@ -9,8 +9,7 @@ from rashomon.model.pair import Pair
 from rashomon.model.trial import Side
 from rashomon.report.html.axes import chart, level, pair_axis, percent
 from rashomon.report.html.markup import Html, join, table, tag
-from rashomon.report.sentences.facts import cost_rows
-from rashomon.report.sentences.rows import COST_HEADER
+from rashomon.report.sentences.rows import COST_HEADER, cost_rows
 from rashomon.studies.summary import Summary
 
 _HEIGHT = 64

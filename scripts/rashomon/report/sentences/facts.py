@@ -21,7 +21,6 @@ from rashomon.runner.budget import Spend
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 from rashomon.verdict.check_health import judge_agreement
-from rashomon.verdict.costs import MEASURES, compare, found_cache_warm, stops
 from rashomon.verdict.evidence import Effect
 
 _WINNERS = {
@@ -99,7 +98,7 @@ def pair_facts(summary: Summary) -> list[tuple[str, str]]:
     return rows
 
 
-def pair_remarks(pair: Pair, expects_a_load: bool = True) -> list[str]:
+def pair_remarks(pair: Pair, expects_a_load: bool) -> list[str]:
     """Conditions that were not equal, to be shown beside the pair."""
     sides = [(side.value, scored.trial) for side in Side if (scored := pair.side(side))]
     denied = [
@@ -131,21 +130,6 @@ def _extra_models(trial: Trial, sides: Sequence[tuple[str, Trial]]) -> list[str]
     """Beside the run's model, those that only this side used, as when a skill names its own."""
     others = {name for _, other in sides if other is not trial for name in other.models_used}
     return sorted(set(trial.models_used) - others - {trial.model}) if others else []
-
-
-def cost_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
-    """Measure, baseline, candidate and ratio: the means of a trial, over the valid pairs."""
-    rows = []
-    labels = {**MEASURES, "cost_usd": "Cost, cold cache"} if found_cache_warm(summary.pairs) else MEASURES
-    for measure, label in labels.items():
-        both = compare(summary.pairs, measure)
-        shape = {"cost_usd": "${:.3f}", "tokens": "{:,.0f}", "seconds": "{:,.0f} s"}.get(measure, "{:.1f}")
-        baseline, candidate = (
-            "unknown" if v is None else shape.format(v) for v in (both.baseline, both.candidate)
-        )
-        rows.append((label, baseline, candidate, "" if both.ratio is None else f"×{both.ratio:.2f}"))
-    baseline, candidate = (f"{stops(summary.pairs, side)} of {summary.tally.pairs}" for side in Side)
-    return [*rows, ("Stopped or asked", baseline, candidate, "")]
 
 
 def money(spend: Spend) -> str:

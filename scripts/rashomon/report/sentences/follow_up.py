@@ -84,6 +84,7 @@ def is_prose(manifest: Manifest) -> bool:
 
 
 def _printed(manifest: Manifest, command: str, started: Invocation | None, changes: tuple[str, ...]) -> str:
+    """The command line, or a description of it if it is unknown or too long."""
     if started:
         if cap := manifest.settings.max_cost:  # `resume` may have raised it
             others = started.without(["--max-cost"]).options
@@ -92,6 +93,5 @@ def _printed(manifest: Manifest, command: str, started: Invocation | None, chang
         line = command_line(Privacy(manifest).data(started.words(*changes)), started.folder)
         if len(line) <= _LONGEST:
             return f"`{line}`"
-    # Runs of earlier releases did not keep their command line.
     added = f" and {' '.join(changes)}" if changes else ""
     return f"the {command} command (with this run's arguments{added})"

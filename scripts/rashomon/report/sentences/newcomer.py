@@ -21,12 +21,12 @@ def how_it_was_tested(summary: Summary) -> str:
         return _TRIGGER_CHECK if summary.triggers else ""
     baseline, candidate = (one_line(name, 80) for name in section_of(summary).side_names())
     manifest = summary.manifest
-    checked = any(check.objective for task in manifest.suite.tasks for check in task.checks)
-    deciders = ["the task's checks"] if checked else []
+    checks = [check for task in manifest.suite.tasks for check in task.checks]
+    deciders = ["the task's checks"] if any(check.objective for check in checks) else []
     if manifest.settings.judge:
         deciders.append("a blind AI judge")
-    if any(check.type is CheckType.RULE for task in manifest.suite.tasks for check in task.checks):
-        deciders += ["which side followed more rules"] if manifest.settings.judge else []
+        if any(check.type is CheckType.RULE for check in checks):
+            deciders.append("which side followed more rules")
     decided_by = ", then ".join(deciders) or "which side finished"
     return (
         f"A pair is two trials of one task: the agent does it with {candidate} (the candidate), and with "

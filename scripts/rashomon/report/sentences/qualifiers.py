@@ -18,7 +18,7 @@ from rashomon.verdict.doubt import on_unmeasured_tasks
 from rashomon.verdict.recommendation import Cause, timed_out
 
 # These causes are about the failures, and have named them already.
-ABOUT_FAILURES = (Cause.API_FAILED, Cause.JUDGE_FAILED, Cause.TOO_FEW_VALID)
+_ABOUT_FAILURES = (Cause.API_FAILED, Cause.JUDGE_FAILED, Cause.TOO_FEW_VALID)
 
 
 def harmed_tasks(summary: Summary) -> list[str]:
@@ -42,7 +42,7 @@ def failed_tasks(summary: Summary) -> list[str]:
     return [task for task, tally in summary.records.items() if not tally.pairs and task not in untried]
 
 
-def tasks_that_both_failed(pairs: list[Pair]) -> list[str]:
+def _tasks_that_both_failed(pairs: list[Pair]) -> list[str]:
     """Those that have no sound pair for that reason."""
     failed = (pair for pair in on_unmeasured_tasks(pairs) if pair.doubt is Doubt.BOTH_FAILED)
     return list(dict.fromkeys(pair.plan.task for pair in failed))
@@ -58,10 +58,10 @@ def qualifiers(summary: Summary) -> Iterator[str]:
         yield f"It lost {counted(by_rules, 'pair')} only by following fewer of the suite's rules."
     if deleted := deleted_tests(summary.pairs):
         yield f"The candidate deleted {listed(deleted)}, so its passing checks may mean nothing."
-    if (both_failed := tasks_that_both_failed(summary.pairs)) and cause is not Cause.FAILING_CHECKS:
+    if (both_failed := _tasks_that_both_failed(summary.pairs)) and cause is not Cause.FAILING_CHECKS:
         yield f"This says nothing of {listed(both_failed)}, where both sides failed the checks."
     failed = [pair for pair in summary.pairs if not pair.valid]
-    if failed and summary.tally.pairs and cause not in ABOUT_FAILURES:
+    if failed and summary.tally.pairs and cause not in _ABOUT_FAILURES:
         yield f"{len(failed)} of {len(summary.pairs)} attempts gave no valid pair{commonest_detail(failed)}."
     if summary.tally.pairs and (lacking := failed_tasks(summary)):
         yield f"There is no valid pair for {listed(lacking)}."
@@ -80,14 +80,14 @@ def time_limit(summary: Summary, outcome: Outcome) -> tuple[str, str]:
     decided = [pair for pair in summary.pairs if pair.outcome is outcome]
     late = [pair for pair in decided if timed_out(pair)]
     who = {Outcome.WIN: "the baseline", Outcome.LOSS: "the candidate"}.get(outcome, "both sides")
-    own_limit = any(summary.manifest.suite.task(pair.plan.task).timeout for pair in late)
+    task_sets_limit = any(summary.manifest.suite.task(pair.plan.task).timeout for pair in late)
     settings = summary.manifest.settings
     longest = max([settings.timeout, *(side.trial.seconds for pair in late for side in pair.sides)])
     longer = max(round(2 * longest, -1), 10)
     return (
         f"This rests on the time limit: {who} ran out of time in {len(late)} of those {len(decided)}.",
         f"To see what {who} can do with longer, "
-        + ("raise the tasks' own `timeout` and " if own_limit else "")
+        + ("raise the tasks' own `timeout` and " if task_sets_limit else "")
         + f"run {again(summary.manifest, '--timeout', f'{longer:.0f}')}.",
     )
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import statistics
 from dataclasses import dataclass, replace
 
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted
-from rashomon.verdict.costs import cost_ratios
+from rashomon.verdict.costs import typical_ratio
 from rashomon.verdict.effect import intervals, tally
 from rashomon.verdict.evidence import Effect, Tally, pairs_to_settle, settle
 from rashomon.verdict.recommendation import Cause
@@ -38,11 +37,8 @@ class Outlook:
 def sizes(summary: Summary) -> tuple[Size, Size]:
     """The net win rate, and the cost ratio of a typical pair."""
     net, cost = intervals(replace(summary.study.goal, tasks=summary.conclusion.tasks), summary.pairs)
-    logs = [math.log(ratio) for ratio in cost_ratios(summary.pairs) if ratio]
-    typical = math.exp(statistics.median(logs)) if logs else None
-    return Size(summary.tally.net, *net), Size(
-        typical, cost.low, None if math.isinf(cost.high) else cost.high
-    )
+    highest_cost = None if math.isinf(cost.high) else cost.high
+    return Size(summary.tally.net, *net), Size(typical_ratio(summary.pairs), cost.low, highest_cost)
 
 
 def size_facts(summary: Summary) -> list[tuple[str, str]]:

@@ -33,7 +33,7 @@ from rashomon.report.studies.triggers import trigger_statement
 from rashomon.report.studies.undecided import confirm_command, undecided
 from rashomon.studies.compare import Compare
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import listed
+from rashomon.terminal_text import capitalised, listed
 from rashomon.verdict.check_health import both_passed
 from rashomon.verdict.costs import headline_ratio
 from rashomon.verdict.effect import tally, traded_tasks
@@ -63,8 +63,7 @@ class CompareSection(Section):
     study_type = Compare
 
     def title(self) -> str:
-        noun = self.summary.manifest.noun
-        return f"{noun[0].upper()}{noun[1:]} evaluation"
+        return f"{capitalised(self.summary.manifest.noun)} evaluation"
 
     def finished_statement(self) -> Statement:
         summary = self.summary
@@ -121,7 +120,7 @@ def _out_of_time(summary: Summary) -> tuple[str, str]:
         return undecided(summary)
     why, step = time_limit(summary, Outcome.LOSS)
     return (
-        f"{_subject(summary).capitalize()} lost {_of_the_pairs(summary, summary.tally.losses)}. {why}",
+        f"{capitalised(_subject(summary))} lost {_of_the_pairs(summary, summary.tally.losses)}. {why}",
         step,
     )
 
@@ -144,7 +143,7 @@ def _not_loaded(summary: Summary) -> tuple[str, str]:
     usual = _TO_MAKE_IT_LOAD[summary.manifest.candidate.parts[0].kind]
     if summary.manifest.noun == "plugin" and "--force-load" in usual:  # `rashomon plugin` has no such option
         usual = _TO_MAKE_A_PLUGIN_LOAD
-    reason = f"{_subject(summary).capitalize()} {how}, so its text was not put to the test."
+    reason = f"{capitalised(_subject(summary))} {how}, so its text was not put to the test."
     return reason, f"{fix or usual} Then run {after_an_edit(summary.manifest)}."
 
 
@@ -167,7 +166,7 @@ def _trade_off(summary: Summary) -> tuple[str, str]:
 def _benefit(summary: Summary) -> tuple[str, str]:
     ratio = headline_ratio(summary.pairs)
     dearer = f", at {ratio:.1f} times the cost" if ratio >= _MUCH_DEARER - 1e-9 else ""
-    reason = f"{_subject(summary).capitalize()} won {_of_the_pairs(summary, summary.tally.wins)}{dearer}."
+    reason = f"{capitalised(_subject(summary))} won {_of_the_pairs(summary, summary.tally.wins)}{dearer}."
     if summary.verdict.rests_on_time_outs:
         why, step = time_limit(summary, Outcome.WIN)
         return f"{reason} {why}", f"{_adopt(summary)} {step}"
@@ -186,15 +185,15 @@ def _follows_rules(summary: Summary) -> tuple[str, str]:
 
 
 def _cheaper(summary: Summary) -> tuple[str, str]:
-    saving = 1 - headline_ratio(summary.pairs)
-    reason = f"As good and {saving:.0%} cheaper: {_subject(summary)} had {record(summary.tally)}."
-    if summary.finding.confirmed:
-        reason += f" That rules out a net loss of more than {margin_in_words(summary)}."
-    return reason, _adopt(summary)
+    return _as_good(summary, f"As good and {1 - headline_ratio(summary.pairs):.0%} cheaper")
 
 
 def _no_worse(summary: Summary) -> tuple[str, str]:
-    reason = f"No worse{_cost_aside(summary)}: {_subject(summary)} had {record(summary.tally)}."
+    return _as_good(summary, f"No worse{_cost_aside(summary)}")
+
+
+def _as_good(summary: Summary, lead: str) -> tuple[str, str]:
+    reason = f"{lead}: {_subject(summary)} had {record(summary.tally)}."
     if summary.finding.confirmed:
         reason += f" That rules out a net loss of more than {margin_in_words(summary)}."
     return reason, _adopt(summary)
@@ -218,8 +217,8 @@ def _can_be_probed(manifest: Manifest) -> bool:
 def _either_version(summary: Summary) -> tuple[str, str]:
     reason = f"No better{_cost_aside(summary)}: the two versions did equally well ({record(summary.tally)})."
     if not summary.finding.confirmed:
-        ahead = outlook(summary)
-        reason += f" {outlook_sentence(ahead)}" if ahead else ""
+        if ahead := outlook(summary):
+            reason += f" {outlook_sentence(ahead)}"
         return reason, f"Rule out harm with {confirm_command(summary)}."
     step = f"To see whether it helps at all, run {evaluation(summary.manifest)}."
     return f"{reason} {_ruled_out(summary)}", f"Keep the version that you prefer. {step}"
@@ -246,7 +245,7 @@ def _no_benefit(summary: Summary) -> tuple[str, str]:
     if too_easy := bool(checked) and all(both_passed(pair) for pair in checked if pair.valid):
         reason += " Both sides pass every check, so the tasks may be too easy."
     if others := _other_tasks(summary, too_easy):
-        step = f"{others} Otherwise, {step[0].lower()}{step[1:]}"
+        step = _or_else(others, step)
     elif summary.finding.confirmed:
         step += f" {on_the_next_model(summary.manifest)}"
     return reason, step
@@ -257,7 +256,11 @@ def _unsettled(summary: Summary) -> tuple[str, str]:
     reason, step = undecided(summary)
     all_tied = summary.tally.ties == summary.tally.pairs and not summary.manifest.revision
     others = _other_tasks(summary, too_easy=False) if all_tied else ""
-    return reason, f"{others} Otherwise, {step[0].lower()}{step[1:]}" if others else step
+    return reason, _or_else(others, step) if others else step
+
+
+def _or_else(better_step: str, step: str) -> str:
+    return f"{better_step} Otherwise, {step[0].lower()}{step[1:]}"
 
 
 def _other_tasks(summary: Summary, too_easy: bool) -> str:

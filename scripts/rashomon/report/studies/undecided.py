@@ -40,9 +40,12 @@ def undecided(summary: Summary) -> tuple[str, str]:
         _, step = time_limit(summary, Outcome.INVALID)
         return f"The time limit was too short for both sides: {valid}.", step
     if cause is Cause.TOO_FEW_VALID:
-        more = f"Add pairs: {run_command(summary, 'resume', '--pairs 3')}."
-        mend = f"Mend the cause. {how_to_repeat(manifest)}"
-        return f"Too few valid pairs: {failures}.", mend if blocking else more
+        reason = f"Too few valid pairs: {failures}."
+        if blocking:
+            return reason, f"Mend the cause. {how_to_repeat(manifest)}"
+        if manifest.settings.confirm:  # which refuses --pairs
+            return reason, f"Add pairs: {confirm_command(summary)}."
+        return reason, f"Add pairs: {run_command(summary, 'resume', '--pairs 3')}."
     if cause is Cause.FAILING_CHECKS:
         return both_failed(manifest, summary.pairs)
     if cause is Cause.DOUBTFUL_TIES:
