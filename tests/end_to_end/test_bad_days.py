@@ -246,7 +246,6 @@ def test_a_full_disk_stops_the_run_with_its_cause_and_resume_goes_on(world, monk
         patch.setattr(Path, "write_bytes", fill_up)
         patch.setattr(os, "environ", dict(world.env))
         patch.setattr("tempfile.tempdir", str(world.tmp))
-        patch.setattr("rashomon.claude.binary.config_folder", lambda: world.home / ".claude")
         patch.chdir(world.repo)
         code, out, err = run("skill", SKILL, "--pairs", 1, *FAST)
     assert (code, out) == (2, "") and "No space left on device" in err

@@ -12,8 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from rashomon.claude.settings import LOCAL_SETTINGS, SETTINGS, config_folder, merged_settings, read_settings
 from rashomon.errors import UserError
-from rashomon.files import read_bytes
 from rashomon.system.commands import shell
 from rashomon.system.git_variables import LOCATION_VARIABLES
 from rashomon.system.process import capture
@@ -114,8 +114,7 @@ def find_claude(path: str | None, repository: Path) -> Claude:
 
 
 def configured_claude(binary: str, repository: Path) -> Claude:
-    files = [config_folder() / "settings.json"]
-    files += [repository / ".claude" / name for name in ("settings.json", "settings.local.json")]
+    files = [config_folder() / "settings.json", repository / SETTINGS, repository / LOCAL_SETTINGS]
     layers = [read_settings(file) for file in files]
     variables = {
         **os.environ,
@@ -136,32 +135,6 @@ def configured_claude(binary: str, repository: Path) -> Claude:
         if isinstance(by_model := layer.get("modelSettings"), dict):  # where `/effort` saves its choice
             settings = merged_settings(settings, {"modelSettings": by_model})
     return Claude(binary, env, settings, str(layers[0].get("customHeadersHelper") or ""))
-
-
-def merged_settings(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
-    """As Claude Code joins settings: lists add up, and otherwise the second wins."""
-    merged = {**first, **second}
-    for key in first.keys() & second.keys():
-        if isinstance(first[key], dict) and isinstance(second[key], dict):
-            merged[key] = merged_settings(first[key], second[key])
-        elif isinstance(first[key], list) and isinstance(second[key], list):
-            merged[key] = [*first[key], *second[key]]
-    return merged
-
-
-def config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    data = read_bytes(path) if path.is_file() else b""
-    try:
-        settings = json.loads(data) if data.strip() else {}  # as Claude Code does, this lets a key repeat
-    except ValueError as error:
-        raise UserError(f"{path} is not valid JSON: {error}. Mend or remove it.") from error
-    if not isinstance(settings, dict) or not isinstance(settings.get("env", {}), dict):
-        raise UserError(f'{path} must hold a JSON object, with "env" an object too. Mend or remove it.')
-    return settings
 
 
 def _as_text(value: object) -> str:

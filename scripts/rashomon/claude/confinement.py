@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.claude import file_guard
-from rashomon.claude.binary import merged_settings
 from rashomon.claude.deny_rules import escaped
 from rashomon.claude.hook_runs import SIGN
+from rashomon.claude.settings import merged_settings
 
 
 @dataclass(frozen=True)

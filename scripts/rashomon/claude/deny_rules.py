@@ -8,21 +8,14 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rashomon.claude.binary import config_folder, merged_settings, read_settings
+from rashomon.claude.settings import config_folder, managed_files, merged_settings, read_settings
 
 _PATH_RULE = re.compile(r"(Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep)\((.+)\)", re.S)
-
-
-def managed_files() -> list[Path]:
-    darwin = sys.platform == "darwin"
-    folder = Path("/Library/Application Support/ClaudeCode" if darwin else "/etc/claude-code")
-    return [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from rashomon.claude.binary import config_folder, read_settings
+from rashomon.claude.settings import SETTINGS, config_folder, read_settings
 
 
 def enabled_plugins(root: Path) -> list[str]:
     """Each as `name@marketplace`. These load in trials, as they would for the project's team."""
-    enabled = read_settings(root / ".claude" / "settings.json").get("enabledPlugins")
+    enabled = read_settings(root / SETTINGS).get("enabledPlugins")
     return [key for key, on in enabled.items() if on] if isinstance(enabled, dict) else []
 
 

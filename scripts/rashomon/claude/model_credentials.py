@@ -6,7 +6,8 @@ import os
 import re
 from pathlib import Path
 
-from rashomon.claude.binary import Claude, config_folder
+from rashomon.claude.binary import Claude
+from rashomon.claude.settings import LOCAL_SETTINGS, config_folder
 
 _ALWAYS = re.compile(r"(ANTHROPIC|CLAUDE_CODE)_(\w+_)?(KEY|TOKEN|HEADERS)(_\w+)?|AWS_BEARER_TOKEN_BEDROCK")
 # A cloud's credentials count only where that cloud serves the model: the switch, its variables, its folder.
@@ -33,7 +34,7 @@ def credential_files(claude: Claude, repository: Path) -> list[Path]:
     home, config = Path.home(), config_folder()
     logins = [config / name for name in (".credentials.json", ".claude.json", "backups")]
     logins += [home / ".claude.json", home / ".config/anthropic"]
-    settings = [config / "settings.json", repository / ".claude/settings.local.json"]  # `env` may hold a key
+    settings = [config / "settings.json", repository / LOCAL_SETTINGS]  # `env` may hold a key
     clouds = [home / folder for switch, _, folder in _CLOUDS if claude.env.get(switch)]
     pointed_at = [Path(claude.env[name]) for name in credential_variables(claude) if name in claude.env]
     words = (os.path.expanduser(os.path.expandvars(w)) for w in re.split(r"[\s\"'<()]+", _key_helper(claude)))

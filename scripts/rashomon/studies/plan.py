@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable
 
-from rashomon.claude.binary import Claude, config_folder
+from rashomon.claude.binary import Claude
 from rashomon.claude.plugin_validation import manifest_warnings
 from rashomon.claude.sandbox import sandbox_problem
+from rashomon.claude.settings import config_folder
 from rashomon.model.manifest import Manifest, Settings
 from rashomon.model.pair import Basis
 from rashomon.model.task import Suite

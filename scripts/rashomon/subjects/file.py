@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.settings import SETTINGS
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
 from rashomon.instructions.imports import imported_pages
@@ -69,7 +70,7 @@ def file_subject(
 
 def require_start_beside(subject: Subject, tasks: Sequence[Task]) -> None:
     """Local settings need no such care, since they are handed to Claude Code."""
-    folder, found, _ = subject.name.rpartition(".claude/settings.json")
+    folder, found, _ = subject.name.rpartition(SETTINGS)
     if found and tasks and all(Path(task.cwd) != Path(folder) for task in tasks):
         remedy = f"Give the suite `cwd: {folder.rstrip('/')}`" if folder else "Leave out the suite's `cwd`"
         raise UserError(

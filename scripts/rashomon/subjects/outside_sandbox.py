@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rashomon.claude.installed_plugins import enabled_plugins, installed_at
+from rashomon.claude.settings import SETTINGS
 from rashomon.files import read_bytes
 from rashomon.instructions.hooks import action, json_object, read_hooks, read_servers
 from rashomon.instructions.plugin import PluginFiles, front_matter, read_plugin
 from rashomon.model.arm import PLUGINS, TRIAL_FOLDER, Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
-from rashomon.runner.trial.earlier_commit import SETTINGS
 from rashomon.terminal_text import one_line
 from rashomon.workspace.checkout import Checkout
 

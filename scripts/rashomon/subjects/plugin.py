@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rashomon.claude.binary import config_folder
 from rashomon.claude.installed_plugins import enabled_plugins
+from rashomon.claude.settings import config_folder
 from rashomon.errors import UserError
 from rashomon.files import read_bytes
 from rashomon.instructions.plugin import (

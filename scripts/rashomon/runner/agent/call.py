@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, Callable, Protocol, TypeVar
 
 from rashomon.claude.api_health import REFUSAL
-from rashomon.claude.binary import merged_settings
 from rashomon.claude.input_events import user_message
+from rashomon.claude.settings import merged_settings
 from rashomon.claude.stream import Stream
 from rashomon.claude.timers import QUIET_SECONDS
 from rashomon.errors import UserError

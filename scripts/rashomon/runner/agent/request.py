@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from rashomon.claude.binary import merged_settings
 from rashomon.claude.confinement import rule_pattern
 from rashomon.claude.installed_plugins import separate_plugin_data
+from rashomon.claude.settings import merged_settings
 from rashomon.model.arm import SKILLS, TRIAL_FOLDER
 from rashomon.runner.agent.call import Request
 from rashomon.runner.agent.dialogue import Dialogue

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from rashomon.claude.settings import configured_folder
 from rashomon.files import MEGABYTE
 from rashomon.model.task import Suite
-from rashomon.runner.trial.earlier_commit import configured_folder
 from rashomon.workspace.checkout import SYMLINK, Checkout
 from rashomon.workspace.repository import is_partial
 

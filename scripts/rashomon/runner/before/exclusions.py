@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from rashomon.claude.settings import LOCAL_SETTINGS
 from rashomon.model.manifest import Manifest
 from rashomon.store.home import HOME
 from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.links import confine_links
 
-_ALWAYS_EXCLUDED = (HOME, f".claude/{HOME}", ".claude/settings.local.json", "CLAUDE.local.md")
+_ALWAYS_EXCLUDED = (HOME, f".claude/{HOME}", LOCAL_SETTINGS, "CLAUDE.local.md")
 
 
 def excluded_paths(manifest: Manifest) -> list[Path]:

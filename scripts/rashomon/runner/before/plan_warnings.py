@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rashomon.claude.confinement import is_socket
+from rashomon.claude.settings import SETTINGS
 from rashomon.model.check import CheckType
 from rashomon.model.manifest import Manifest
 from rashomon.model.pair import scored_checks
 from rashomon.runner.before.checkout_warnings import checkout_warnings
-from rashomon.runner.trial.earlier_commit import SETTINGS
 from rashomon.terminal_text import listed
 from rashomon.verdict.effect import FEWEST_VALID
 from rashomon.verdict.evidence import Tally, can_settle

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
-from rashomon.claude.binary import config_folder
+from rashomon.claude.settings import config_folder
 from rashomon.model.task import Suite
 from rashomon.store.home import HOME
 from rashomon.workspace.checkout import Checkout

@@ -10,7 +10,7 @@ from rashomon.claude.binary import Claude
 from rashomon.files import MEGABYTE
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
-from rashomon.runner.trial.earlier_commit import earlier_checkout
+from rashomon.runner.before.earlier_commit import earlier_checkout
 from rashomon.store.history import new_run, now
 from rashomon.store.records import decode, encode
 from rashomon.store.run import RunFolder

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rashomon.claude.binary import read_settings
+from rashomon.claude.settings import SETTINGS, read_settings
 from rashomon.errors import UserError
 from rashomon.model.arm import PartKind
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import HiddenTests, Task
+from rashomon.runner.before.earlier_commit import earlier_checkout
 from rashomon.runner.before.installed_releases import installed_releases
-from rashomon.runner.trial.earlier_commit import SETTINGS, earlier_checkout
 from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.commits import below, links_leading_out, list_files
 from rashomon.workspace.git import user_git

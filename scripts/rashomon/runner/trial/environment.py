@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rashomon.claude.settings import is_agent_config
 from rashomon.errors import UserError
 from rashomon.files import MEGABYTE
 from rashomon.model.arm import Arm
 from rashomon.model.task import Task
 from rashomon.runner.session import Session
-from rashomon.runner.trial.earlier_commit import is_agent_config
 from rashomon.system.commands import run_command, shell
 from rashomon.system.git_variables import LOCATION_VARIABLES
 from rashomon.system.reaper import MARKER, end_marked

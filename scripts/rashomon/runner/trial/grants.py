@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rashomon.claude.binary import config_folder
 from rashomon.claude.confinement import Confinement, is_socket
 from rashomon.claude.deny_rules import DenyRules, denies_reading
 from rashomon.claude.model_credentials import credential_files
+from rashomon.claude.settings import LOCAL_SETTINGS, SETTINGS, config_folder
 from rashomon.errors import UserError
 from rashomon.model.manifest import Manifest
 from rashomon.runner.before.exclusions import excluded_paths
@@ -72,8 +72,8 @@ def _always_closed(env: TrialEnvironment) -> list[Path]:
 def _users_rules(env: TrialEnvironment, for_a_check: bool = False) -> dict[str, Any]:
     manifest = env.session.manifest
     checkout = Path(manifest.repository)
-    files = [checkout / folder / ".claude/settings.local.json" for folder in ("", env.task.cwd)]
-    shared = Path(env.task.cwd, ".claude/settings.json")
+    files = [checkout / folder / LOCAL_SETTINGS for folder in ("", env.task.cwd)]
+    shared = Path(env.task.cwd, SETTINGS)
     # Where that file is under test, each arm must have the rules of its own version alone.
     if manifest.subject != shared.as_posix():
         files.append(checkout / shared)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from rashomon.claude.settings import SETTINGS
 from rashomon.claude.stream import Stream
 from rashomon.errors import UserError
 from rashomon.instructions.hooks import json_object, read_hooks
@@ -113,7 +114,7 @@ def _hook_texts(env: TrialEnvironment) -> Iterator[tuple[str, str]]:
     """Each hook of the project with its command and the scripts that it names."""
     worktree, start = env.worktree, f"{env.task.cwd}/" if env.task.cwd else ""
     try:
-        settings = json_object(File("", worktree.read(f"{start}.claude/settings.json", _SCRIPT_LIMIT) or ""))
+        settings = json_object(File("", worktree.read(start + SETTINGS, _SCRIPT_LIMIT) or ""))
     except UserError:  # the agent broke it
         settings = {}
     for hook in read_hooks(settings.get("hooks")):

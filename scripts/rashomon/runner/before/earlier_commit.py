@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from rashomon.claude.settings import configured_folder, is_agent_config
 from rashomon.instructions.frontmatter import parse_front_matter
 from rashomon.instructions.imports import imported_pages
 from rashomon.instructions.skill import EVALS, SKILL_FILE
@@ -15,13 +16,6 @@ from rashomon.runner.before.exclusions import exclude
 from rashomon.workspace.checkout import Checkout, TreeEntry, disk_entry
 from rashomon.workspace.commits import below, checkout_at, links_leading_out, read_blobs
 from rashomon.workspace.git import Git, user_git
-
-SETTINGS = ".claude/settings.json"
-_CONFIG_NAMES = ("CLAUDE.md", "AGENTS.md", ".mcp.json", ".claude")
-
-
-def is_agent_config(name: str) -> bool:
-    return configured_folder(name) is not None
 
 
 def earlier_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[Checkout, list[str]]:
@@ -44,12 +38,6 @@ def earlier_checkout(today: Checkout, manifest: Manifest, commit: str) -> tuple[
     _add_imported_pages(today, entries, [name for name in config if name.endswith(".md")])
     combined = replace(old, entries=entries, object_folders=today.object_folders)
     return combined, [name for name in dropped if not is_agent_config(name)]
-
-
-def configured_folder(name: str) -> str | None:
-    """The folder for which this file configures the agent, if it does. The root is ""."""
-    parts = name.split("/")
-    return next(("/".join(parts[:n]) for n, part in enumerate(parts) if part in _CONFIG_NAMES), None)
 
 
 def _folders(names: Iterable[str]) -> set[str]:
