@@ -18,7 +18,7 @@ from rashomon.store.run import RunFolder
 from rashomon.subjects.pages import pages_of
 from rashomon.terminal_text import both_ends
 from rashomon.verdict.diffs import fair_limit
-from rashomon.workspace.checkout import files_at
+from rashomon.workspace.commits import files_at
 
 AGENT = "skill-mender"
 SCHEMA = {

@@ -10,7 +10,7 @@ from rashomon.errors import UserError
 from rashomon.mining.options import MiningOptions
 from rashomon.mining.rejections import Reason, Rejection
 from rashomon.model.task import HiddenTests
-from rashomon.workspace.commits import list_files
+from rashomon.workspace.commits import below, list_files
 from rashomon.workspace.file_kinds import FileKind, file_kinds, matches
 from rashomon.workspace.git import Git
 from rashomon.workspace.repository import is_partial
@@ -171,7 +171,7 @@ def _unfit(change: PastChange, files: Sequence[_ChangedFile], options: MiningOpt
         return Reason.NO_TESTS
     if not change.source:
         return Reason.NO_SOURCE
-    if options.folder and not any(f"{path}/".startswith(f"{options.folder}/") for path in change.source):
+    if options.folder and not any(below(path, [options.folder]) for path in change.source):
         return Reason.OUTSIDE_PATH
     if (
         len(change.source) > MOST_SOURCE_FILES

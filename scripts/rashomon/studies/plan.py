@@ -16,7 +16,7 @@ from rashomon.model.manifest import Manifest, Settings
 from rashomon.model.pair import Basis
 from rashomon.model.task import Suite
 from rashomon.runner.before.exclusions import exclude, excluded_paths
-from rashomon.runner.before.plan_warnings import dependency_folders, plan_warnings
+from rashomon.runner.before.plan_warnings import ignored_dependencies, plan_warnings
 from rashomon.runner.before.project_folders import project_folders
 from rashomon.runner.before.task_plan import resolve_tasks
 from rashomon.runner.before.unguarded import refuse_unguarded
@@ -74,7 +74,7 @@ def make_plan(
     temp_root(root)
     dropped_links = exclude(checkout, manifest)
     manifest = resolve_tasks(checkout, manifest)
-    dependencies = [] if manifest.empty else checkout.once("dependencies", lambda: dependency_folders(root))
+    dependencies = [] if manifest.empty else checkout.once("dependencies", lambda: ignored_dependencies(root))
     history = history_of(checkout.once("costs", lambda: list(run_costs(root))), manifest.series)
     excluded = list(filter(os.path.lexists, excluded_paths(manifest)))
     # A plugin's own dependencies come with it.

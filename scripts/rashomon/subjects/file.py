@@ -17,7 +17,8 @@ from rashomon.model.task import File, Task
 from rashomon.store.home import HOME
 from rashomon.subjects.file_roles import HOOKS, INSTRUCTIONS, only_hooks_differ, role_of
 from rashomon.subjects.subject import Subject, excluding, in_project, is_none, label_of
-from rashomon.workspace.checkout import Checkout, files_at
+from rashomon.workspace.checkout import Checkout
+from rashomon.workspace.commits import files_at
 from rashomon.workspace.ignore_rules import is_ignored
 
 _FOUND_BY_NAME = ("CLAUDE.md", "AGENTS.md", ".mcp.json")

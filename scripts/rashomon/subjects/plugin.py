@@ -38,7 +38,8 @@ from rashomon.subjects.subject import (
     without_answers,
 )
 from rashomon.terminal_text import listed
-from rashomon.workspace.checkout import Checkout, files_at
+from rashomon.workspace.checkout import Checkout
+from rashomon.workspace.commits import files_at
 from rashomon.workspace.git import repository_root
 
 

@@ -27,7 +27,8 @@ from rashomon.subjects.subject import (
     with_ignored,
     without_answers,
 )
-from rashomon.workspace.checkout import SYMLINK, Checkout, files_at
+from rashomon.workspace.checkout import SYMLINK, Checkout
+from rashomon.workspace.commits import files_at
 
 _UNUSED_PATHS = "paths-when-not-forced"
 _PACKAGE_SIGNS = ("__init__.py", "pyproject.toml", "go.mod", "Cargo.toml", "index.js", "index.ts")

@@ -14,9 +14,8 @@ from rashomon.model.item import Item
 from rashomon.model.review import Review
 from rashomon.model.task import File
 from rashomon.terminal_text import listed
-from rashomon.workspace.checkout import ignored_paths
 from rashomon.workspace.commits import below
-from rashomon.workspace.ignore_rules import unpublished_paths
+from rashomon.workspace.ignore_rules import ignored_paths, unpublished_paths
 
 Notices = tuple[str, ...]
 _BUILD_FOLDERS = ("dist", "build", "out", "lib", "bin", "target")

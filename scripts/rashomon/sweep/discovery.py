@@ -11,7 +11,7 @@ from rashomon.errors import UserError
 from rashomon.instructions.plugin import DEPENDENCIES, MANIFEST, plugin_of
 from rashomon.instructions.skill import LITTER, SKILL_FILE, absolute, skill_file_name
 from rashomon.sweep.record import Kind
-from rashomon.workspace.checkout import ignored_paths
+from rashomon.workspace.ignore_rules import ignored_paths
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,8 @@ from rashomon.subjects.subject import Notices, Subject, with_ignored, without_an
 from rashomon.sweep.record import Cell, Kind, Row, Status, Sweep, SweepFolder, new_sweep
 from rashomon.sweep.trees import fields_read
 from rashomon.system.scratch import remove_tree
-from rashomon.workspace.checkout import Checkout, files_at
+from rashomon.workspace.checkout import Checkout
+from rashomon.workspace.commits import files_at
 from rashomon.workspace.snapshot import with_packed_trees
 
 Warner = Callable[[Row, Plan], None]

@@ -19,7 +19,9 @@ Listing = Mapping[str, tuple[int, int]]  # each file's size and the time of its 
 
 _MOST_SAVED = 1_000
 _SAVED_LIMIT = DIFF_LIMIT // 2  # a patch is longer than its files
-_DEPENDENCIES = frozenset(("node_modules", "bower_components", "vendor", "Pods", ".venv", "venv"))
+DEPENDENCY_FOLDERS = frozenset(
+    ("node_modules", "bower_components", "vendor", "Pods", ".bundle", ".venv", "venv")
+)
 _CACHES_AND_DEPENDENCIES = frozenset(
     (
         *("node_modules", "bower_components", ".pnpm-store", ".yarn", ".npm", "vendor", "Pods", ".bundle"),
@@ -30,15 +32,6 @@ _CACHES_AND_DEPENDENCIES = frozenset(
 )
 _CACHE_ENDINGS = (".cache", "_cache", "-cache", ".eslintcache", ".egg-info", ".pyc", ".tsbuildinfo")
 _CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")  # a folder that holds one says what it is
-
-
-def ignored_tops(git: Git) -> list[str]:
-    """The outermost files and folders that hold only what is ignored. A folder ends in a slash."""
-    tops: list[str] = []
-    for name in git.records("ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"):
-        if not (tops and tops[-1].endswith("/") and name.startswith(tops[-1])):
-            tops.append(name)
-    return tops
 
 
 def list_ignored(git: Git, tops: Sequence[str], skipped: Collection[Path] = ()) -> dict[str, tuple[int, int]]:
@@ -55,7 +48,7 @@ def list_ignored(git: Git, tops: Sequence[str], skipped: Collection[Path] = ()) 
 
 
 def dependency_folders(tops: Sequence[str]) -> tuple[str, ...]:
-    return tuple(top for top in tops if _DEPENDENCIES.intersection(top.split("/")[-3:-1]))
+    return tuple(top for top in tops if DEPENDENCY_FOLDERS.intersection(top.split("/")[-3:-1]))
 
 
 def ignored_changes(git: Git, before: Listing, after: Listing) -> tuple[list[ChangedFile], bytes]:

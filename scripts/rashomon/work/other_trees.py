@@ -17,8 +17,10 @@ from rashomon.work.agent_history import (
     without_random_id,
 )
 from rashomon.work.changes import apply_patch, diff_head, with_empty_index
-from rashomon.work.ignored import ignored_tops, list_ignored
+from rashomon.work.ignored import list_ignored
+from rashomon.workspace.commits import changed_paths
 from rashomon.workspace.git import Git, GitError, literal_pattern, private_git
+from rashomon.workspace.ignore_rules import ignored_tops
 from rashomon.workspace.worktree import Worktree, stage_all
 
 _MOST_TREES = 10
@@ -100,7 +102,7 @@ def bring_home(worktree: Worktree, other: OtherTree, base_tree: str, project_tre
     """Lay a worktree's changes over the project, so that the diff and the checks see them. Not if the
     agent worked in the project too, beyond telling git to ignore the worktree."""
     git = history_reader(worktree)
-    changed_in_project = _differing(git, base_tree, project_tree)
+    changed_in_project = changed_paths(git, base_tree, project_tree)
     if not other.linked or changed_in_project - {".gitignore"}:
         return False
     patch, cut = diff_head(git, "--binary", "-r", "--no-renames", other.start, other.tree)
@@ -135,7 +137,7 @@ def _tips_outside_project(
 def _lacking(git: Git, where: str, start: str, tree: str, files_tree: str) -> OtherTree:
     """The changes from `start` to `tree` that `files_tree` does not have."""
     return OtherTree(
-        where, start, tree, frozenset(_differing(git, start, tree) & _differing(git, files_tree, tree))
+        where, start, tree, frozenset(changed_paths(git, start, tree) & changed_paths(git, files_tree, tree))
     )
 
 
@@ -178,7 +180,3 @@ def _copy_over(source: Path, target: Path) -> None:
         elif source.is_file() and not target.is_dir():
             target.unlink(missing_ok=True)
             shutil.copy2(source, target)
-
-
-def _differing(git: Git, first: str, second: str) -> set[str]:
-    return set(git.records("diff-tree", "--name-only", "-z", "-r", "--no-renames", first, second))

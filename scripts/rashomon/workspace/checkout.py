@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Callable, TypeVar
 
-from rashomon.errors import UserError
-from rashomon.workspace.git import Git, GitError, nul_joined, user_git
+from rashomon.workspace.git import GitError, nul_joined, user_git
 
-SYMLINK = "120000"
-SUBMODULE = "160000"
+PLAIN, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"  # git's file modes
 T = TypeVar("T")
 
 
@@ -58,7 +55,7 @@ def read_checkout(root: Path) -> Checkout:
 def disk_entry(path: Path) -> TreeEntry:
     if path.is_symlink():
         return TreeEntry(SYMLINK, source=path)
-    return TreeEntry("100755" if path.stat().st_mode & 0o100 else "100644", source=path)
+    return TreeEntry(EXECUTABLE if path.stat().st_mode & 0o100 else PLAIN, source=path)
 
 
 def _add_repository(checkout: Checkout, folder: Path, prefix: str) -> None:
@@ -93,12 +90,6 @@ def _add_repository(checkout: Checkout, folder: Path, prefix: str) -> None:
             _add_repository(checkout, path, f"{prefix}{name}/")
 
 
-def ignored_paths(root: Path) -> list[str]:
-    """What git ignores, with a wholly ignored folder as one name."""
-    names = user_git(root).records("ls-files", "-oi", "--exclude-standard", "--directory", "-z")
-    return [name.rstrip("/") for name in names]
-
-
 def filtered_paths(checkout: Checkout) -> list[str]:
     """The files for which git stores something else than the user sees, such as LFS pointers."""
     if not any(name.endswith(".gitattributes") for name in checkout.entries):
@@ -106,32 +97,3 @@ def filtered_paths(checkout: Checkout) -> list[str]:
     stored = nul_joined(name for name, entry in checkout.entries.items() if entry.blob)
     fields = user_git(checkout.root).records("check-attr", "--stdin", "-z", "filter", stdin=stored)
     return [name for name, value in zip(fields[::3], fields[2::3]) if value not in ("unspecified", "unset")]
-
-
-def files_at(root: Path, ref: str, path: str) -> Iterator[tuple[str, bytes, bool]]:
-    """The name below `path`, content and executable bit of each file there at `ref`. Symlinks inside the
-    repository are followed, also those on the way to `path`. A plain file comes with the name ""."""
-    git = user_git(root)
-    tree = git.resolve(f"{ref}^{{tree}}")
-    if not tree:
-        raise UserError(
-            f"--against {ref}: no such git ref, folder or file. Give `none`, a path, or a ref such as "
-            "HEAD or main; a shallow clone may have to fetch it first."
-        )
-    yield from _walk(git, tree, path, 0)
-
-
-def _walk(git: Git, tree: str, path: str, links: int) -> Iterator[tuple[str, bytes, bool]]:
-    query = os.fsencode(f"{tree}:{path}\n")
-    found = git.line("cat-file", "--batch-check", "--follow-symlinks", stdin=query).split()
-    kind = found[1] if len(found) == 3 and links < 8 else ""
-    if kind == "blob":
-        yield "", git("cat-file", "blob", found[0]), False
-    for record in git.records("ls-tree", "-r", "-z", found[0]) if kind == "tree" else ():
-        details, name = record.split("\t", 1)
-        mode, _, blob = details.split()
-        if mode == SYMLINK:
-            for inner, data, executable in _walk(git, tree, f"{path}/{name}".lstrip("/"), links + 1):
-                yield f"{name}/{inner}".rstrip("/"), data, executable
-        elif mode != SUBMODULE:
-            yield name, git("cat-file", "blob", blob), mode == "100755"

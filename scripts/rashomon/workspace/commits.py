@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from rashomon.workspace.checkout import SUBMODULE, SYMLINK, Checkout, TreeEntry
+from rashomon.errors import UserError
+from rashomon.workspace.checkout import EXECUTABLE, SUBMODULE, SYMLINK, Checkout, TreeEntry
 from rashomon.workspace.git import Git, user_git
 
 _MOST_LINKS = 40
@@ -29,6 +30,11 @@ def read_blobs(git: Git, entries: Mapping[str, TreeEntry]) -> dict[str, bytes]:
     return found
 
 
+def changed_paths(git: Git, first: str, second: str) -> set[str]:
+    """The files that differ between two commits or trees."""
+    return set(git.records("diff-tree", "--name-only", "-z", "-r", "--no-renames", first, second))
+
+
 def checkout_at(root: Path, commit: str) -> Checkout:
     """Submodules become plain files, as in today's checkout, where the user has their old commits."""
     checkout = Checkout(root)
@@ -42,6 +48,34 @@ def checkout_at(root: Path, commit: str) -> Checkout:
         else:
             checkout.empty_submodules.append(name)
     return checkout
+
+
+def files_at(root: Path, ref: str, path: str) -> Iterator[tuple[str, bytes, bool]]:
+    """The name below `path`, content and executable bit of each file there at `ref`. Symlinks inside the
+    repository are followed, also those on the way to `path`. A plain file comes with the name ""."""
+    git = user_git(root)
+    tree = git.resolve(f"{ref}^{{tree}}")
+    if not tree:
+        raise UserError(
+            f"--against {ref}: no such git ref, folder or file. Give `none`, a path, or a ref such as "
+            "HEAD or main; a shallow clone may have to fetch it first."
+        )
+    yield from _walk(git, tree, path, 0)
+
+
+def _walk(git: Git, tree: str, path: str, links: int) -> Iterator[tuple[str, bytes, bool]]:
+    query = os.fsencode(f"{tree}:{path}\n")
+    found = git.line("cat-file", "--batch-check", "--follow-symlinks", stdin=query).split()
+    kind = found[1] if len(found) == 3 and links < 8 else ""
+    if kind == "blob":
+        yield "", git("cat-file", "blob", found[0]), False
+    elif kind == "tree":
+        for name, entry in list_files(git, found[0]).items():
+            if entry.mode == SYMLINK:
+                for inner, data, executable in _walk(git, tree, f"{path}/{name}".lstrip("/"), links + 1):
+                    yield f"{name}/{inner}".rstrip("/"), data, executable
+            elif entry.mode != SUBMODULE:
+                yield name, git("cat-file", "blob", entry.blob), entry.mode == EXECUTABLE
 
 
 def links_leading_out(git: Git, entries: Mapping[str, TreeEntry]) -> list[str]:

@@ -9,8 +9,9 @@ from pathlib import Path
 from posixpath import dirname
 
 from rashomon.model.task import Task
-from rashomon.workspace.commits import below
+from rashomon.workspace.commits import below, changed_paths
 from rashomon.workspace.file_kinds import FileKind, file_kind, is_test_config
+from rashomon.workspace.ignore_rules import ignored_entries
 from rashomon.workspace.placement import (
     Content,
     commit_reader,
@@ -37,7 +38,7 @@ def tests_and_settings(worktree: Worktree) -> dict[str, Content]:
     names = git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     tests = [name for name in names if file_kind(name) in (FileKind.TEST, FileKind.FIXTURE)]
     # A runner obeys an ignored conftest.py too. Ignored folders hold dependencies and builds, and stay.
-    names += git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    names += ignored_entries(git)
     found = {name: read_from_disk(worktree.path / name) for name in (*tests, *filter(_has_settings, names))}
     return {name: content for name, content in found.items() if content}
 
@@ -56,7 +57,7 @@ def place_hidden_tests(
         return
     place_from_commit(worktree, objects, hidden.commit, hidden.paths)
     git, start = commit_reader(worktree, objects), task.start or worktree.snapshot.tree
-    changed = set(git.records("diff-tree", "-r", "-z", "--name-only", start, hidden.commit))
+    changed = changed_paths(git, start, hidden.commit)
     # Where the commit changed nothing, the set-up's own edits to a file hold.
     wanted = {name: content for name, content in after_setup.items() if name not in changed}
     wanted |= read_from_commit(git, hidden.commit, sorted(filter(_has_settings, changed)))

@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rashomon.system.scratch import remove_tree
-from rashomon.workspace.checkout import SUBMODULE, SYMLINK
+from rashomon.workspace.checkout import EXECUTABLE, SUBMODULE, SYMLINK, disk_entry
 from rashomon.workspace.commits import list_files, read_blobs
 from rashomon.workspace.git import Git, GitError
 from rashomon.workspace.snapshot import lost_objects
 from rashomon.workspace.worktree import Worktree
-
-_PLAIN, _EXECUTABLE = "100644", "100755"
 
 
 class Content(NamedTuple):
@@ -49,7 +47,7 @@ def read_from_disk(path: Path) -> Content | None:
     try:
         if path.is_symlink():
             return Content(SYMLINK, os.fsencode(os.readlink(path)))
-        mode = _EXECUTABLE if path.stat().st_mode & 0o100 else _PLAIN
+        mode = disk_entry(path).mode
         return Content(mode, path.read_bytes()) if path.is_file() else None
     except OSError:
         return None
@@ -66,7 +64,7 @@ def replace_files(worktree: Worktree, paths: Sequence[str], files: Mapping[str, 
         if content.mode == SYMLINK:
             (root / name).symlink_to(os.fsdecode(content.data))
         else:
-            worktree.write(name, content.data, content.mode == _EXECUTABLE)
+            worktree.write(name, content.data, content.mode == EXECUTABLE)
 
 
 def _make_folder(root: Path, folder: str, only_if_there: bool = False) -> None:

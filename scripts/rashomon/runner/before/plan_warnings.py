@@ -17,13 +17,13 @@ from rashomon.runner.before.checkout_warnings import checkout_warnings
 from rashomon.terminal_text import listed
 from rashomon.verdict.effect import FEWEST_VALID
 from rashomon.verdict.evidence import Tally, can_settle
-from rashomon.workspace.checkout import Checkout, filtered_paths, ignored_paths
+from rashomon.work.ignored import DEPENDENCY_FOLDERS
+from rashomon.workspace.checkout import Checkout, filtered_paths
+from rashomon.workspace.ignore_rules import ignored_paths
 
-_DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", "vendor", "Pods", ".bundle")
 
-
-def dependency_folders(root: Path) -> list[str]:
-    return [name for name in ignored_paths(root) if name.rpartition("/")[2] in _DEPENDENCY_FOLDERS]
+def ignored_dependencies(root: Path) -> list[str]:
+    return [name for name in ignored_paths(root) if name.rpartition("/")[2] in DEPENDENCY_FOLDERS]
 
 
 def plan_warnings(
@@ -36,7 +36,9 @@ def plan_warnings(
             f"Git ignores {listed(dependencies)}, so trials will not have it. "
             "Install dependencies with --setup CMD, or `setup:` in the suite."
         )
-    if suite.tasks and (editable := [name for name in dependencies if _points_home(checkout.root, name)]):
+    if suite.tasks and (
+        editable := [name for name in dependencies if _has_editable_install(checkout.root, name)]
+    ):
         yield (
             f"{listed(editable)} has this checkout installed in editable mode. A check that uses it "
             "would test your files, not the trial's: make a new environment in the set-up."
@@ -72,10 +74,10 @@ def plan_warnings(
         yield f"With no judge and no objective check, these tasks can only tie: {listed(blind)}."
 
 
-def _points_home(root: Path, environment: str) -> bool:
-    home = re.compile(re.escape(os.fsencode(root)) + rb"(?![\w.-])")
+def _has_editable_install(root: Path, environment: str) -> bool:
+    checkout = re.compile(re.escape(os.fsencode(root)) + rb"(?![\w.-])")
     folders = (root / environment).glob("lib/*/site-packages")
     hooks = (
         path for folder in folders for name in ("*.pth", "__editable__*.py") for path in folder.glob(name)
     )
-    return any(home.search(path.read_bytes()) for path in hooks if path.is_file())
+    return any(checkout.search(path.read_bytes()) for path in hooks if path.is_file())

@@ -16,7 +16,7 @@ from rashomon.store.records import decode, encode
 from rashomon.store.run import RunFolder
 from rashomon.system.scratch import remove_tree
 from rashomon.system.secrets import Secrets
-from rashomon.workspace.checkout import Checkout
+from rashomon.workspace.checkout import EXECUTABLE, Checkout
 from rashomon.workspace.snapshot import require_objects, take_snapshot
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ def _lift_secret_files(checkout: Checkout, manifest: Manifest, secrets: Secrets)
     lifted = []
     for name, entry in list(checkout.entries.items()):
         if entry.source and entry.source.stat().st_size <= MEGABYTE:
-            file = File.of(name, entry.source.read_bytes(), entry.mode == "100755")
+            file = File.of(name, entry.source.read_bytes(), entry.mode == EXECUTABLE)
             if secrets.redact_known(file.text) != file.text:
                 lifted.append(file)
                 del checkout.entries[name]

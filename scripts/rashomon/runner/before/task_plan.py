@@ -15,7 +15,7 @@ from rashomon.model.task import HiddenTests, Task
 from rashomon.runner.before.earlier_commit import earlier_checkout
 from rashomon.runner.before.installed_releases import installed_releases
 from rashomon.workspace.checkout import Checkout
-from rashomon.workspace.commits import below, links_leading_out, list_files
+from rashomon.workspace.commits import below, changed_paths, links_leading_out, list_files
 from rashomon.workspace.git import user_git
 from rashomon.workspace.repository import is_partial
 
@@ -60,8 +60,7 @@ def _refuse_a_copy_of_the_fix(checkout: Checkout, manifest: Manifest, task: Task
         return
     homes = {home for arm in manifest.arms for home in (arm.folder, *(p.folder for p in arm.plugins)) if home}
     held = {file.path: file for arm in manifest.arms for file in arm.files if file.data}
-    compare = ("diff-tree", "-r", "-z", "--name-only", task.start, task.hidden_tests.commit)
-    for name in user_git(checkout.root).records(*compare):
+    for name in sorted(changed_paths(user_git(checkout.root), task.start, task.hidden_tests.commit)):
         today = checkout.root / name
         copies = [held[path].data for home in homes if (path := f"{home}/{name}") in held]
         if copies and today.is_file() and today.read_bytes() in copies:

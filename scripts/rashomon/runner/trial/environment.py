@@ -21,6 +21,7 @@ from rashomon.system.git_variables import LOCATION_VARIABLES
 from rashomon.system.reaper import MARKER, end_marked
 from rashomon.system.scratch import remove_tree
 from rashomon.terminal_text import one_line
+from rashomon.workspace.checkout import PLAIN
 from rashomon.workspace.hidden_tests import place_hidden_tests, tests_and_settings
 from rashomon.workspace.placement import Content, place_from_commit, replace_files
 from rashomon.workspace.python_layer import layer_variables, make_layer
@@ -117,9 +118,7 @@ class TrialEnvironment:
 
     def _place_task_files(self) -> None:
         reveal, of_the_arm = self.session.claude.secrets.reveal_bytes, {f.path for f in self.arm.files}
-        files = {
-            f.path: Content("100644", reveal(f.data)) for f in self.task.files if f.path not in of_the_arm
-        }
+        files = {f.path: Content(PLAIN, reveal(f.data)) for f in self.task.files if f.path not in of_the_arm}
         replace_files(self.worktree, list(files), files)
 
     def _place_plugins(self) -> None:

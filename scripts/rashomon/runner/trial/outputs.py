@@ -20,8 +20,9 @@ from rashomon.verdict.diffs import files_in, fitted, sections
 from rashomon.work import other_trees
 from rashomon.work.agent_history import Refs, read_histories, read_refs
 from rashomon.work.changes import MOST_NAMES, read_changes
-from rashomon.work.ignored import Listing, ignored_changes, ignored_tops, list_ignored
+from rashomon.work.ignored import Listing, ignored_changes, list_ignored
 from rashomon.work.previews import Previews
+from rashomon.workspace.ignore_rules import ignored_tops
 from rashomon.workspace.worktree import Worktree, stage_all
 
 _ROOM_ELSEWHERE = 100_000
