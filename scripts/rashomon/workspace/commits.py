@@ -52,7 +52,8 @@ def checkout_at(root: Path, commit: str) -> Checkout:
 
 def files_at(root: Path, ref: str, path: str) -> Iterator[tuple[str, bytes, bool]]:
     """The name below `path`, content and executable bit of each file there at `ref`. Symlinks inside the
-    repository are followed, also those on the way to `path`. A plain file comes with the name ""."""
+    repository are followed, also those on the way to `path`. If `path` is a file, it comes with the
+    name "" and as not executable."""
     git = user_git(root)
     tree = git.resolve(f"{ref}^{{tree}}")
     if not tree:
@@ -68,7 +69,9 @@ def _walk(git: Git, tree: str, path: str, links: int) -> Iterator[tuple[str, byt
     found = git.line("cat-file", "--batch-check", "--follow-symlinks", stdin=query).split()
     kind = found[1] if len(found) == 3 and links < 8 else ""
     if kind == "blob":
-        yield "", git("cat-file", "blob", found[0]), False
+        # Git gives the content at the end of a link and not its mode, so that is found by the content.
+        executable = links > 0 and TreeEntry(EXECUTABLE, found[0]) in list_files(git, tree).values()
+        yield "", git("cat-file", "blob", found[0]), executable
     elif kind == "tree":
         for name, entry in list_files(git, found[0]).items():
             if entry.mode == SYMLINK:
