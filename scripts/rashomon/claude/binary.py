@@ -25,6 +25,7 @@ LOGIN_REMEDY = (
     "Run `claude auth login`, or set ANTHROPIC_API_KEY. Inside Claude Code, a token in "
     "CLAUDE_CODE_OAUTH_TOKEN is not passed on: run the command in your own terminal."
 )
+LOGGED_OUT = f"Claude Code is not logged in. {LOGIN_REMEDY}"
 
 # The clean room drops the user's settings. These are the ones that login and model choice need.
 _CARRIED_SETTINGS = (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import shlex
 import sys
 import time
 from contextlib import suppress
@@ -12,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.claude.account import paying_account
-from rashomon.claude.binary import LOGIN_REMEDY, Claude, find_claude
+from rashomon.claude.binary import LOGGED_OUT, Claude, find_claude
 from rashomon.cli.invocation import invocation_of
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.cli.progress import progress_display
@@ -24,6 +23,7 @@ from rashomon.report.plan import plan_json, render_plan
 from rashomon.report.privacy import Privacy
 from rashomon.report.result import as_json, publish
 from rashomon.report.section import section_of
+from rashomon.report.sentences.commands import command_line
 from rashomon.report.text import render_text
 from rashomon.runner.before.preflight import CannotWork
 from rashomon.runner.before.start import create_run
@@ -61,18 +61,17 @@ def evaluate(
     plan = make_plan(checkout, args.command, study, subject, suite, settings, study_of, claude)
     section = STUDIES[study]
     account, privacy = paying_account(claude, root), Privacy(plan.manifest)
-    logged_out = f"Claude Code is not logged in. {LOGIN_REMEDY}"
     plan_text = privacy.text(claude.secrets.redact(render_plan(plan, section, account)))
     if args.dry_run:
         if not account:
-            say(f"Warning: {logged_out}")
+            say(f"Warning: {LOGGED_OUT}")
         if args.json:
             show(claude.secrets.redact(json.dumps(privacy.data(plan_json(plan, section, account)), indent=2)))
         else:
             show(plan_text)
         return ExitCode.OK
     if not account:
-        raise UserError(logged_out)
+        raise UserError(LOGGED_OUT)
     say(plan_text + "\n")
     invocation = getattr(args, "invocation", invocation_of(args, root))  # blame may bring another run's
     run = create_run(replace(plan.manifest, invocation=invocation), plan.checkout, claude)
@@ -96,10 +95,11 @@ def work_on(args: argparse.Namespace, run: RunFolder, claude: Claude, *, trials:
     except BaseException:
         with suppress(OSError):  # the disk may be what failed
             publish(summarise(run))
-        say(f"Finished work is saved. Continue with `rashomon resume {shlex.quote(str(run.path))}`.")
+        say(f"Finished work is saved. Continue with `{command_line('resume', str(run.path))}`.")
         raise
     say("")
-    section_of(summary := summarise(run)).export()
+    summary = summarise(run)
+    section_of(summary).export()
     return conclude(args, publish(summary))
 
 
@@ -107,19 +107,19 @@ def in_background(args: argparse.Namespace, run: RunFolder) -> ExitCode:
     running = detach([sys.executable, sys.argv[0], "resume", str(run.path)], run.log)
     while running() and not run.in_use():  # until then, `wait` would take the run for dead
         time.sleep(0.05)
+    wait, stop = command_line("wait", str(run.path)), command_line("stop", str(run.path))
     if args.json:
         print_json({"format": 1, "run": str(run.path), "running": running()})
     elif running():
-        name = shlex.quote(str(run.path))
-        show(
-            f"Running in the background: {run.path}\n"
-            f"Follow it with `rashomon wait {name}`, or end it with `rashomon stop {name}`."
-        )
+        show(f"Running in the background: {run.path}\nFollow it with `{wait}`, or end it with `{stop}`.")
     else:
-        show(f"Already ended: {run.path}\n`rashomon wait {shlex.quote(str(run.path))}` says how.")
+        show(f"Already ended: {run.path}\n`{wait}` says how.")
     return ExitCode.OK
 
 
 def conclude(args: argparse.Namespace, summary: Summary) -> ExitCode:
-    print_json(as_json(summary)) if args.json else show(render_text(summary))
+    if args.json:
+        print_json(as_json(summary))
+    else:
+        show(render_text(summary))
     return _EXIT_CODES[section_of(summary).success()]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.cli.evaluation import chosen_checkout, evaluate
+from rashomon.cli.instruction import add_destination_option
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite
 from rashomon.cli.output import ExitCode
 from rashomon.model.task import Triggers
@@ -18,9 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--against", metavar="none|GIT_REF|FILE", default="none", help="the baseline (default: none, no file)"
     )
-    parser.add_argument(
-        "--as", dest="destination", metavar="PATH", help="where in the project a draft belongs"
-    )
+    add_destination_option(parser)
     add_options_except(parser)
 
 

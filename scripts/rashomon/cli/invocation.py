@@ -15,7 +15,9 @@ def invocation_of(args: argparse.Namespace, root: Path) -> Invocation:
     arguments, options = list[str](), list[tuple[str, ...]]()
     for action in args.parser._actions:
         given = getattr(args, action.dest, action.default)
-        for value in [] if given == action.default else given if isinstance(given, list) else [given]:
+        if given == action.default:
+            continue
+        for value in given if isinstance(given, list) else [given]:
             if action.option_strings:
                 options.append(_option(action.option_strings[-1], value))
             else:

@@ -34,7 +34,8 @@ def run(args: argparse.Namespace) -> ExitCode:
     for saved in (RunFolder(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))):
         try:
             if not args.subject or _is_about(saved.manifest(), args.subject):
-                section_of(summary := summarise(saved)).arms()  # one may be stored apart, and damaged
+                summary = summarise(saved)
+                section_of(summary).arms()  # raises here, and not in the table, if an arm's file is damaged
                 summaries.append(summary)
         except UserError as error:
             say(f"Warning: left out of the list and the total: {error}")

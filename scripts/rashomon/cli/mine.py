@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rashomon.audit.library_paths import loaded_at_start
 from rashomon.claude.account import paying_account
-from rashomon.claude.binary import LOGIN_REMEDY, Claude, configured_claude, find_claude
+from rashomon.claude.binary import LOGGED_OUT, Claude, configured_claude, find_claude
 from rashomon.claude.sandbox import sandbox_problem
 from rashomon.cli.invocation import invocation_of
 from rashomon.cli.options import add_options, number
@@ -106,7 +106,7 @@ def run(args: argparse.Namespace) -> ExitCode:
     if report.candidates and not args.dry_run:
         account = paying_account(claude, root) if pays else None
         if pays and not account:
-            raise UserError(f"Claude Code is not logged in. {LOGIN_REMEDY} Or mine with --no-model.")
+            raise UserError(f"{LOGGED_OUT} Or mine with --no-model.")
         say(
             found_line(report) + (f"\nRequests are written by a model, paid by {account}." if account else "")
         )

@@ -7,6 +7,8 @@ import math
 import os
 import random
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any, Callable
 
@@ -94,6 +96,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--detach": {"action": "store_true", "help": "work in the background; follow it with `rashomon wait`"},
     "--json": {"action": "store_true", "help": "print one JSON object"},
 }
+# The options whose value is the setting of the same name.
+_SETTING_NAMES = ["pairs", "confirm", "max_pairs", "max_trials", "margin", "max_cost", "jobs", "timeout"]
+_SETTING_NAMES += ["model", "judge_model", "keep", "seed"]
 
 
 def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
@@ -126,21 +131,7 @@ def chosen_settings(args: argparse.Namespace, tasks: int, base: Settings | None 
     """`base` with the options that were given."""
     base = base or new_settings()
     given = {name: value for name, value in vars(args).items() if value is not None and value is not False}
-    names = (
-        "pairs",
-        "confirm",
-        "max_pairs",
-        "max_trials",
-        "margin",
-        "max_cost",
-        "jobs",
-        "timeout",
-        "model",
-        "judge_model",
-        "keep",
-        "seed",
-    )
-    changes = {name: given[name] for name in names if name in given}
+    changes = {name: given[name] for name in _SETTING_NAMES if name in given}
     if "timeout" in given:
         changes["run_on"] = False
     if changes.get("pairs") == "all":
@@ -169,24 +160,24 @@ def chosen_suite(args: argparse.Namespace, skill: Path | None) -> Suite:
     """Typed tasks join the tasks of --suite. They replace those of the skill's own suite, whose
     set-up and shared checks still apply. With no task from either, the skill's are taken."""
     prompts = getattr(args, "task", None) or []
-    path = args.suite or (find_suite(skill) if skill else None)
-    suite = read_suite(path, scaffold=getattr(args, "scaffold", False), skill=skill) if path else Suite()
-    if prompts and not args.suite:
-        suite = replace(suite, tasks=(), triggers=Triggers(), notices=())
-    elif (
-        "task" in args
-        and args.suite
-        and skill
-        and not (prompts or suite.tasks)
-        and (evals := find_suite(skill))
-    ):
-        suite = with_tasks_of(
-            suite, read_suite(evals, scaffold=getattr(args, "scaffold", False), skill=skill)
-        )
+    read = partial(read_suite, scaffold=getattr(args, "scaffold", False), skill=skill)
+    if args.suite:
+        suite = read(args.suite)
+        lacks_tasks = "task" in args and not (prompts or suite.tasks)
+        if lacks_tasks and skill and (evals := find_suite(skill)):
+            suite = with_tasks_of(suite, read(evals))
+    else:
+        suite = read(evals) if skill and (evals := find_suite(skill)) else Suite()
+        if prompts:
+            suite = replace(suite, tasks=(), triggers=Triggers(), notices=())
+    if getattr(args, "setup", None) is not None:
+        suite = replace(suite, setup=args.setup)
+    return _with_typed_tasks(suite, prompts)
+
+
+def _with_typed_tasks(suite: Suite, prompts: list[str]) -> Suite:
     if not all(prompt.strip() for prompt in prompts):
         raise UserError("A --task is empty. Give the request that a user would type.")
     taken = {task.id for task in suite.tasks}
-    names = (f"task-{n}" for n in range(1, len(taken) + len(prompts) + 1) if f"task-{n}" not in taken)
-    added = (suite.new_task(name, prompt) for name, prompt in zip(names, prompts))
-    setup = getattr(args, "setup", None)
-    return replace(suite, tasks=(*suite.tasks, *added), setup=suite.setup if setup is None else setup)
+    names = (name for n in count(1) if (name := f"task-{n}") not in taken)
+    return replace(suite, tasks=(*suite.tasks, *map(suite.new_task, names, prompts)))

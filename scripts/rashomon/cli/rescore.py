@@ -51,8 +51,6 @@ def run(args: argparse.Namespace) -> ExitCode:
         quiet = replace(manifest, settings=replace(manifest.settings, keep=False))
         with open_session(folder, quiet, claude, Progress()) as session:
             rescore(session, study)
-        return (
-            work_on(args, folder, claude, trials=False)
-            if args.rejudge
-            else conclude(args, publish(summarise(folder)))
-        )
+        if args.rejudge:
+            return work_on(args, folder, claude, trials=False)
+        return conclude(args, publish(summarise(folder)))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 
 from rashomon.cli.options import add_run_argument
 from rashomon.cli.output import ExitCode, show
 from rashomon.cli.wait import outlast
 from rashomon.errors import UserError
+from rashomon.report.sentences.commands import command_line
 from rashomon.store.history import find_run
 
 
@@ -24,5 +24,5 @@ def run(args: argparse.Namespace) -> ExitCode:
     folder.stop_request.touch()
     if not outlast(folder, 60):
         raise UserError("The run has not stopped after a minute. It will when its current step ends.")
-    show(f"Stopped. Continue with `rashomon resume {shlex.quote(str(folder.path))}`.")
+    show(f"Stopped. Continue with `{command_line('resume', str(folder.path))}`.")
     return ExitCode.OK

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.claude.account import paying_account
-from rashomon.claude.binary import LOGIN_REMEDY, configured_claude, find_claude
+from rashomon.claude.binary import LOGGED_OUT, configured_claude, find_claude
 from rashomon.cli.evaluation import chosen_checkout
 from rashomon.cli.options import add_options_except, chosen_settings, chosen_suite, number
 from rashomon.cli.output import ExitCode, say, show, write
@@ -21,6 +21,7 @@ from rashomon.model.manifest import Settings
 from rashomon.model.task import Suite
 from rashomon.report.plan import warnings
 from rashomon.report.privacy import Privacy
+from rashomon.report.sentences.commands import command_line
 from rashomon.store.history import read_history
 from rashomon.store.home import project_root, rashomon_home
 from rashomon.studies.plan import Plan
@@ -28,7 +29,7 @@ from rashomon.sweep.changes import Changes, commit_of
 from rashomon.sweep.engine import Sweeper
 from rashomon.sweep.forms import publish_overview, render_overview
 from rashomon.sweep.join import join
-from rashomon.sweep.overview import Overview, command
+from rashomon.sweep.overview import Overview
 from rashomon.sweep.plan import MOST_MACHINES, digest_of_rows, plan_rows, shard
 from rashomon.sweep.plan_forms import plan_json, render_plan
 from rashomon.sweep.record import Row, Sweep, SweepFolder, new_sweep
@@ -96,7 +97,7 @@ def run(args: argparse.Namespace) -> ExitCode:
         return _conclude(args, publish_overview(folder, args.output))
     claude = find_claude(sweep.settings.claude, root)
     if not (account := paying_account(claude, root)):
-        raise UserError(f"Claude Code is not logged in. {LOGIN_REMEDY}")
+        raise UserError(LOGGED_OUT)
     say(render_plan(sweep, history, account) + "\n")
     said = set[str]()
 
@@ -168,7 +169,7 @@ def _work_on(args: argparse.Namespace, folder: SweepFolder, sweep: Sweep, output
         with progress_display() as progress:
             Sweeper(folder, sweep, claude, progress).advance()
     except BaseException:
-        say(f"Finished work is saved. Continue with `{command('resume', str(folder.path))}`.")
+        say(f"Finished work is saved. Continue with `{command_line('resume', str(folder.path))}`.")
         raise
     finally:
         overview = publish_overview(folder, output)

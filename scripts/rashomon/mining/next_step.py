@@ -15,7 +15,7 @@ def next_step(report: MiningReport, started: Invocation, subject: Path | None) -
     """`subject` is a skill's folder or an instruction file of this project, if it has one."""
 
     def printed(invocation: Invocation, *changes: str) -> str:
-        return f"`{command_line(invocation.words(*changes), started.folder)}`"
+        return f"`{command_line(*invocation.words(*changes), folder=started.folder)}`"
 
     def on_the_subject(command: str, *changes: str) -> str:
         path = os.path.join(os.curdir, os.path.relpath(subject)) if subject else "CLAUDE.md"

@@ -39,15 +39,11 @@ class Step:
     command: str
 
 
-def command(*words: str) -> str:
-    return command_line(words)
-
-
 def probe_command(sweep: Sweep, row: Row) -> str:
     """Empty for a plugin, whose suite has to be written."""
     carried = sweep.invocation(row, sweep.models[0]).only(CARRIED["probe"])
     out = ["--out", row.suite_file] if row.suite_file else []
-    return "" if row.kind is Kind.PLUGIN else command(*replace(carried, command="probe").words(), *out)
+    return "" if row.kind is Kind.PLUGIN else command_line(*replace(carried, command="probe").words(), *out)
 
 
 def remark(sweep: Sweep, row: Row) -> str:
@@ -178,11 +174,11 @@ class Overview:
         near_cap = cap and (2 * spent > cap or self.spend.unknown_calls)
         more_money = ("--max-cost", str(math.ceil(2 * max(cap or 0, spent)))) if near_cap else ()
         if self.sweep.stopped:
-            yield Step("Continue", command(*resume, *more_money))
+            yield Step("Continue", command_line(*resume, *more_money))
         worst = self.rows[0].worst if self.rows else None
         if worst and worst.run and worst.standing <= Standing.INCONCLUSIVE:
             run = worst.run.path.name if self._is_at_home else str(worst.run.path)
-            yield Step("Read the worst result", command("report", run))
+            yield Step("Read the worst result", command_line("report", run))
         if self.sweep.stopped:
             return
         # More pairs are no remedy for an obstacle or a broken check.
@@ -190,15 +186,15 @@ class Overview:
         if not settings.confirm and any(
             r.standing in decided or r.cause == "unsettled" for r in self.results
         ):
-            yield Step("Rule out luck", command(*resume, "--confirm", *more_money))
+            yield Step("Rule out luck", command_line(*resume, "--confirm", *more_money))
         elif any(result.cause == "unsettled" for result in self.results) and settings.max_pairs < MOST_PAIRS:
             limit = str(min(2 * settings.max_pairs, MOST_PAIRS))
-            yield Step("Add pairs", command(*resume, "--max-pairs", limit, *more_money))
+            yield Step("Add pairs", command_line(*resume, "--max-pairs", limit, *more_money))
 
     def _steps_elsewhere(self) -> Iterator[Step]:
         """The reader has the repository, and none of the runs."""
         if self.rows and self.rows[0].standing <= Standing.UNFINISHED:
-            again = command("sweep", self.rows[0].row.typed, *self.sweep.options)
+            again = command_line("sweep", self.rows[0].row.typed, *self.sweep.options)
             yield Step("Repeat the first row in your checkout", again)
 
     @property

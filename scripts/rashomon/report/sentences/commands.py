@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
 
 # A sentence may quote a model, so outside a quoted path a command holds only plain characters.
 _WORDS = r"""(?:[\w ./()\[\]{}*+,:=@~&%-]|\$?'[^'`]*'|"'")+"""
@@ -12,7 +11,7 @@ _START = r"(?:rashomon|git|cd|claude plugin|[a-z_]+:) |--|(?='?/)"
 _COMMAND = re.compile(rf"(?<!\S)`((?:{_START}){_WORDS}|[A-Za-z_]+:?)`(?!`)")
 
 
-def command_line(words: Sequence[str], folder: str = "") -> str:
+def command_line(*words: str, folder: str = "") -> str:
     """One line that a shell takes as it stands, whatever the words hold."""
     go_there = f"cd {_quoted(folder)} && " if folder else ""
     return go_there + " ".join(["rashomon", *map(_quoted, words)])

@@ -90,7 +90,7 @@ def _printed(manifest: Manifest, command: str, started: Invocation | None, chang
             others = started.without(["--max-cost"]).options
             started = replace(started, options=(*others, ("--max-cost", f"{cap:.10g}")))
         # Hidden before it is quoted, since quoting changes how a secret is spelt.
-        line = command_line(Privacy(manifest).data(started.words(*changes)), started.folder)
+        line = command_line(*Privacy(manifest).data(started.words(*changes)), folder=started.folder)
         if len(line) <= _LONGEST:
             return f"`{line}`"
     added = f" and {' '.join(changes)}" if changes else ""
