@@ -15,6 +15,7 @@ from rashomon.claude import sandbox
 from rashomon.claude.confinement import Confinement
 from rashomon.model.task import HiddenTests
 from rashomon.runner.before import installed_releases as releases
+from rashomon.system.tool_folders import GoSettings
 from support import DATUM, FAST, SKILL, add_skill, agent, skill_text, stored
 
 ONE_PAIR = ("skill", SKILL, "--pairs", 1, "--no-judge")
@@ -116,7 +117,7 @@ def test_a_release_is_hidden_only_if_it_may_hold_the_fix(
     world, monkeypatch, project, fixed, installed, content, hidden
 ):
     monkeypatch.setattr(releases, "package_folders", lambda: [world.folder / "site"])
-    monkeypatch.setattr(releases, "go_settings", lambda: [str(world.folder / "go")])
+    monkeypatch.setattr(releases, "go_settings", lambda: GoSettings(str(world.folder / "go"), "", ""))
     monkeypatch.setenv("CARGO_HOME", str(world.folder / "cargo"))
     world.commit({**project, fixed: "old"})
     world.commit({fixed: "fix"})

@@ -11,7 +11,7 @@ from rashomon.mining.commits import PastChange
 from rashomon.mining.rejections import Reason
 from rashomon.mining.request_checks import RequestChecks
 from rashomon.runner.agent.call import paid
-from rashomon.runner.agent.plain_call import CallRole, NoAnswer, ask_without_tools
+from rashomon.runner.agent.plain_call import CallRole, NoAnswer, plain_response, structured_reply
 from rashomon.runner.session import Session
 from rashomon.workspace.git import Git
 
@@ -86,7 +86,7 @@ def _advice(draft: Draft, checks: RequestChecks) -> str:
 
 def _ask(session: Session, prompt: str, allowance: float | None) -> Draft:
     try:
-        reply = ask_without_tools(session, WRITER, prompt, session.manifest.settings.model, allowance)
+        reply = structured_reply(plain_response(session, WRITER, prompt, allowance))
     except NoAnswer as error:
         return Draft("", Reason.WRITER_FAILED, str(error))
     request = str(reply.get("request", "")).strip()

@@ -25,6 +25,13 @@ class History:
     costed_runs: int = 0
 
 
+@dataclass(frozen=True)
+class RunCost:
+    series: str
+    trials: int
+    cost_usd: float  # 0 if it is unknown
+
+
 def now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
 
@@ -64,18 +71,18 @@ def read_history(root: Path, series: str) -> History:
     return history_of(list(run_costs(root)), series)
 
 
-def history_of(runs: Sequence[tuple[str, int, float]], series: str) -> History:
+def history_of(runs: Sequence[RunCost], series: str) -> History:
     """The estimate comes from runs of the same tasks where there are any, and otherwise from all."""
-    same = [run for run in runs if run[0] == series]
-    costed = [run for run in same if run[2]] or [run for run in runs if run[2]]
-    mean = sum(cost for _, _, cost in costed) / sum(trials for _, trials, _ in costed) if costed else None
+    same = [run for run in runs if run.series == series]
+    costed = [run for run in same if run.cost_usd] or [run for run in runs if run.cost_usd]
+    mean = sum(run.cost_usd for run in costed) / sum(run.trials for run in costed) if costed else None
     return History(len(same), mean, len(costed))
 
 
-def run_costs(root: Path) -> Iterator[tuple[str, int, float]]:
-    """The series, trials and cost (0 if unknown) of each run that got as far as a valid pair."""
+def run_costs(root: Path) -> Iterator[RunCost]:
+    """One for each run that got as far as a valid pair."""
     for path in (root / HOME / "runs").glob(f"*/{RESULT}"):
         with suppress(OSError, ValueError, KeyError, TypeError):
             result = json.loads(path.read_bytes())
             if result["pairs"]["valid"]:
-                yield result["series"], int(result["trials"]), float(result["cost_usd"] or 0)
+                yield RunCost(result["series"], int(result["trials"]), float(result["cost_usd"] or 0))

@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from rashomon.system.process import capture
+
+
+class GoSettings(NamedTuple):
+    module_cache: str
+    path: str
+    proxy: str
 
 
 def cargo_home(variables: Mapping[str, str]) -> Path:
@@ -14,7 +21,7 @@ def cargo_home(variables: Mapping[str, str]) -> Path:
 
 
 @cache
-def go_settings() -> list[str]:
-    """The module cache, GOPATH and the proxy. Empty where Go is not installed."""
+def go_settings() -> GoSettings | None:
+    """None where Go is not installed."""
     lines = (capture(["go", "env", "GOMODCACHE", "GOPATH", "GOPROXY"], cwd=Path.home()) or "").splitlines()
-    return lines if len(lines) == 3 else []
+    return GoSettings(*lines) if len(lines) == 3 else None

@@ -34,7 +34,7 @@ class Linked:
 
 @dataclass(frozen=True)
 class OtherTree:
-    place: str  # as a phrase, such as "the branch fix"
+    where: str  # as a phrase, such as "the branch fix"
     start: str
     tree: str
     paths: frozenset[str]  # the files whose change from `start` is only here
@@ -88,7 +88,7 @@ def other_trees(
             ):
                 found.append(replace(other, delivered=True, linked=one))
             if tree != committed:
-                found += _changed_since_commit(git, f"the last commit of {other.place}", tip, before, tree)
+                found += _changed_since_commit(git, f"the last commit of {other.where}", tip, before, tree)
     with suppress(GitError):
         if (tip := after.tips.get(after.current, "")) and tip not in before.tips.values():
             found += _changed_since_commit(git, "the last commit", tip, before, project_tree)
@@ -98,7 +98,7 @@ def other_trees(
     return found
 
 
-def bring_home(worktree: Worktree, other: OtherTree, base_tree: str, project_tree: str) -> bool:
+def lay_over_project(worktree: Worktree, other: OtherTree, base_tree: str, project_tree: str) -> bool:
     """Lay a worktree's changes over the project, so that the diff and the checks see them. Not if the
     agent worked in the project too, beyond telling git to ignore the worktree."""
     git = history_reader(worktree)

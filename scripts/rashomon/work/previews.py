@@ -115,15 +115,15 @@ class Previews:
             raise Unshowable(f"it is over {ATTACHMENT_LIMIT // MEGABYTE} MB")
         data = path.read_bytes()
         media_type, fingerprint = identify(data)
-        own_pages = pages(data) if media_type == PDF else 0
-        if self._pages + own_pages > MOST_PAGES:
+        page_count = pages(data) if media_type == PDF else 0
+        if self._pages + page_count > MOST_PAGES:
             raise Unshowable(f"the PDFs have more than {MOST_PAGES} pages")
         if sum(map(len, self.attachments.values())) + len(data) > ALL_ATTACHMENTS_LIMIT:
             raise Unshowable(f"the pictures and PDFs come to over {ALL_ATTACHMENTS_LIMIT // MEGABYTE} MB")
         if self.holds_secret(data):
             raise Unshowable("it holds one of your secrets")
         saved = f"files/{len(self.attachments) + 1}.{media_type.partition('/')[2]}"
-        self.attachments[saved], self._pages = data, self._pages + own_pages
+        self.attachments[saved], self._pages = data, self._pages + page_count
         return replace(
             file, form=Form.ATTACHMENT, text="", saved=saved, media_type=media_type, fingerprint=fingerprint
         )

@@ -152,13 +152,8 @@ def stage_all(git: Git) -> str:
             break
         # Git looks inside a repository, by all the rules of what is ignored, once the index has a file there.
         blob = git.line("hash-object", "-w", "--stdin")
-        git(
-            "update-index",
-            "--replace",
-            "-z",
-            "--index-info",
-            stdin=nul_joined(f"100644 {blob}\t{e}" for e in entries),
-        )
+        records = nul_joined(f"100644 {blob}\t{entry}" for entry in entries)
+        git("update-index", "--replace", "-z", "--index-info", stdin=records)
         opened += entries
     names = [
         name
@@ -166,14 +161,6 @@ def stage_all(git: Git) -> str:
         if not name.endswith("/")
         if not f"/{name}".endswith(_PLACEHOLDER_ENDINGS) or (git.folder / name).lstat().st_size
     ]
-    if names or opened:
-        git(
-            "update-index",
-            "--add",
-            "--remove",
-            "--replace",
-            "-z",
-            "--stdin",
-            stdin=nul_joined([*names, *opened]),
-        )
+    if changed := nul_joined([*names, *opened]):  # the stand-ins are not on disk, so this removes them
+        git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=changed)
     return git.line("write-tree")

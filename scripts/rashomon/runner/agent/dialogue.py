@@ -23,7 +23,7 @@ _PLANS = ".draft-plans"
 class Dialogue:
     def __init__(self, env: TrialEnvironment, paths: Sequence[Path], typed: Callable[[str], str]) -> None:
         """`paths` may be written to. `typed` turns a message of the user's into the text to send."""
-        self._place, self._typed = env, typed
+        self._env, self._typed = env, typed
         self._replies = list(env.task.replies)
         self._user = PlayedUser(env) if env.task.user else None
         # Files such as .claude/settings.json need a yes each time, which no permission rule can give.
@@ -47,7 +47,7 @@ class Dialogue:
                     return b""
                 if text := self._next_message(stream, allowance):
                     stream.user_said(text)
-                    return user_message(self._typed(self._place.session.claude.secrets.reveal(text)))
+                    return user_message(self._typed(self._env.session.claude.secrets.reveal(text)))
         except NoAnswer as error:
             self.failure = f"the model that plays the user failed: {error}"
         self.finished = True
@@ -55,7 +55,7 @@ class Dialogue:
 
     def close(self) -> None:
         if self._user:
-            remove_tree(self._place.start_folder / _PLANS)
+            remove_tree(self._env.start_folder / _PLANS)
 
     def _next_message(self, stream: Stream, allowance: float | None) -> str:
         if self._replies:
@@ -81,7 +81,7 @@ class Dialogue:
         path = given.get("file_path") or given.get("notebook_path") or request.get("blocked_path")
         path = path or denied_path(str(request.get("decision_reason")))  # as for a chain of commands
         # A yes to a command covers all that it does, which costs nothing only where there is no sandbox.
-        unconfined = tool == "Bash" and not self._place.session.manifest.settings.sandbox
+        unconfined = tool == "Bash" and not self._env.session.manifest.settings.sandbox
         if path and (tool in WRITING_TOOLS or unconfined) and self._may_write(path):
             return permit(request_id)
         # As Claude Code words it when nobody can be asked, so that trials with and without a user agree.
@@ -96,10 +96,10 @@ class Dialogue:
         question = "\n".join([asked["question"], *options, *several])
         answer = user.answer(stream, question, allowance)
         stream.user_said(answer, question)
-        return self._place.session.claude.secrets.reveal(answer)
+        return self._env.session.claude.secrets.reveal(answer)
 
     def _may_write(self, named: str) -> bool:
-        path = Path(os.path.realpath(self._place.start_folder / os.path.expanduser(named)))
+        path = Path(os.path.realpath(self._env.start_folder / os.path.expanduser(named)))
         # The project's folder that is to hold an allowed file may have to be made first.
-        in_project = Path(os.path.realpath(self._place.worktree.path)) in path.parents
+        in_project = Path(os.path.realpath(self._env.worktree.path)) in path.parents
         return any(path.is_relative_to(ok) or (in_project and path in ok.parents) for ok in self._paths)

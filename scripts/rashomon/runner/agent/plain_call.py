@@ -1,4 +1,4 @@
-"""A model call with no tools and nothing of the project's, answered in a given shape."""
+"""A call to the judge's model with no tools and nothing of the project's, answered in a given shape."""
 
 from __future__ import annotations
 
@@ -40,35 +40,30 @@ def agent_prompt(agent: str) -> str:
     raise UserError(f"The prompt agents/{agent}.md is missing. Install Rashomon again.")
 
 
-def ask_without_tools(
-    session: Session, role: CallRole, prompt: str, model: str | None, allowance: float | None
-) -> dict[str, Any]:
-    return structured_reply(plain_response(session, role, prompt, model, allowance))
-
-
 def plain_response(
     session: Session,
     role: CallRole,
     prompt: str,
-    model: str | None,
     allowance: float | None,
     attachments: Sequence[Mapping[str, Any]] = (),
 ) -> Response:
-    with plain_request(session, role, prompt, model) as request:
+    with plain_request(session, role, prompt) as request:
         return ask(session, replace(request, attachments=attachments), allowance)
 
 
 @contextmanager
 def plain_request(
-    session: Session, role: CallRole, prompt: str, model: str | None, tools: str = "", turns: int = 4
+    session: Session, role: CallRole, prompt: str, tools: str = "", turns: int = 4
 ) -> Iterator[Request]:
+    settings = session.manifest.settings
+    model = settings.judge_model or settings.model
     with session.temp_folder() as empty, session.temp_folder() as tmp:
         (tmp / "system.md").write_bytes(agent_prompt(role.agent).encode())
         flags = ["--safe-mode", "--tools", tools, "--system-prompt-file", str(tmp / "system.md")]
         flags += ["--json-schema", json.dumps(role.schema), f"--max-turns={turns}"]
         # Otherwise "@/some/path" in the prompt would pull that file in.
         variables = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "TMPDIR": str(tmp), **session.marker(tmp)}
-        seconds = min(_MOST_SECONDS, max(session.manifest.settings.timeout, 20.0))
+        seconds = min(_MOST_SECONDS, max(settings.timeout, 20.0))
         yield Request(role.purpose, prompt, empty, flags, {**session.claude.env, **variables}, seconds, model)
 
 

@@ -77,8 +77,9 @@ def _packages(root: Path, declared_in: str, name: str) -> Iterator[tuple[Path, .
             yield folder, registry / "cache" / folder.parent.name / f"{folder.name}.crate"
     elif go := go_settings():
         on_disk = re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", name).lstrip("/")
-        for folder in Path(go[0]).glob(f"{on_disk}@*"):
-            yield folder, Path(go[0], "cache/download", on_disk, "@v", f"{folder.name.partition('@')[2]}.zip")
+        archives = Path(go.module_cache, "cache/download", on_disk, "@v")
+        for folder in Path(go.module_cache).glob(f"{on_disk}@*"):
+            yield folder, archives / f"{folder.name.partition('@')[2]}.zip"
 
 
 def _may_have(copy: Path, added_lines: set[bytes], package: Path) -> bool:

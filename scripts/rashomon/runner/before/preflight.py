@@ -40,9 +40,8 @@ def preflight(session: Session) -> list[str]:
     manifest = session.manifest
     alike: dict[object, list[Task]] = {}
     for task in manifest.suite.tasks:
-        alike.setdefault((task.start, task.hidden_tests, task.scaffold, task.files, task.cwd), []).append(
-            task
-        )
+        starting_point = (task.start, task.hidden_tests, task.scaffold, task.files, task.cwd)
+        alike.setdefault(starting_point, []).append(task)
     warnings: list[str] = []
     for tasks in list(alike.values())[:MOST_COPIES]:
         checks = {(c.run, c.sandbox, task.allow): (task, c) for task in tasks for c in task.checks if c.run}
@@ -52,12 +51,17 @@ def preflight(session: Session) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
+def prepare_or_pause(env: TrialEnvironment) -> None:
+    """A set-up that fails on an untouched copy would fail in every trial."""
+    try:
+        env.prepare()
+    except SetupFailed as error:
+        raise Paused(PauseCause.REPEATED_FAULT, f"on an untouched copy, {error}") from error
+
+
 def _try(session: Session, task: Task, checks: list[tuple[Task, Check]]) -> Iterator[str]:
     with trial_environment(session, session.manifest.baseline, task) as env:
-        try:
-            env.prepare()
-        except SetupFailed as error:
-            raise Paused(PauseCause.REPEATED_FAULT, f"on an untouched copy, {error}") from error
+        prepare_or_pause(env)
         if links := list(_links_to_checkout(env)):
             _tests_the_checkout(f"After the set-up, {listed(links)} leads to", "Install instead of linking")
         env.place_hidden_tests()

@@ -13,7 +13,7 @@ from rashomon.model.pair import Basis, Pair, scored_checks
 from rashomon.model.task import Task
 from rashomon.model.trial import CriterionResult, Grade, Mark, Side, criteria_of
 from rashomon.runner.agent.call import paid
-from rashomon.runner.agent.plain_call import CallRole, NoAnswer, ask_without_tools
+from rashomon.runner.agent.plain_call import CallRole, NoAnswer, plain_response, structured_reply
 from rashomon.runner.readers.grader_input import GraderInput, grader_input
 from rashomon.runner.session import Session
 from rashomon.runner.trial.lacks import Lack, lacks_of, obstacle_for
@@ -41,12 +41,11 @@ def _ask(session: Session, task: Task, folder: TrialFolder) -> Grade:
     assert trial
     shown = grader_input(manifest, task, trial, folder)
     role = CallRole("grader", "trial-grader", grade_schema(manifest, task))
-    model = manifest.settings.judge_model or manifest.settings.model
 
     def once(allowance: float | None) -> Grade:
         with session.showing(f"{folder.path.parent.name} {task.id}: grader, {folder.path.name}"):
             try:
-                reply = ask_without_tools(session, role, shown.prompt, model, allowance)
+                reply = structured_reply(plain_response(session, role, shown.prompt, allowance))
             except NoAnswer as error:
                 return Grade(failure=str(error))
         return checked_grade(reply, shown, manifest, task)

@@ -42,9 +42,7 @@ def judge(session: Session, pair: Pair, first: Side) -> None:
 
 
 def _ask(session: Session, shown: JudgeInput, first: Side, allowance: float | None) -> Judgment:
-    settings = session.manifest.settings
-    model = settings.judge_model or settings.model
-    response = plain_response(session, _JUDGE, shown.prompt, model, allowance, shown.attachments)
+    response = plain_response(session, _JUDGE, shown.prompt, allowance, shown.attachments)
     try:
         judgment = _parse(structured_reply(response), first)
     except NoAnswer as error:

@@ -9,6 +9,7 @@ from rashomon.runner.agent.call import CutByAllowance
 from rashomon.runner.agent.plain_call import CallRole, NoAnswer, plain_response, structured_reply
 from rashomon.runner.readers.blinding import Blinding
 from rashomon.runner.trial.environment import TrialEnvironment
+from rashomon.terminal_text import both_ends
 
 MOST_USER_TURNS = 12
 _MESSAGE_LIMIT = 20_000
@@ -64,8 +65,7 @@ class PlayedUser:
         left = None if allowance is None else allowance - (stream.cost or 0.0) - self._spent
         if left is not None and left <= 0:
             raise CutByAllowance
-        settings = self._session.manifest.settings
-        response = plain_response(self._session, _ROLE, prompt, settings.judge_model or settings.model, left)
+        response = plain_response(self._session, _ROLE, prompt, left)
         self._spent += response.stream.cost or 0.0
         reply = structured_reply(response)
         return bool(reply["satisfied"]), str(reply["message"]).strip()[:_MESSAGE_LIMIT]
@@ -85,6 +85,4 @@ class PlayedUser:
 
     def _shown(self, text: str) -> str:
         """A long message keeps its end, where a question would be."""
-        half = _MESSAGE_LIMIT // 2
-        kept = text if len(text) <= _MESSAGE_LIMIT else f"{text[:half]}\n[cut]\n{text[-half:]}"
-        return fenced(self._blinding.prose(kept))
+        return fenced(self._blinding.prose(both_ends(text, _MESSAGE_LIMIT)))

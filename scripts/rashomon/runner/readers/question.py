@@ -12,9 +12,10 @@ from rashomon.model.steps import Answer, ModelQuestion
 from rashomon.model.trial import Ending
 from rashomon.runner.agent.call import Request, ask, paid
 from rashomon.runner.agent.plain_call import CallRole, NoAnswer, plain_request, structured_reply
+from rashomon.runner.before.preflight import prepare_or_pause
 from rashomon.runner.budget import Paused
 from rashomon.runner.session import Session
-from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
+from rashomon.runner.trial.environment import TrialEnvironment, trial_environment
 from rashomon.runner.trial.grants import agent_confinement
 from rashomon.store.run import PauseCause
 
@@ -22,14 +23,14 @@ _READING_TOOLS, _READING_TURNS, _READING_SECONDS = "Read,Glob,Grep", 60, 900.0
 
 
 def answer_question(session: Session, question: ModelQuestion) -> Answer:
-    role, settings = CallRole(question.agent, question.agent, question.schema), session.manifest.settings
-    prompt, model = session.redact(question.prompt(session.run.path)), settings.judge_model or settings.model
+    role = CallRole(question.agent, question.agent, question.schema)
+    prompt = session.redact(question.prompt(session.run.path))
     with _project_copy(session) if question.look_up else nullcontext() as env:
         asking = (_READING_TOOLS, _READING_TURNS) if env else ()
 
         def once(last: bool, allowance: float | None) -> Answer:
             label = f"{question.id}: {question.agent}"
-            with session.showing(label), plain_request(session, role, prompt, model, *asking) as request:
+            with session.showing(label), plain_request(session, role, prompt, *asking) as request:
                 response = ask(session, _in_project(request, env) if env else request, allowance)
             try:
                 return Answer(question.id, structured_reply(response))
@@ -52,11 +53,8 @@ def answer_question(session: Session, question: ModelQuestion) -> Answer:
 def _project_copy(session: Session) -> Iterator[TrialEnvironment]:
     """It is set up as a trial's is, so a set-up that fails is found before anything is spent."""
     with trial_environment(session, Arm("neither arm"), session.manifest.suite.defaults) as env:
-        try:
-            with session.showing("copying the project"):
-                env.prepare()
-        except SetupFailed as error:
-            raise Paused(PauseCause.REPEATED_FAULT, f"on an untouched copy, {error}") from error
+        with session.showing("copying the project"):
+            prepare_or_pause(env)
         yield env
 
 

@@ -29,9 +29,9 @@ def cache_variables(env: TrialEnvironment, allowed: Sequence[Path]) -> dict[str,
         for name, folder in users.items()
         if not any(folder.is_relative_to(path) for path in allowed)
     }
-    if "GOMODCACHE" in moved:
+    if "GOMODCACHE" in moved and (go := go_settings()):
         # A module cache can serve as a proxy, so what the user has downloaded still needs no network.
-        moved["GOPROXY"] = f"{(users['GOMODCACHE'] / 'cache/download').as_uri()},{go_settings()[2]}"
+        moved["GOPROXY"] = f"{(users['GOMODCACHE'] / 'cache/download').as_uri()},{go.proxy}"
     # Filled only once: after the agent has run, a link in there could lead anywhere.
     if not os.path.lexists(trial_cache):
         trial_cache.mkdir()
@@ -50,7 +50,7 @@ def _users_caches(variables: Mapping[str, str]) -> dict[str, Path]:
     folders = {name: variables.get(name) or Path.home() / folder for name, folder in usual.items()}
     folders["CARGO_HOME"] = cargo_home(variables)
     if go := go_settings():
-        folders.update(GOMODCACHE=go[0], GOPATH=go[1].split(os.pathsep)[0])
+        folders.update(GOMODCACHE=go.module_cache, GOPATH=go.path.split(os.pathsep)[0])
         if "GOCACHE" in variables:
             folders["GOCACHE"] = variables["GOCACHE"]
     return {name: Path(os.path.realpath(folder)) for name, folder in folders.items()}

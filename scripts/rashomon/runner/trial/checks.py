@@ -26,16 +26,15 @@ def score_checks(
 ) -> dict[Check, CheckResult]:
     """`env` is None when no worktree is at hand, which leaves the checks that need one unscored."""
     steps = folder.steps()
+    said = (message.text for message in trial.messages if message.speaker is Speaker.AGENT)
     work = Work(
-        trial.answer,
-        folder.diff(),
-        steps or (),
-        trial.created,
-        lambda: (
-            folder.transcript.read_bytes().decode("utf-8", "replace") if folder.transcript.exists() else ""
-        ),
-        lambda name: env.worktree.read(name, DIFF_LIMIT) if env else None,
-        "\n\n".join(said.text for said in trial.messages if said.speaker is Speaker.AGENT) or trial.answer,
+        answer=trial.answer,
+        diff=folder.diff(),
+        steps=steps or (),
+        created=trial.created,
+        trace=lambda: folder.content(folder.transcript.name).decode("utf-8", "replace"),
+        read_file=lambda name: env.worktree.read(name, DIFF_LIMIT) if env else None,
+        messages="\n\n".join(said) or trial.answer,
     )
     results = {}
     if env and any(check.run for check in checks):

@@ -77,8 +77,8 @@ def collect(env: TrialEnvironment, start: Start, answer: str = "", steps: str = 
     others = other_trees.other_trees(worktree, linked, start.refs, refs, tree)
     made_in = ""
     delivered = [other for other in others if other.delivered]
-    if len(delivered) == 1 and other_trees.bring_home(worktree, delivered[0], start.tree, tree):
-        made_in, tree = delivered[0].place, stage_all(git)
+    if len(delivered) == 1 and other_trees.lay_over_project(worktree, delivered[0], start.tree, tree):
+        made_in, tree = delivered[0].where, stage_all(git)
         others.remove(delivered[0])
     changes = read_changes(git, start.tree, tree)
     ref_lines, commits = read_histories(worktree, start.refs, refs, [file.path for file in changes.files])
@@ -131,7 +131,7 @@ def _elsewhere(env: TrialEnvironment, other: other_trees.OtherTree) -> Elsewhere
     parts = [replace(part, text=scrubbed(env, part.text)) for part in sections(files, diff)]
     shown = fitted(parts, _ROOM_ELSEWHERE)
     partial = len(files) < len(paths) or "\n[cut: " in shown or "\nBinary files " in shown
-    return Elsewhere(scrubbed(env, other.place), shown, other.delivered, partial)
+    return Elsewhere(scrubbed(env, other.where), shown, other.delivered, partial)
 
 
 def _scrubbed_file(env: TrialEnvironment, file: ChangedFile) -> ChangedFile:
