@@ -69,3 +69,8 @@ def write_atomic(path: Path, content: bytes | str) -> None:
         os.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def real_path(path: str | Path) -> Path:
+    """With every link followed. Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))

@@ -1,7 +1,7 @@
 from made_runs import CHECKS, TASKS, manifest
 from rashomon.model.check import Check, CheckType
 from rashomon.model.task import Suite, Task
-from rashomon.runner.trial.rescore import rescored_manifest
+from rashomon.runner.rescore import rescored_manifest
 
 
 def test_a_suites_shared_checks_do_not_replace_the_rules_of_a_probe_that_the_run_wrote():

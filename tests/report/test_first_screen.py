@@ -19,7 +19,7 @@ from rashomon.report.section import section_of
 from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
 from rashomon.report.sentences.sizes import sizes
 from rashomon.report.text import render_text
-from rashomon.runner.trial.lacks import Lack, obstacle_for
+from rashomon.runner.obstacles.lacks import Lack, obstacle_for
 
 CONFIRM = Settings(confirm=True)
 BLOCKED = Obstacle(ObstacleKind.BLOCKED_HOST, "the host tides.example was blocked", "Allow it.")

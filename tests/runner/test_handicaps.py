@@ -11,7 +11,7 @@ from rashomon.instructions.plugin import plugin_of, read_plugin
 from rashomon.instructions.skill import Skill
 from rashomon.model.arm import SKILLS, Arm
 from rashomon.model.task import File, Task
-from rashomon.runner.trial.handicaps import handicaps
+from rashomon.runner.obstacles.handicaps import handicaps
 from rashomon.subjects.plugin import plugin_arm
 from rashomon.subjects.skill import skill_arm
 from rashomon.workspace.checkout import Checkout

@@ -10,7 +10,7 @@ from made_runs import manifest
 from rashomon.claude.stream import Stream
 from rashomon.model.manifest import Settings
 from rashomon.model.task import Task
-from rashomon.runner.trial.refusals import find_refusals
+from rashomon.runner.obstacles.refusals import find_refusals
 
 HOME = Path.home().as_posix()
 RUN = manifest(repository="/srv/harbour")

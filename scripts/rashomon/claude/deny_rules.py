@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.claude.settings import config_folder, managed_files, merged_settings, read_settings
+from rashomon.files import real_path
 
 _PATH_RULE = re.compile(r"(Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep)\((.+)\)", re.S)
 
@@ -95,7 +96,7 @@ class DenyRules:
             return
         # The user may name the checkout through a symlink.
         for folder in Path(pattern).parents:
-            if Path(os.path.realpath(str(folder).replace("\\", ""))) == self.checkout:
+            if real_path(str(folder).replace("\\", "")) == self.checkout:
                 yield str(self.copy / Path(pattern).relative_to(folder))
                 return
 

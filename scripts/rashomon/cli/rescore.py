@@ -15,8 +15,8 @@ from rashomon.errors import UserError
 from rashomon.instructions.skill import EVALS
 from rashomon.report.result import publish
 from rashomon.runner.before.start import without_secrets
+from rashomon.runner.rescore import rescore, rescored_manifest
 from rashomon.runner.session import Progress, open_session
-from rashomon.runner.trial.rescore import rescore, rescored_manifest
 from rashomon.store.history import find_run
 from rashomon.suites.reader import read_suite
 

@@ -16,7 +16,7 @@ from rashomon.probe.brief import Brief
 from rashomon.probe.quotes import comparable, places_of, repeats
 from rashomon.probe.rules import Rule
 from rashomon.probe.task_files import file_problems, files_of
-from rashomon.runner.trial.handicaps import asks_for
+from rashomon.runner.obstacles.handicaps import asks_for
 from rashomon.suites.fields import Ids
 
 _MOST_COPIES = 10  # of one guard's words

@@ -20,7 +20,7 @@ from rashomon.runner.before.plan_warnings import ignored_dependencies, plan_warn
 from rashomon.runner.before.project_folders import project_folders
 from rashomon.runner.before.task_plan import resolve_tasks
 from rashomon.runner.before.unguarded import refuse_unguarded
-from rashomon.runner.trial.grants import refuse_open_paths
+from rashomon.runner.trial.allowed_paths import refuse_open_paths
 from rashomon.store.against_none import run_lost_to_none
 from rashomon.store.history import History, history_of, run_costs
 from rashomon.studies.study import Study

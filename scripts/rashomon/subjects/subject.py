@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rashomon.errors import UserError
+from rashomon.files import real_path
 from rashomon.instructions.skill import absolute
 from rashomon.model.arm import Arm
 from rashomon.model.item import Item
@@ -77,7 +78,7 @@ def with_ignored(old: Sequence[File], new: Sequence[File], folder: Path) -> tupl
 
 def in_project(root: Path, path: Path) -> str | None:
     """The path from the repository's root, as typed if that stays inside, or else through its links."""
-    for form in (Path(os.path.abspath(path)), absolute(path), Path(os.path.realpath(path))):
+    for form in (Path(os.path.abspath(path)), absolute(path), real_path(path)):
         if form.is_relative_to(root):
             return form.relative_to(root).as_posix()
     return None

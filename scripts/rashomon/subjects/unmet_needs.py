@@ -20,7 +20,7 @@ from rashomon.instructions.skill_list import (
 from rashomon.model.arm import Part, PartKind
 from rashomon.model.manifest import Manifest
 from rashomon.model.trial import Obstacle
-from rashomon.runner.trial.handicaps import handicaps
+from rashomon.runner.obstacles.handicaps import handicaps
 from rashomon.runner.trial.usage import tool_prefix
 from rashomon.terminal_text import listed
 

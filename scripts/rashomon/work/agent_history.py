@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
+from rashomon.files import real_path
 from rashomon.model.outputs import Commit
 from rashomon.work.changes import output_head
 from rashomon.workspace.git import Git, GitError, private_git
@@ -93,7 +94,7 @@ def _inner_repositories(project: Path, changed: Sequence[str]) -> list[str]:
     folders = sorted({str(folder) for name in changed for folder in PurePosixPath(name).parents} - {"."})
     found = (folder for folder in folders if os.path.isdir(project / folder / ".git"))
     # A link could lead us to a repository that the agent itself was not allowed to read.
-    return [f for f in found if Path(os.path.realpath(project / f / ".git")) == project / f / ".git"]
+    return [f for f in found if real_path(project / f / ".git") == project / f / ".git"]
 
 
 def _history(git: Git, before: Refs, after: Refs, first_number: int) -> History:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rashomon.files import real_path
 from rashomon.work.agent_history import (
     Refs,
     history_reader,
@@ -46,7 +47,7 @@ def linked_worktrees(worktree: Worktree, roots: Sequence[Path]) -> list[Linked]:
     """Those below `roots`. The agent can write the list, so it must not lead us anywhere else."""
     found = []
     for pointer in sorted(filter(os.path.isfile, worktree.path.glob(".git/worktrees/*/gitdir"))):
-        path = Path(os.path.realpath(pointer.parent / os.fsdecode(pointer.read_bytes()).strip())).parent
+        path = real_path(pointer.parent / os.fsdecode(pointer.read_bytes()).strip()).parent
         inside = any(root in path.parents for root in roots) and path != worktree.path
         if inside and os.path.isfile(path / ".git"):
             head = private_git(path, pointer.parent).resolve("HEAD")
@@ -167,7 +168,7 @@ def _has_ignored_output(worktree: Worktree, git: Git) -> bool:
 
 def _copy_over(source: Path, target: Path) -> None:
     """Dependencies too, since the checks need them. Nothing is read or written through a link."""
-    if Path(os.path.realpath(target)) != target:
+    if real_path(target) != target:
         return
     with suppress(OSError):  # a link does not replace a file, nor a file a folder
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Callable
 
-from rashomon.files import MEGABYTE
+from rashomon.files import MEGABYTE, real_path
 from rashomon.model.outputs import Change, ChangedFile, Form
 from rashomon.verdict.diffs import cut
 from rashomon.work.changes import output_head
@@ -44,7 +44,7 @@ class Previews:
         if file.change is Change.DELETED or (file.form is Form.TEXT and not known):
             return file
         # A link could lead us to a file that the agent itself was not allowed to read.
-        if Path(os.path.realpath(path)) != path or not os.path.isfile(path):
+        if real_path(path) != path or not os.path.isfile(path):
             return file
         try:
             if known:

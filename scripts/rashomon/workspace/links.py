@@ -6,6 +6,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Callable
 
+from rashomon.files import real_path
 from rashomon.workspace.checkout import SYMLINK, Checkout, TreeEntry, disk_entry
 
 _INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
@@ -21,7 +22,7 @@ def confine_links(checkout: Checkout, is_excluded: Callable[[Path], bool]) -> li
     dropped = []
     for name in [name for name, entry in checkout.entries.items() if entry.mode == SYMLINK]:
         link = checkout.root / name
-        target = Path(os.path.realpath(link))
+        target = real_path(link)
         inside = target.is_relative_to(checkout.root)
         parts = PurePosixPath(name).parts
         del checkout.entries[name]

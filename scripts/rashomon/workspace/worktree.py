@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from rashomon.claude.sandbox import PLACEHOLDERS
 from rashomon.errors import UserError
+from rashomon.files import real_path
 from rashomon.model.snapshot import Snapshot
 from rashomon.system.scratch import remove_tree
 from rashomon.workspace.git import Git, GitError, literal_pattern, nul_joined, private_git
@@ -104,7 +105,7 @@ class Worktree:
     def withdraw(self, folder: str) -> None:
         """Take a committed folder out of the files, the index and history alike, so that git's status stays
         as the agent left it."""
-        if Path(os.path.realpath(self.path / folder)).is_relative_to(self.path):
+        if real_path(self.path / folder).is_relative_to(self.path):
             remove_tree(self.path / folder)
         with suppress(GitError):  # the agent may have broken its repository
             # The agent's code may have put programs in this repository, and git runs here unconfined.
@@ -119,7 +120,7 @@ class Worktree:
         return set(self.observer.records("ls-files", "--others", "--ignored", "--exclude-standard", "-z"))
 
     def read(self, name: str, limit: int) -> str | None:
-        path = Path(os.path.realpath(self.path / name))
+        path = real_path(self.path / name)
         if not path.is_relative_to(self.path) or not path.is_file():
             return None
         with path.open("rb") as stream:

@@ -10,10 +10,11 @@ from typing import Any, Callable
 from rashomon.claude.file_guard import READING_TOOLS, WRITING_TOOLS
 from rashomon.claude.input_events import permit, refuse, user_message
 from rashomon.claude.stream import Stream
+from rashomon.files import real_path
 from rashomon.runner.agent.plain_call import NoAnswer
+from rashomon.runner.obstacles.refusals import denied_path
 from rashomon.runner.readers.played_user import PlayedUser
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.refusals import denied_path
 from rashomon.system.scratch import remove_tree
 
 # Claude Code keeps plans in the user's own ~/.claude, or else somewhere in the project.
@@ -27,7 +28,7 @@ class Dialogue:
         self._replies = list(env.task.replies)
         self._user = PlayedUser(env) if env.task.user else None
         # Files such as .claude/settings.json need a yes each time, which no permission rule can give.
-        self._paths = [Path(os.path.realpath(path)) for path in paths]
+        self._paths = [real_path(path) for path in paths]
         self.needed = bool(self._replies or self._user or paths)
         self.settings = {"plansDirectory": _PLANS} if self._user else {}
         self.failure, self.finished = "", False
@@ -99,7 +100,7 @@ class Dialogue:
         return self._env.session.claude.secrets.reveal(answer)
 
     def _may_write(self, named: str) -> bool:
-        path = Path(os.path.realpath(self._env.start_folder / os.path.expanduser(named)))
+        path = real_path(self._env.start_folder / os.path.expanduser(named))
         # The project's folder that is to hold an allowed file may have to be made first.
-        in_project = Path(os.path.realpath(self._env.worktree.path)) in path.parents
+        in_project = real_path(self._env.worktree.path) in path.parents
         return any(path.is_relative_to(ok) or (in_project and path in ok.parents) for ok in self._paths)

@@ -16,10 +16,11 @@ from rashomon.claude.settings import merged_settings
 from rashomon.model.arm import SKILLS, TRIAL_FOLDER
 from rashomon.runner.agent.call import Request
 from rashomon.runner.agent.dialogue import Dialogue
+from rashomon.runner.obstacles.lacks import USER_TOOLS
+from rashomon.runner.trial.allowed_paths import allowed_paths
 from rashomon.runner.trial.caches import cache_variables
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.grants import agent_confinement, allowed_paths, plugin_paths
-from rashomon.runner.trial.lacks import USER_TOOLS
+from rashomon.runner.trial.grants import agent_confinement, plugin_paths
 from rashomon.runner.trial.usage import tested_events, tool_prefix, watching_hooks
 
 # The first two of these tools reach other running trials.

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from rashomon.claude.settings import LOCAL_SETTINGS
+from rashomon.files import real_path
 from rashomon.model.manifest import Manifest
 from rashomon.store.home import HOME
 from rashomon.workspace.checkout import Checkout
@@ -29,7 +30,7 @@ def exclude(checkout: Checkout, manifest: Manifest, on_disk: bool = True) -> lis
     excluded = {Path(form(unwanted)) for unwanted in paths for form in (os.path.abspath, os.path.realpath)}
 
     def is_excluded(path: Path) -> bool:
-        real = Path(os.path.realpath(path))
+        real = real_path(path)
         return bool(excluded & {path, *path.parents, real, *real.parents})
 
     inside = [path.relative_to(root).as_posix() for path in excluded if path.is_relative_to(root)]

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
+from rashomon.files import real_path
 from rashomon.model.task import HiddenTests
 from rashomon.system.tool_folders import cargo_home, go_settings
 from rashomon.workspace.commits import below, list_files, read_blobs
@@ -67,7 +68,7 @@ def _python_copies(root: Path, path: PurePosixPath, files: Collection[str]) -> I
 def _packages(root: Path, declared_in: str, name: str) -> Iterator[tuple[Path, ...]]:
     """Each installed folder of that package, followed by any archive that it came from."""
     if declared_in == "package.json":
-        prefix = Path(os.path.realpath(shutil.which("node") or "/usr/bin/node")).parent.parent
+        prefix = real_path(shutil.which("node") or "/usr/bin/node").parent.parent
         folders = [root / "node_modules" / name, prefix / "lib/node_modules" / name]
         folders += root.glob(f"node_modules/.pnpm/*/node_modules/{name}")
         yield from ((folder,) for folder in folders if folder.is_dir())

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rashomon.errors import UserError
+from rashomon.files import real_path
 from rashomon.model.check import Check
 from rashomon.model.task import Task
 from rashomon.runner.budget import Paused
@@ -145,6 +146,6 @@ def _links_to_checkout(env: TrialEnvironment) -> Iterator[str]:
     project, root = env.worktree.path, Path(env.session.manifest.repository)
     for folder in (f for depth in ("", "*/", "*/*/") for f in project.glob(f"{depth}node_modules")):
         for link in (*folder.glob("[!.]*"), *folder.glob("@*/*")):
-            target = Path(os.path.realpath(link))
+            target = real_path(link)
             if target.is_relative_to(root) and "node_modules" not in target.relative_to(root).parts:
                 yield link.relative_to(project).as_posix()

@@ -14,9 +14,9 @@ from rashomon.model.task import Task
 from rashomon.model.trial import CriterionResult, Grade, Mark, Side, criteria_of
 from rashomon.runner.agent.call import paid
 from rashomon.runner.agent.plain_call import CallRole, NoAnswer, plain_response, structured_reply
+from rashomon.runner.obstacles.lacks import Lack, lacks_of, obstacle_for
 from rashomon.runner.readers.grader_input import GraderInput, grader_input
 from rashomon.runner.session import Session
-from rashomon.runner.trial.lacks import Lack, lacks_of, obstacle_for
 from rashomon.store.trial_folder import TrialFolder
 from rashomon.terminal_text import one_line
 

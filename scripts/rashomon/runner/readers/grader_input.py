@@ -10,8 +10,8 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Task
 from rashomon.model.trial import Speaker, Step, Trial, criteria_of
+from rashomon.runner.obstacles.lacks import lacks_of
 from rashomon.runner.readers.instruction_changes import judged_files, judged_sections
-from rashomon.runner.trial.lacks import lacks_of
 from rashomon.runner.trial.usage import PRINTS_A_FILE
 from rashomon.store.trial_folder import TrialFolder
 from rashomon.terminal_text import both_ends

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from rashomon.files import real_path
 from rashomon.runner.trial.environment import TrialEnvironment
 from rashomon.system.tool_folders import cargo_home, go_settings
 
@@ -53,7 +54,7 @@ def _users_caches(variables: Mapping[str, str]) -> dict[str, Path]:
         folders.update(GOMODCACHE=go.module_cache, GOPATH=go.path.split(os.pathsep)[0])
         if "GOCACHE" in variables:
             folders["GOCACHE"] = variables["GOCACHE"]
-    return {name: Path(os.path.realpath(folder)) for name, folder in folders.items()}
+    return {name: real_path(folder) for name, folder in folders.items()}
 
 
 def _fill_cargo_home(users: Path, trials: Path, env: TrialEnvironment) -> None:

@@ -12,9 +12,10 @@ from pathlib import Path
 from rashomon.claude.binary import find_claude
 from rashomon.claude.model_credentials import credential_variables
 from rashomon.claude.sandboxed_shell import SandboxedShell
+from rashomon.runner.trial.allowed_paths import allowed_paths
 from rashomon.runner.trial.caches import cache_variables
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.grants import allowed_paths, check_confinement
+from rashomon.runner.trial.grants import check_confinement
 from rashomon.system.commands import CommandResult, run_command
 from rashomon.system.reaper import MARKER, end_marked
 

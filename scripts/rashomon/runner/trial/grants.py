@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rashomon.claude.confinement import Confinement, is_socket
-from rashomon.claude.deny_rules import DenyRules, denies_reading
+from rashomon.claude.confinement import Confinement
+from rashomon.claude.deny_rules import DenyRules
 from rashomon.claude.model_credentials import credential_files
 from rashomon.claude.settings import LOCAL_SETTINGS, SETTINGS, config_folder
-from rashomon.errors import UserError
-from rashomon.model.manifest import Manifest
+from rashomon.files import real_path
 from rashomon.runner.before.exclusions import excluded_paths
 from rashomon.runner.trial.environment import TrialEnvironment
 from rashomon.store.home import HOME
@@ -30,7 +28,7 @@ def agent_confinement(env: TrialEnvironment, allowed: Sequence[Path]) -> Confine
         unreadable=[*map(Path, manifest.unreadable), *_always_closed(env)],
         readable=[*map(Path, manifest.readable), *plugin_paths(env)],
         domains=env.task.allow.domains,
-        users_rules=_users_rules(env),
+        users_rules=users_rules(env),
     )
 
 
@@ -38,7 +36,7 @@ def check_confinement(env: TrialEnvironment, allowed: Sequence[Path], shell_fold
     """A check may also read the checkout, the suite and the instruction, where its scripts are kept."""
     manifest = env.session.manifest
     checkout = Path(manifest.repository)
-    opened = [checkout, *map(_real, excluded_paths(manifest))]
+    opened = [checkout, *map(real_path, excluded_paths(manifest))]
     if (checkout / ".git").is_file():  # a linked worktree, whose history is in another folder
         opened.append(user_git(checkout).path("objects").parent)
     closed = [path for path in map(Path, manifest.unreadable) if path not in opened]
@@ -48,7 +46,7 @@ def check_confinement(env: TrialEnvironment, allowed: Sequence[Path], shell_fold
         unreadable=[*closed, *_always_closed(env)],
         readable=[*(p for p in opened if any(c in p.parents for c in closed)), *plugin_paths(env)],
         domains=env.task.allow.domains,
-        users_rules=_users_rules(env, for_a_check=True),
+        users_rules=users_rules(env, for_a_check=True),
     )
 
 
@@ -69,7 +67,7 @@ def _always_closed(env: TrialEnvironment) -> list[Path]:
     return [*other_trials, env.session.run.path, conversations, *map(Path, env.task.installed_releases)]
 
 
-def _users_rules(env: TrialEnvironment, for_a_check: bool = False) -> dict[str, Any]:
+def users_rules(env: TrialEnvironment, for_a_check: bool = False) -> dict[str, Any]:
     manifest = env.session.manifest
     checkout = Path(manifest.repository)
     files = [checkout / folder / LOCAL_SETTINGS for folder in ("", env.task.cwd)]
@@ -78,59 +76,3 @@ def _users_rules(env: TrialEnvironment, for_a_check: bool = False) -> dict[str, 
     if manifest.subject != shared.as_posix():
         files.append(checkout / shared)
     return DenyRules(checkout, env.worktree.path, env.task.cwd, for_a_check).settings(files)
-
-
-def allowed_paths(env: TrialEnvironment, after_the_agent: bool = False) -> list[Path]:
-    """A path into the user's checkout stands for the same path in the trial's project."""
-    session, project = env.session, env.worktree.path
-    checkout = _real(session.manifest.repository)
-    reserved = (session.run.path, session.scratch.folder, session.scratch.temp, config_folder() / "projects")
-    private = [checkout, *map(_real, session.manifest.unreadable), *map(_real, reserved)]
-    paths = []
-    for written in env.task.allow.paths:
-        named = Path(os.path.normpath(project / os.path.expanduser(written)))
-        in_project = named.is_relative_to(project) or _real(named).is_relative_to(checkout)
-        path = _real(named)
-        if path.is_relative_to(checkout):
-            path = _real(project / path.relative_to(checkout))
-        if in_project and after_the_agent:
-            # The agent may have put a link there, to any folder of the user's.
-            path = path if path.is_relative_to(_real(project)) else project
-        elif not path.is_relative_to(_real(project)):
-            _require_apart(path, written, private)
-            if denies_reading(_users_rules(env), path):
-                raise UserError(
-                    f"`allow.paths` has {written}, which your Claude Code settings deny. Remove either."
-                )
-            _make(path, written)
-        paths.append(path)
-    return paths
-
-
-def refuse_open_paths(manifest: Manifest) -> None:
-    """The part of the checks in `allowed_paths` that needs no trial, so that the plan can refuse early."""
-    checkout = _real(manifest.repository)
-    for written in {path for task in manifest.suite.tasks for path in task.allow.paths}:
-        if os.path.isabs(path := os.path.expanduser(written)) and not _real(path).is_relative_to(checkout):
-            _require_apart(_real(path), written, [checkout, *map(_real, manifest.unreadable)])
-
-
-def _require_apart(path: Path, written: str, private: Sequence[Path]) -> None:
-    if any(path.is_relative_to(closed) or closed.is_relative_to(path) for closed in private):
-        raise UserError(
-            f"`allow.paths` has {written}, which would open your checkout, the checks or another "
-            "trial to the agent. Name a folder that is apart from them."
-        )
-
-
-def _make(path: Path, written: str) -> None:
-    """The sandbox can open only what exists."""
-    try:
-        if not path.exists():
-            (path.parent if is_socket(path) else path).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"`allow.paths` has {written}, which cannot be made: {error.strerror}.") from error
-
-
-def _real(path: str | Path) -> Path:
-    return Path(os.path.realpath(path))

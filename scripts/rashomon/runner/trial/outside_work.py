@@ -10,9 +10,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from rashomon.files import real_path
 from rashomon.model.outputs import Elsewhere
+from rashomon.runner.trial.allowed_paths import allowed_paths
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.grants import allowed_paths
 from rashomon.runner.trial.scrubbing import scrubbed
 from rashomon.verdict.unseen import is_named
 from rashomon.work.ignored import is_cache, uncached_files
@@ -44,7 +45,7 @@ def _named_in_tmp(env: TrialEnvironment, since_ns: int, mentions: str) -> list[P
     # In the sandbox, $TMPDIR is a folder that Claude Code makes inside ours.
     tops = (home / name for name in names for home in (env.tmp, *env.tmp.glob("claude*")))
     # A link could lead us to a file that the agent itself was not allowed to read.
-    plain = (top for top in tops if Path(os.path.realpath(top)) == top)
+    plain = (top for top in tops if real_path(top) == top)
     files = (file for top in plain if not os.path.lexists(top / ".git") for file in _written(top, since_ns))
     return sorted(set(files))[:_MOST_FILES]
 

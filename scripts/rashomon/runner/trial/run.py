@@ -9,13 +9,13 @@ from rashomon.model.outputs import Change, paths_of
 from rashomon.model.trial import Ending, Trial
 from rashomon.runner.agent.call import Response, ask, paid
 from rashomon.runner.agent.request import agent_request
+from rashomon.runner.obstacles.broken_parts import find_obstacles
+from rashomon.runner.obstacles.refusals import find_refusals
 from rashomon.runner.session import Session
 from rashomon.runner.trial.checks import score_checks
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
 from rashomon.runner.trial.job import TrialJob
-from rashomon.runner.trial.obstacles import find_obstacles
 from rashomon.runner.trial.outputs import Collected, collect, note_start
-from rashomon.runner.trial.refusals import find_refusals
 from rashomon.runner.trial.scrubbing import scrubbed
 from rashomon.runner.trial.unlisted_skill import why_unlisted
 from rashomon.runner.trial.usage import find_usage

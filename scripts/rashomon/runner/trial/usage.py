@@ -13,6 +13,7 @@ from typing import Any, Callable
 
 from rashomon.claude.hook_runs import SIGN
 from rashomon.claude.stream import Stream
+from rashomon.files import real_path
 from rashomon.instructions.frontmatter import parse_front_matter
 from rashomon.model.arm import Part, PartKind
 from rashomon.model.trial import Speaker
@@ -72,7 +73,7 @@ def _wrong_copy(env: TrialEnvironment, stream: Stream) -> str:
     # A plugin's skill has a name of its own, so another of the same folder name is not a copy of it.
     tested = {part.name for arm in arms for part in arm.parts if part.kind is PartKind.SKILL}
     for load in stream.loads:
-        inside = Path(os.path.realpath(load.folder)).is_relative_to(env.worktree.folder)
+        inside = real_path(load.folder).is_relative_to(env.worktree.folder)
         if Path(load.folder).name in tested and not inside and "/plugins/" not in load.folder:
             return load.folder
     return ""

@@ -14,8 +14,8 @@ from rashomon.instructions.hooks import json_object, read_hooks
 from rashomon.model.arm import PLUGINS
 from rashomon.model.task import File
 from rashomon.model.trial import Obstacle, ObstacleKind
+from rashomon.runner.obstacles.handicaps import handicaps
 from rashomon.runner.trial.environment import TrialEnvironment
-from rashomon.runner.trial.handicaps import handicaps
 from rashomon.runner.trial.scrubbing import scrubbed
 from rashomon.runner.trial.usage import tested_events
 from rashomon.terminal_text import one_line

@@ -14,7 +14,7 @@ from rashomon.claude.stream import Stream
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Task
 from rashomon.model.trial import Obstacle, Step
-from rashomon.runner.trial.lacks import USER_TOOLS, Lack, lacks_of, obstacle_for
+from rashomon.runner.obstacles.lacks import USER_TOOLS, Lack, lacks_of, obstacle_for
 from rashomon.system.commands import missing_programs
 
 _MOST_REFUSALS = 20
