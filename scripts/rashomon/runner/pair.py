@@ -17,7 +17,7 @@ from rashomon.runner.readers.grader import could_change_nothing, grade
 from rashomon.runner.readers.judge import judge
 from rashomon.runner.session import Session
 from rashomon.runner.trial.job import TrialJob, side_job, single_job
-from rashomon.runner.trial.rescore import rescore_trial
+from rashomon.runner.trial.rescore import note_unscored, rescore_trial
 from rashomon.runner.trial.run import run_trial
 from rashomon.store.done import load_single
 from rashomon.store.pairs import judged_pair, load_pair, needs_grade, unscored_checks
@@ -74,3 +74,4 @@ def _finish(session: Session, job: TrialJob, afresh: bool = False) -> None:
             run_trial(session, job)
         elif not trial.ending.is_fault and (checks := unscored_checks(job.folder, job.task.checks)):
             rescore_trial(session, job, checks)
+            note_unscored(job.folder, trial, job.task)

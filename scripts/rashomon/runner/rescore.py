@@ -9,22 +9,15 @@ from rashomon.errors import UserError
 from rashomon.model.check import Check, CheckStatus, CheckType, Target, scoring_key
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Suite, Task
-from rashomon.model.trial import Obstacle, ObstacleKind, Side, Trial
+from rashomon.model.trial import Side
 from rashomon.runner.loop import StepSource
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
 from rashomon.runner.trial.job import side_job, single_job
-from rashomon.runner.trial.rescore import rescore_trial
+from rashomon.runner.trial.rescore import note_unscored, rescore_trial
 from rashomon.store.history import now
 from rashomon.store.pairs import unscored_checks
 from rashomon.store.trial_folder import TrialFolder
-
-# With a check unscored, the judge decides the pair. This kind of obstacle puts that in doubt whoever wins.
-_NOT_REBUILT = Obstacle(
-    ObstacleKind.UNREADABLE_OUTPUT,
-    "a check could not be scored on the work as it was rebuilt",
-    "Start a new run with these checks.",
-)
 
 
 def rescored_manifest(manifest: Manifest, suite: Suite | None, rejudge: bool) -> Manifest:
@@ -67,19 +60,7 @@ def rescore(session: Session, study: StepSource) -> None:
     run.keep_earlier(len(manifest.rescored))
     run.write_manifest(manifest)
     for job, trial in finished:
-        _note_unscored(job.folder, trial, job.task)
-
-
-def _note_unscored(folder: TrialFolder, trial: Trial, task: Task) -> None:
-    """Record an unscored check as an obstacle. Otherwise a pair that it would decide counts as a tie."""
-    saved = folder.results()
-    statuses = [
-        saved[scoring_key(c)].status for c in task.checks if c.objective and c.weight and c.needs_worktree
-    ]
-    others = tuple(obstacle for obstacle in trial.obstacles if obstacle != _NOT_REBUILT)
-    obstacles = (*others, _NOT_REBUILT) if CheckStatus.UNSCORED in statuses else others
-    if obstacles != trial.obstacles:
-        folder.write_trial(replace(trial, obstacles=obstacles))
+        note_unscored(job.folder, trial, job.task)
 
 
 def _to_score(folder: TrialFolder, task: Task) -> list[Check]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rashomon.errors import UserError
 from rashomon.model.check import Check, CheckResult, CheckStatus, scoring_key
 from rashomon.model.outputs import Change
-from rashomon.model.trial import Trial
+from rashomon.model.task import Task
+from rashomon.model.trial import Obstacle, ObstacleKind, Trial
 from rashomon.runner.session import Session
 from rashomon.runner.trial.checks import score_checks
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
@@ -21,6 +23,12 @@ from rashomon.work.ignored import dependency_folders
 from rashomon.workspace.git import GitError
 
 _NO_COMMITS = CheckResult(CheckStatus.UNSCORED, "it runs git, and the trial's commits cannot be rebuilt")
+# With a check unscored, the judge decides the pair. This kind of obstacle puts that in doubt whoever wins.
+_NOT_REBUILT = Obstacle(
+    ObstacleKind.UNREADABLE_OUTPUT,
+    "a check could not be scored on the work as it was rebuilt",
+    "Start a new run with these checks.",
+)
 
 
 def rescore_trial(session: Session, job: TrialJob, checks: Sequence[Check]) -> None:
@@ -39,6 +47,18 @@ def rescore_trial(session: Session, job: TrialJob, checks: Sequence[Check]) -> N
         env.require_disk_space()
     results.update({scoring_key(check): _NO_COMMITS for check in on_history})
     folder.write_results({**folder.results(), **results})
+
+
+def note_unscored(folder: TrialFolder, trial: Trial, task: Task) -> None:
+    """Record an unscored check as an obstacle. Otherwise a pair that it would decide counts as a tie."""
+    saved = folder.results()
+    statuses = [
+        saved[scoring_key(c)].status for c in task.checks if c.objective and c.weight and c.needs_worktree
+    ]
+    others = tuple(obstacle for obstacle in trial.obstacles if obstacle != _NOT_REBUILT)
+    obstacles = (*others, _NOT_REBUILT) if CheckStatus.UNSCORED in statuses else others
+    if obstacles != trial.obstacles:
+        folder.write_trial(replace(trial, obstacles=obstacles))
 
 
 def _needs_commits(check: Check, folder: TrialFolder) -> bool:
