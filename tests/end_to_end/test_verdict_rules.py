@@ -46,7 +46,8 @@ def test_identical_work_ties_on_a_check_that_fails_now_and_then(world):
     toggle = shlex.quote(str(world.folder / "toggle"))
     add_skill(world, checks=command_check(f"rmdir {toggle} || {{ mkdir {toggle}; exit 1; }}"))
     world.model.script = agent(answer=lambda request: "4 m.")
-    result = world.json("skill", SKILL, "--pairs", 2, "--jobs", 1, *FAST)
+    # Under a cap, one pair ends before the next begins, so each has one pass and one failure.
+    result = world.json("skill", SKILL, "--pairs", 2, "--jobs", 1, "--max-cost", 5, *FAST)
     assert (result["pairs"]["ties"], result["recommendation"], result["flaky_checks"]) == (
         2,
         "reject",
