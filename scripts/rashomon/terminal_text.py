@@ -19,6 +19,12 @@ def one_line(text: str, width: int = 200) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def last_words(text: str, width: int = 300) -> str:
+    """The end of a command's output, on one line and from the start of a word."""
+    line = plain(" ".join(text[-width * 8 :].split()))
+    return line if len(line) <= width else "…" + line[1 - width :].split(" ", 1)[-1]
+
+
 def both_ends(text: str, limit: int) -> str:
     half = limit // 2
     return text if len(text) <= limit else f"{text[:half]}\n[cut]\n{text[len(text) - half :]}"

@@ -110,7 +110,8 @@ def _cause(change: PastChange, validation: Validation, root: Path) -> tuple[Prob
     if runner and not missing and validation.reason in (Reason.PASSES_BEFORE, Reason.FAILS_AFTER):
         return Problem.OTHER_RUNNER, runner.group()
     if validation.reason in _BY_REASON:
-        return _BY_REASON[validation.reason], last.output if validation.reason is Reason.SETUP_FAILED else ""
+        sign = last.output.rpartition("\n")[2] if validation.reason is Reason.SETUP_FAILED else ""
+        return _BY_REASON[validation.reason], sign
     is_python = any(path.endswith(".py") for path in change.source)
     wrong_code = Problem.INSTALLED_COPY if is_python else Problem.NO_DIFFERENCE
     if validation.reason is Reason.PASSES_BEFORE:

@@ -82,7 +82,7 @@ def validate(rehearsal: Rehearsal, change: PastChange, options: MiningOptions) -
                 if all_tests and not gap and not (after := run(env, title, all_tests)).passed:
                     gap = EXPLANATIONS[after.stopped_for or Reason.FAILS_AFTER]
     except SetupFailed as error:
-        runs.append(CommandRun("set-up", 1, str(error), Reason.SETUP_FAILED))
+        runs.append(CommandRun("set-up", 1, f"{error.output}\n{error}", Reason.SETUP_FAILED))
         return rejected(Reason.SETUP_FAILED)
     except CannotCheckOut as error:
         runs.append(CommandRun("check-out", 1, str(error), Reason.NO_CHECKOUT))

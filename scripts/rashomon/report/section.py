@@ -176,7 +176,10 @@ def section_of(summary: Summary) -> Section:
 def _unfinished(summary: Summary) -> tuple[str, str]:
     why = f"is paused: {summary.pause.reason}" if summary.pause else "is not finished"
     if summary.pause and summary.pause.cause is PauseCause.REPEATED_FAULT:
-        resume = f"{run_command(summary, 'resume')} once that is mended, or start again with other options"
+        resume = (
+            f"{run_command(summary, 'resume')} once you have mended a fault of this machine or the API. "
+            "Another set-up command, suite or model needs a new run"
+        )
     elif summary.pause and summary.pause.cause is PauseCause.BUDGET:
         total = math.ceil(2 * max(summary.manifest.settings.max_cost or 0, summary.spend.known))
         resume = f"a higher total, such as {run_command(summary, 'resume', f'--max-cost {total}')}"

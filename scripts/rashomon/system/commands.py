@@ -51,12 +51,13 @@ def run_command(
     cancel: threading.Event,
     *,
     leave_children: bool = False,
+    kept_bytes: int = KEPT_BYTES,
 ) -> CommandResult:
     tail = bytearray()
 
     def keep(line: bytes) -> None:
         tail.extend(line)
-        del tail[:-KEPT_BYTES]
+        del tail[:-kept_bytes]
 
     launch = Launch(argv, cwd, env, seconds, merge_stderr=True, leave_children=leave_children)
     ended = run_process(launch, cancel, keep)

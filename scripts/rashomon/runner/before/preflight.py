@@ -19,7 +19,7 @@ from rashomon.runner.trial.check_command import run_check
 from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
 from rashomon.store.run import PauseCause
 from rashomon.system.commands import CommandResult, missing_programs, shell
-from rashomon.terminal_text import listed, one_line
+from rashomon.terminal_text import last_words, listed
 
 # A mined suite has a starting point for each task, and a fault of the set-up shows in the first few.
 MOST_COPIES, MOST_COMMANDS, LONGEST_SECONDS = 2, 10, 120.0
@@ -57,7 +57,8 @@ def prepare_or_pause(env: TrialEnvironment) -> None:
     try:
         env.prepare()
     except SetupFailed as error:
-        raise Paused(PauseCause.REPEATED_FAULT, f"on an untouched copy, {error}") from error
+        reason = f"on an untouched copy, {error.logged(env.session.run.path)}"
+        raise Paused(PauseCause.REPEATED_FAULT, reason) from error
 
 
 def _try(session: Session, task: Task, checks: list[tuple[Task, Check]]) -> Iterator[str]:
@@ -79,7 +80,7 @@ def _try_check(env: TrialEnvironment, check: Check) -> Iterator[str]:
     if imported := list(_imports_from_checkout(env, compiled)):
         remedy = 'Give --setup "pip install -e .", which leaves your own environment as it is'
         _tests_the_checkout(f"The check '{check.id}' imports {listed(imported)} from", remedy)
-    said = one_line(env.session.redact_output(done.output).strip()[-300:], 300)
+    said = last_words(env.session.redact_output(done.output))
     too_long_to_tell = done.timed_out and seconds == LONGEST_SECONDS
     if check.sandbox and env.session.manifest.settings.sandbox and not (done.succeeded or too_long_to_tell):
         # No agent has touched this copy, so it is the user's own code that runs outside the sandbox.

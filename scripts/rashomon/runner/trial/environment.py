@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rashomon.claude.settings import is_agent_config
 from rashomon.errors import UserError
-from rashomon.files import MEGABYTE
+from rashomon.files import MEGABYTE, write_atomic
 from rashomon.model.arm import Arm
 from rashomon.model.task import Task
 from rashomon.runner.session import Session
@@ -20,7 +20,7 @@ from rashomon.system.commands import run_command, shell
 from rashomon.system.git_variables import LOCATION_VARIABLES
 from rashomon.system.reaper import MARKER, end_marked
 from rashomon.system.scratch import remove_tree
-from rashomon.terminal_text import one_line
+from rashomon.terminal_text import last_words
 from rashomon.workspace.checkout import PLAIN
 from rashomon.workspace.hidden_tests import place_hidden_tests, tests_and_settings
 from rashomon.workspace.placement import Content, place_from_commit, replace_files
@@ -28,10 +28,22 @@ from rashomon.workspace.python_layer import layer_variables, make_layer
 from rashomon.workspace.worktree import Worktree, stage_all
 
 SETUP_SECONDS = 900.0
+SETUP_LOG = "setup.log"
+_SETUP_LOG_BYTES = 4 * MEGABYTE
 
 
 class SetupFailed(Exception):
-    pass
+    def __init__(self, what: str, output: str = "") -> None:
+        """`output` is the command's, already redacted."""
+        super().__init__(f"{what}: {last_words(output, 200)}" if output.strip() else what)
+        self.output = output
+
+    def logged(self, folder: Path, shown_as: str = "") -> str:
+        """Save the output in `folder`, and return the message with the log's name."""
+        if not self.output.strip():
+            return str(self)
+        write_atomic(folder / SETUP_LOG, self.output.encode("utf-8", "replace"))
+        return f"{self} (all output: {shown_as or folder / SETUP_LOG})"
 
 
 @dataclass(frozen=True)
@@ -136,13 +148,13 @@ class TrialEnvironment:
     def _set_up(self, name: str, argv: Sequence[str]) -> None:
         argv, variables = list(map(self.session.claude.secrets.reveal, argv)), self.command_variables()
         path, cancel = self.worktree.path, self.session.cancel
-        done = run_command(argv, path, variables, SETUP_SECONDS, cancel, leave_children=True)
+        done = run_command(
+            argv, path, variables, SETUP_SECONDS, cancel, leave_children=True, kept_bytes=_SETUP_LOG_BYTES
+        )
         if not done.succeeded:
             self.require_disk_space()
             how = "ran out of time" if done.timed_out else f"failed with exit {done.code}"
-            raise SetupFailed(
-                f"{name} {how}: {one_line(self.session.redact_output(done.output)[-300:], 300)}"
-            )
+            raise SetupFailed(f"{name} {how}", self.session.redact_output(done.output))
 
 
 @contextmanager

@@ -122,7 +122,8 @@ def _rebuild(env: TrialEnvironment, folder: TrialFolder) -> bool:
                 path.unlink(missing_ok=True)
         apply_patch(worktree, reveal(ignored))
     except SetupFailed as error:
-        raise UserError(f"Cannot rebuild a trial's worktree: {error}. Mend it and try again.") from error
+        why = error.logged(env.session.run.path)
+        raise UserError(f"Cannot rebuild a trial's worktree: {why}. Mend it and try again.") from error
     except (GitError, IsADirectoryError):
         return False  # the patch does not fit, and the checks will say that they are unscored
     return True

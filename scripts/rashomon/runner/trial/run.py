@@ -13,7 +13,7 @@ from rashomon.runner.obstacles.broken_parts import find_obstacles
 from rashomon.runner.obstacles.refusals import find_refusals
 from rashomon.runner.session import Session
 from rashomon.runner.trial.checks import score_checks
-from rashomon.runner.trial.environment import SetupFailed, TrialEnvironment, trial_environment
+from rashomon.runner.trial.environment import SETUP_LOG, SetupFailed, TrialEnvironment, trial_environment
 from rashomon.runner.trial.job import TrialJob
 from rashomon.runner.trial.outputs import Collected, collect, note_start
 from rashomon.runner.trial.scrubbing import scrubbed
@@ -37,7 +37,9 @@ def run_trial(session: Session, job: TrialJob) -> None:
                 trial = _work(prepared, folder, allowance)
             except SetupFailed as error:
                 folder.write_work(SavedWork(), ())
-                trial = Trial(Ending.SETUP, scrubbed(prepared, str(error)), cost_usd=0.0)
+                # No path is named, since the engine compares failures by their words.
+                why = error.logged(folder.path, f"the trial's {SETUP_LOG}")
+                trial = Trial(Ending.SETUP, scrubbed(prepared, why), cost_usd=0.0)
             prepared.require_disk_space()
             folder.write_trial(trial)
             kept = f"; kept in {prepared.worktree.path}" if session.manifest.settings.keep else ""
