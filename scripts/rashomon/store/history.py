@@ -13,6 +13,7 @@ from pathlib import Path
 from rashomon.errors import UserError
 from rashomon.store.home import HOME, project_root, rashomon_home
 from rashomon.store.run import MANIFEST, RESULT, RunFolder
+from rashomon.store.trial_folder import TrialFolder
 from rashomon.system.scratch import remove_tree
 
 _WORK = (MANIFEST, RESULT, "calls", "pairs", "trials", "answers", "triggers")
@@ -27,7 +28,7 @@ class History:
 
 @dataclass(frozen=True)
 class RunCost:
-    series: str
+    series: str | None  # None if it had no valid pair, and so was no earlier try at a verdict
     trials: int
     cost_usd: float  # 0 if it is unknown
 
@@ -80,9 +81,19 @@ def history_of(runs: Sequence[RunCost], series: str) -> History:
 
 
 def run_costs(root: Path) -> Iterator[RunCost]:
-    """One for each run that got as far as a valid pair."""
+    """One for each run in which an agent got to work."""
     for path in (root / HOME / "runs").glob(f"*/{RESULT}"):
         with suppress(OSError, ValueError, KeyError, TypeError):
             result = json.loads(path.read_bytes())
-            if result["pairs"]["valid"]:
-                yield RunCost(result["series"], int(result["trials"]), float(result["cost_usd"] or 0))
+            cost = float(result["cost_usd"] or 0)
+            if "pairs" in result and result["pairs"]["valid"]:
+                yield RunCost(result["series"], int(result["trials"]), cost)
+            elif cost and (trials := _trials_without_a_fault(path.parent)):
+                yield RunCost(None, trials, cost)
+
+
+def _trials_without_a_fault(run: Path) -> int:
+    """The others cost little or nothing, and would make a trial look cheap."""
+    folders = (*run.glob("pairs/*/*/"), *run.glob("trials/*/"))
+    trials = (TrialFolder(folder, set()).trial() for folder in folders if folder.is_dir())
+    return sum(not trial.ending.is_fault for trial in trials if trial)
