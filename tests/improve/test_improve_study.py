@@ -1,5 +1,6 @@
 """The real study, with made-up trials."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -90,6 +91,16 @@ def test_it_learns_on_one_half_and_confirms_on_the_other():
 def test_without_an_edit_that_works_no_held_out_task_is_touched(trial, status, trials, questions):
     found, done, _ = play(trial)
     assert (found.status, len(done.trials), len(done.answers), done.pairs) == (status, trials, questions, ())
+
+
+@pytest.mark.parametrize(("limit", "refused"), [(24, True), (40, True), (120, False)])
+def test_a_lower_limit_must_leave_room_for_what_was_tried(limit, refused):
+    study = new_skill_study(24, 200)
+    _, done, _ = play(lambda task, rules, side: made_trial(False, side), study)
+    lower = new_skill_study(24, limit)
+    with pytest.raises(UserError, match="leave it at 200") if refused else nullcontext():
+        lower.refuse_lower_limits(study.manifest, done)
+    assert (lower.conclude(done).learning.trials < len(done.trials)) == refused
 
 
 def test_an_edit_that_only_mends_its_own_tasks_is_not_confirmed():

@@ -48,7 +48,9 @@ def run(args: argparse.Namespace) -> ExitCode:
             )
         kept = [item.name for item in manifest.items if item.kept]
         manifest = replace(manifest, items=tuple(keeping(manifest.items, [*kept, *args.keep_item])))
-        study_of(manifest).refuse_pointless()
+        study = study_of(manifest)
+        study.refuse_pointless()
+        study.refuse_lower_limits(summary.manifest, summary.done)
         claude = find_claude(manifest.settings.claude, Path(manifest.repository))
         # A new goal or proposal that cannot be run would only undo the verdict.
         if (manifest.goal, manifest.items) != (summary.manifest.goal, summary.manifest.items):

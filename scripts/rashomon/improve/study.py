@@ -12,6 +12,7 @@ from rashomon.improve.learning import TRIES, Learning, current_arm, learn, learn
 from rashomon.model.arm import Arm
 from rashomon.model.done import Done
 from rashomon.model.goal import DEFAULT_PAIRS, Goal, Question
+from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.steps import PairPlan, RunStep
 from rashomon.studies.study import Conclusion, Study
@@ -98,6 +99,18 @@ class Improve(Study):
             )
         if self.goal.pairs < self.goal.batch:
             raise UserError(f"Pairs are confirmed in batches. Give --max-pairs {self.goal.batch} or more.")
+
+    def refuse_lower_limits(self, earlier: Manifest, done: Done) -> None:
+        limit, old_limit = self.manifest.settings.max_trials, earlier.settings.max_trials
+        if limit >= old_limit:
+            return
+        now, before = learn(self.manifest, done), learn(earlier, done)
+        forgets = len(now.tried) < len(before.tried) or len(now.attempts) < len(before.attempts)
+        if forgets or self._confirm_goal(done).pairs < max(self.goal.batch, len(self.evidence(done))):
+            raise UserError(
+                f"--max-trials {limit} is too low for what this run has already tried, and for testing an "
+                f"edit. Give more, or leave it at {old_limit}."
+            )
 
     def is_made_of(self, proposal: Arm, edits: Sequence[Edit]) -> bool:
         return self._proposal(edits).key == proposal.key

@@ -75,6 +75,10 @@ class Probe(Study):
     def aim(self) -> str:
         return f"until each rule has arisen {ENOUGH} times on each side"
 
+    def can_redo(self, record: str) -> bool:
+        """A new answer would name other rules than the stored tasks were written for."""
+        return super().can_redo(record) and not (self.manifest.suite.tasks and record.startswith("answers/"))
+
     def refuse_pointless(self) -> None:
         if self.manifest.settings.confirm:
             raise UserError(

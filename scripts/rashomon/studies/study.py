@@ -70,6 +70,14 @@ class Study(ABC):
         """The pairs that the finding rests on. The others only explore."""
         return [pair for pair in done.pairs if pair.plan.is_evidence]
 
+    def can_redo(self, record: str) -> bool:
+        """Whether resuming replaces a damaged record, given by its path in the run folder."""
+        return not record.startswith("calls/")
+
+    def refuse_lower_limits(self, earlier: Manifest, done: Done) -> None:
+        """Raise an error if resuming with these settings would leave out what was done with `earlier`."""
+        return
+
     def refuse_pointless(self) -> None:
         """Raise an error if a run could show nothing."""
         tasks = self.manifest.suite.tasks

@@ -55,10 +55,11 @@ def run_caveats(summary: Summary) -> list[str]:
             "Checks chosen after seeing the trials carry no known error rate."
         )
     lines += stale_judge(summary)
-    if damaged := sorted(map(summary.run.name_of, summary.run.damaged)):
-        lines.append(
-            f"Damaged, and left out until {run_command(summary, 'resume')} redoes them: {', '.join(damaged)}."
-        )
+    damaged = sorted(map(summary.run.name_of, summary.run.damaged))
+    if to_redo := ", ".join(filter(summary.study.can_redo, damaged)):
+        lines.append(f"Damaged, and left out until {run_command(summary, 'resume')} redoes them: {to_redo}.")
+    if lost := ", ".join(name for name in damaged if not summary.study.can_redo(name)):
+        lines.append(f"Damaged, and left out, since resuming cannot redo them: {lost}.")
     return lines
 
 
