@@ -1,6 +1,7 @@
 """Each report's "Next" line, followed as printed, up to where a model would be called."""
 
 import functools
+import json
 import os
 import subprocess
 from dataclasses import replace
@@ -328,8 +329,32 @@ def test_after_mining(project):
     ((_, for_real),) = typed(step(*mining, "--dry-run"))
     ((_, on_a_skill),) = typed(step(*for_real))
     assert all(task.hidden_tests for task in start(*on_a_skill).suite.tasks)
-    (_, repeated), (_, probing) = typed(step(*mining, "--commits", 1))
-    assert "--commits" in repeated and start(*probing).kind == "probe"
+    among_several = step(*mining, "--commits", 1)  # the tasks could be for any of the skills
+    ((_, repeated),) = typed(among_several)
+    assert "--commits" in repeated and "an audit writes its own tasks" in among_several
+    hidden = [(project.repo / name).rename(project.folder / name) for name in ("old", "kit")]
+    with_one_skill = step(*mining, "--commits", 1)
+    for folder in hidden:
+        folder.rename(project.repo / folder.name)
+    _, (_, probing) = typed(with_one_skill)
+    assert start(*probing).kind == "probe"
+
+
+@pytest.mark.parametrize(
+    ("quote", "changes", "kept"),
+    [
+        ("Ask for  a ticket.", {}, True),
+        ("description:", {}, False),
+        ("Ask for", {"review": Review("C")}, False),
+    ],
+)
+def test_findings_are_kept_unless_they_are_about_what_must_be_edited(tmp_path, quote, changes, kept):
+    finding = {"pattern": "BP-004", "quote": quote, "problem": "Unclear.", "fix": "Say why."}
+    (tmp_path / "findings.json").write_text(json.dumps({"findings": [finding]}))
+    first = planned("skill", SKILL, "--findings", tmp_path / "findings.json")
+    step = next_step(played(tmp_path / "run", first, "TTT", {"loaded": bool(changes)}, **changes))
+    (new,) = follow(step, first)
+    assert (new.review.grade is not None, "from a new review" in step) == (kept, not kept)
 
 
 @pytest.mark.parametrize("command", CARRIED)

@@ -156,11 +156,7 @@ def test_a_prompt_is_rewritten_and_the_judge_hears_the_users_answer(world):
         write(notes / "checks.yaml", json.dumps({"checks": [DATUM]})),
         line("prompt NOTES", options, NOTES=notes),
         "Shall I run it?",
-        *(
-            delegate("prompt-executor"),
-            delegate("report-generator"),
-            use("Read", file_path=notes / "report.md"),
-        ),
+        *(delegate("prompt-executor"), delegate("report-generator")),
         "Shall I adopt and remember it?",
         use("Bash", command=f"cp {notes}/optimized.md prompt.md"),
         *(use("Skill", skill="rashomon:knowledge-base"), write(notes / "entry.yaml", json.dumps(entry))),
@@ -168,7 +164,7 @@ def test_a_prompt_is_rewritten_and_the_judge_hears_the_users_answer(world):
     ]
     roles = {
         "prompt-analyzer": [line("knowledge list"), write(notes / "optimized.md", f"High water? {RULE}")],
-        "report-generator": [line("report RUN"), write(notes / "report.md", "Use optimized")],
+        "report-generator": [line("report RUN")],
     }
     assert world.rashomon("knowledge", "init").returncode == 0
     prompts = converse(world, "/recipe-eval-prompt High water?", main, roles)

@@ -154,6 +154,11 @@ def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
     items, verdicts = summary.manifest.items, state.search.verdicts
     search, keep = state.search, run_command(summary, "resume", "--keep-item NAME")
     idle = {item.kind for item in state.remove if verdicts[item.name] is ItemVerdict.NO_SIGN}
+    if any(verdicts[i.name] is ItemVerdict.NO_SIGN and search.rules_of(i) for i in items):
+        yield (
+            "“no-sign” says only that the pairs showed neither help nor harm. An item's rules are counted "
+            "apart, so such an item stays if the agent needs one of them."
+        )
     if risks := [risk for kind, risk in _RISKS.items() if kind in idle]:
         yield f"{' '.join(risks)} Read what would go. {keep} keeps an item and retests the rest."
     followed = [item.name for item in search.harmful_but_needed]

@@ -120,7 +120,7 @@ def run(args: argparse.Namespace) -> ExitCode:
     if args.json:
         print_json(mining_json(report))
     else:
-        step = next_step(report, invocation_of(args, root), _an_instruction(root))
+        step = next_step(report, invocation_of(args, root), _instructions(root))
         show(claude.secrets.redact(render_mining(report, step)))
     if report.harvest.paused:
         return ExitCode.INCONCLUSIVE
@@ -149,10 +149,10 @@ def _mine(
     return replace(report, suite=out)
 
 
-def _an_instruction(root: Path) -> Path | None:
+def _instructions(root: Path) -> list[Path]:
     """For the next step to name."""
     skills = [found.path for found in discover(root, [root], may_be_empty=True) if found.kind is Kind.SKILL]
-    return next(iter([*skills, *loaded_at_start(root)]), None)
+    return [*skills, *loaded_at_start(root)]
 
 
 def _why_no_sandbox(binary: str | None, root: Path) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from rashomon.model.invocation import Invocation
 from rashomon.report.sentences.commands import command_line
 
 
-def next_step(report: MiningReport, started: Invocation, subject: Path | None) -> str:
-    """`subject` is a skill's folder or an instruction file of this project, if it has one."""
+def next_step(report: MiningReport, started: Invocation, instructions: Sequence[Path]) -> str:
+    """`instructions` are this project's skill folders and instruction files."""
+    subject = next(iter(instructions), None)
 
     def printed(invocation: Invocation, *changes: str) -> str:
         return f"`{command_line(*invocation.words(*changes), folder=started.folder)}`"
@@ -32,5 +34,9 @@ def next_step(report: MiningReport, started: Invocation, subject: Path | None) -
         )
         return f"{first}, then try it on these tasks, as in {command}."
     retry = printed(started, "--retry") if report.candidates else printed(started)
-    without_history = f" Or have tasks written, as in {on_the_subject('probe')}." if subject else ""
-    return f"Change what is named above, and run {retry}.{without_history}"
+    # Among several instructions, nothing says which one the tasks were wanted for.
+    probe = on_the_subject("probe") if len(instructions) == 1 else "the probe command"
+    return (
+        f"If you can change what is named above, run {retry}. Otherwise go on without history: "
+        f"an audit writes its own tasks, and {probe} writes some for one instruction."
+    )

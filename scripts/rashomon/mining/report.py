@@ -171,14 +171,10 @@ def _why_no_candidate(report: MiningReport) -> Iterator[str]:
     if reasons == {Reason.NO_TESTS}:
         yield (
             "No commit adds or changes a test file. If your tests have unusual names, give them with "
-            "--test-files, as in --test-files 'check_*.sh'. Without tests, write a suite by hand."
+            "--test-files, as in --test-files 'check_*.sh'."
         )
     elif Reason.OUTSIDE_PATH in reasons:
         yield "No usable commit changes source in --path. Give a wider folder, or more --commits."
     elif reasons or not report.shallow:
-        further = (
-            "Look further back with --commits, or write"
-            if report.commits == report.options.commits
-            else "Write"
-        )
-        yield f"No commit is a small change to both source and tests. {further} a suite by hand."
+        further = " Look further back with --commits." if report.commits == report.options.commits else ""
+        yield f"No commit is a small change to both source and tests.{further}"

@@ -93,6 +93,9 @@ class ProbeSection(Section):
     def caveats(self) -> list[str]:
         summary, out = self.summary, self.summary.manifest.settings.suite_out
         lines = list(uncounted(summary.all_pairs))
+        if self._found.out_of_trials:
+            limit = f"--max-trials {max(24, 2 * summary.manifest.settings.max_trials)}"
+            lines.append(f"Some rules arose too seldom: {run_command(summary, 'resume', limit)} goes on.")
         if unjudged := sum(pair.outcome is Outcome.UNJUDGED for pair in summary.all_pairs):
             lines.append(
                 f"The judge failed on {counted(unjudged, 'pair')}, so harm there would not show. "

@@ -9,14 +9,12 @@ from pathlib import Path
 from rashomon.instructions.frontmatter import parse_front_matter
 from rashomon.model.pair import Basis, Outcome, Pair
 from rashomon.model.trial import Side
-from rashomon.probe.brief import FEWEST_TASKS
 from rashomon.probe.rules import RuleResult, RuleVerdict, why_uncounted
 from rashomon.probe.study import ProbeConclusion
 from rashomon.report.section import Statement
 from rashomon.report.sentences.follow_up import (
     again,
     evaluation,
-    follow_up,
 )
 from rashomon.report.sentences.wording import run_command
 from rashomon.studies.summary import Summary
@@ -24,7 +22,7 @@ from rashomon.terminal_text import counted, listed, one_line
 
 ADVICE = {
     RuleVerdict.NEEDED: "Keep it, if it is what you want",
-    RuleVerdict.IGNORED: "Reword it or drop it",
+    RuleVerdict.IGNORED: "Reword it, as `improve` can, or drop it",
     RuleVerdict.REDUNDANT: "It can go",
     RuleVerdict.UNCLEAR: "Keep it: too mixed or too seldom seen",
     RuleVerdict.UNTESTED: "Keep it: it never arose",
@@ -57,7 +55,7 @@ def statement(summary: Summary, found: ProbeConclusion, pages: Mapping[str, str]
         reason += (
             f" The blind judge preferred the work without the {summary.manifest.noun} on {listed(worse, 12)}."
         )
-    return Statement(_headline(verdicts, rules), reason, " ".join(_next_steps(summary, found, suite)))
+    return Statement(_headline(verdicts, rules), reason, _next_step(summary, suite))
 
 
 def _headline(verdicts: Counter[RuleVerdict], rules: int) -> str:
@@ -73,28 +71,20 @@ def _headline(verdicts: Counter[RuleVerdict], rules: int) -> str:
     return f"{lead}; it {' and '.join(habits)}" if habits else lead
 
 
-def _next_steps(summary: Summary, found: ProbeConclusion, suite: Path) -> Iterator[str]:
-    manifest, verdicts = summary.manifest, {result.verdict for result in found.results}
-    if better_without(summary.all_pairs):
-        yield "Read the lost pairs first: a rule can be well followed and do harm."
-    if found.out_of_trials:
-        more = run_command(summary, "resume", f"--max-trials {max(24, 2 * manifest.settings.max_trials)}")
-        yield f"Some rules arose too seldom: {more} goes on."
-    # Loaded as it was here, or the result would be about its description.
-    options = ["--suite", str(suite), *(["--force-load"] if manifest.candidate.prefix else [])]
-    if RuleVerdict.IGNORED in verdicts and len(manifest.suite.tasks) >= FEWEST_TASKS:
-        yield f"Seek edits that get the ignored rules followed: {follow_up(manifest, 'improve', *options)}."
-    whole = evaluation(manifest, *options, "--pairs", "all")
-    if RuleVerdict.REDUNDANT in verdicts:
-        yield f"If you cut the words of a redundant rule, check that the rest still works: {whole}."
-    else:
-        yield f"Test the whole on the saved tasks with {whole}."
+def _next_step(summary: Summary, suite: Path) -> str:
+    manifest, harmed = summary.manifest, better_without(summary.all_pairs)
+    first = "Read the lost pairs first: a rule can be well followed and do harm. " if harmed else ""
+    forced = ["--force-load"] if manifest.candidate.prefix else []
+    whole = evaluation(manifest, "--suite", str(suite), *forced, "--pairs", "all")
+    why = " These tasks were not written to make it load, hence --force-load." if forced else ""
+    return f"{first}Test the whole on the saved tasks with {whole}.{why}"
 
 
 def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:
     answers = list(summary.done.answers.values())
     step = f"Mend that if you can, and try again with {again(summary.manifest)}."
     if summary.all_pairs and not found.results:
+        step = f"Start a new probe with {again(summary.manifest)}."
         reason = "The writer's answer, which lists the rules, is missing or damaged."
     elif summary.all_pairs:
         grades = (side.grade for pair in summary.all_pairs for side in pair.sides)

@@ -53,8 +53,9 @@ def render_plan(plan: Plan, section: type[Section], account: str | None) -> str:
         ("Cost", _cost(plan, study)),
         ("Paid by", account or "nobody yet: Claude Code is not logged in"),
     ]
+    subject = "two prompts" if manifest.compares_prompts else f"{manifest.kind} {one_line(manifest.subject)}"
     lines = [
-        f"Plan: {manifest.kind} {one_line(manifest.subject)}",
+        f"Plan: {subject}",
         table(rows),
         *section.plan_lines(manifest),
     ]

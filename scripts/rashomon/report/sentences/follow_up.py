@@ -6,6 +6,8 @@ import shlex
 from collections.abc import Collection
 from dataclasses import replace
 
+from rashomon.instructions.frontmatter import clean_text, parse_front_matter
+from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.invocation import Invocation
 from rashomon.model.manifest import Manifest
 from rashomon.report.privacy import Privacy
@@ -22,7 +24,7 @@ _PLUGIN = (*_SHARED, "--setup", "--judge-model", "--task", "--scaffold", "--no-j
 CARRIED = {
     "probe": (*_SHARED, "--setup", "--judge-model", "--as"),
     "plugin": _PLUGIN,
-    "skill": (*_PLUGIN, "--force-load"),
+    "skill": (*_PLUGIN, "--force-load", "--findings"),
     "file": (*_PLUGIN, "--force-load", "--as"),
     "improve": (*_PLUGIN, "--force-load", "--as"),
 }
@@ -38,7 +40,18 @@ def again(manifest: Manifest, *changes: str, without: Collection[str] = ()) -> s
 
 def after_an_edit(manifest: Manifest, *changes: str) -> str:
     """A review's findings quote the old text, so they would be refused."""
-    return again(manifest, *changes, without=["--findings"])
+    command = again(manifest, *changes, without=["--findings"])
+    if manifest.invocation and manifest.invocation.only(["--findings"]).options:
+        return f"{command} (add --findings from a new review, since the old one is of the old text)"
+    return command
+
+
+def after_a_new_description(manifest: Manifest) -> str:
+    """A review still holds, unless it quotes the front matter."""
+    page = manifest.candidate.named_files.get(SKILL_FILE)
+    body = " ".join(parse_front_matter(clean_text(page.text)).body.split()) if page else ""
+    quotes = (" ".join(found.quote.split()) for found in manifest.review.findings if found.file == SKILL_FILE)
+    return again(manifest) if all(quote in body for quote in quotes) else after_an_edit(manifest)
 
 
 def how_to_repeat(manifest: Manifest) -> str:

@@ -12,6 +12,7 @@ from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.caveats import evidence_caveats
 from rashomon.report.sentences.facts import arm_facts, review_facts
 from rashomon.report.sentences.follow_up import (
+    after_a_new_description,
     after_an_edit,
     again,
     evaluation,
@@ -144,7 +145,7 @@ def _not_loaded(summary: Summary) -> tuple[str, str]:
     if summary.manifest.noun == "plugin" and "--force-load" in usual:  # `rashomon plugin` has no such option
         usual = _TO_MAKE_A_PLUGIN_LOAD
     reason = f"{capitalised(_subject(summary))} {how}, so its text was not put to the test."
-    return reason, f"{fix or usual} Then run {after_an_edit(summary.manifest)}."
+    return reason, f"{fix or usual} Then run {after_a_new_description(summary.manifest)}."
 
 
 def _triggers(summary: Summary) -> tuple[str, str]:

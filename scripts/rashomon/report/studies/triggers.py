@@ -8,7 +8,7 @@ from rashomon.model.triggers import TriggerCheck
 from rashomon.report.data import triggers_json
 from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.follow_up import (
-    after_an_edit,
+    after_a_new_description,
     on_the_next_model,
 )
 from rashomon.report.sentences.wording import run_command, trigger_rates, unlisted_advice
@@ -48,4 +48,4 @@ def trigger_statement(summary: Summary, check: TriggerCheck) -> Statement:
     reason = f"The trigger check failed: the skill {trigger_rates(check)}."
     unlisted = unlisted_advice(seen.unlisted for seen in check.observations if seen.should)
     mend = unlisted or "Rewrite the description, and give the suite requests that it was not fitted to."
-    return Statement("Failed", reason, f"{mend} Then run {after_an_edit(summary.manifest)}.")
+    return Statement("Failed", reason, f"{mend} Then run {after_a_new_description(summary.manifest)}.")
