@@ -108,6 +108,17 @@ def test_an_edit_that_only_mends_its_own_tasks_is_not_confirmed():
     assert (found.status, found.finding.effect) == (Status.NOT_CONFIRMED, Effect.SAME)
 
 
+def test_the_advised_number_of_pairs_is_one_that_resume_takes(tmp_path):
+    manifest = new_skill_study(6, 24).manifest
+    study = Improve(replace(manifest, settings=replace(manifest.settings, max_pairs=200)))
+
+    def trial(task, rules, side):
+        return made_trial(task > "t3" or bool(rules), side)
+
+    summary = summary_of(tmp_path, study, play(trial, study)[1], ImproveSection)
+    assert "--max-pairs 300 --max-trials 48`" in ImproveSection(summary).statement().next_step
+
+
 @pytest.mark.parametrize(("none_passes", "effect"), [(True, Effect.SAME), (False, Effect.BETTER)])
 def test_a_confirmed_revision_gets_a_first_look_against_no_instruction(none_passes, effect):
     study = Improve(replace(new_skill_study(6, 200).manifest, revision=True))

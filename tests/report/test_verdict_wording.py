@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -141,6 +142,16 @@ def test_a_sentence_that_starts_with_the_subject_keeps_its_capitals(report):
 def test_a_confirming_run_with_too_few_pairs_is_not_told_to_give_pairs(report):
     result = report("W", suite=Suite(TASKS[:1]), settings=Settings(confirm=True, max_pairs=1))
     assert result["cause"] == "too-few-valid" and result["next_step"].endswith("--max-pairs 2`.")
+
+
+@pytest.mark.parametrize(("outcomes", "command"), [("WTT", "resume"), ("LLL", "blame")])
+@pytest.mark.parametrize("name", ["two  spaces", "a`tick"])
+def test_a_printed_command_names_the_run_whatever_its_path_holds(tmp_path, outcomes, command, name):
+    folder = make_run(tmp_path / name, outcomes).path
+    step = run("report", folder)[1].splitlines()[2]
+    (line,) = [part for part, code in split_commands(step) if code and part.startswith(f"rashomon {command}")]
+    words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {line}"], text=True).splitlines()
+    assert str(folder) in words
 
 
 def test_a_cheaper_prompt_is_used_and_a_dearer_revision_is_not(report):

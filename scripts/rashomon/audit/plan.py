@@ -11,6 +11,7 @@ from rashomon.audit.screening import FEWEST_LOADS, wins_for_a_verdict
 from rashomon.audit.study import Audit
 from rashomon.model.item import Item, ItemKind, tokens
 from rashomon.model.manifest import Manifest
+from rashomon.report.sentences.wording import margin_in_words
 from rashomon.report.text import table
 from rashomon.terminal_text import counted, listed, one_line
 
@@ -70,7 +71,7 @@ def reach(manifest: Manifest) -> Iterator[str]:
             f"{_MOST_SKILLS_A_TASK_LOADS} skills, at least {skills - reached} of the {skills} will be "
             "`untested`, and stay. Add tasks for them, or audit a part of the library at a time."
         )
-    margin = f"{100 * manifest.settings.margin:g} pairs in 100"
+    margin = margin_in_words(manifest)
     if ties := study.ties_to_confirm():
         yield (
             f"A smaller set can be confirmed as no worse, within {margin}. That takes {ties} pairs if "

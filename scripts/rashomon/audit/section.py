@@ -22,9 +22,10 @@ from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Side
 from rashomon.report.section import Section, Statement, Table
 from rashomon.report.sentences.caveats import evidence_caveats
+from rashomon.report.sentences.follow_up import resume_command
 from rashomon.report.sentences.qualifiers import time_limit
 from rashomon.report.sentences.sizes import size_facts
-from rashomon.report.sentences.wording import record, run_command
+from rashomon.report.sentences.wording import record
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed
 
@@ -37,6 +38,7 @@ _RISKS = {  # of removing an item that showed no sign of help
 class AuditSection(Section):
     study_type = Audit
     headline_stands_alone = True
+    unfinished_headline = "The audit is not finished"
     expects_a_load = False
     uses_the_plain_test = False  # its two tries share one error rate, so each has a higher threshold
     about_the_search = (
@@ -62,9 +64,6 @@ class AuditSection(Section):
 
     def title(self) -> str:
         return "Audit"
-
-    def recommendation(self) -> str:
-        return "The audit is not finished"
 
     def finished_statement(self) -> Statement:
         said = STATEMENTS[self._state.status](self.summary, self._state)
@@ -152,7 +151,7 @@ class AuditSection(Section):
 
 def _caveats(summary: Summary, state: AuditState) -> Iterator[str]:
     items, verdicts = summary.manifest.items, state.search.verdicts
-    search, keep = state.search, run_command(summary, "resume", "--keep-item NAME")
+    search, keep = state.search, resume_command(summary, "--keep-item", "NAME")
     idle = {item.kind for item in state.remove if verdicts[item.name] is ItemVerdict.NO_SIGN}
     if any(verdicts[i.name] is ItemVerdict.NO_SIGN and search.rules_of(i) for i in items):
         yield (

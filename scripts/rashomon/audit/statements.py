@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Callable
@@ -14,17 +13,15 @@ from rashomon.audit.state import AuditState, AuditStatus
 from rashomon.model.pair import Doubt
 from rashomon.report.section import Statement
 from rashomon.report.sentences.follow_up import (
+    apply_command,
     how_to_repeat,
     on_the_next_model,
+    resume_command,
 )
+from rashomon.report.sentences.qualifiers import commonest_failure
 from rashomon.report.sentences.sizes import sizes
-from rashomon.report.sentences.wording import (
-    apply_command,
-    margin_in_words,
-    record,
-    run_command,
-)
-from rashomon.report.studies.undecided import both_failed
+from rashomon.report.sentences.wording import margin_in_words, record
+from rashomon.report.studies.undecided import after_doubtful_ties, both_failed
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.doubt import commonest_doubt
@@ -34,7 +31,7 @@ from rashomon.verdict.evidence import MOST_PAIRS, Effect
 def _confirmed(summary: Summary, state: AuditState) -> Statement:
     better = summary.finding.effect is Effect.BETTER
     how = "better" if better else "no worse"
-    within = "" if better else f" That rules out a loss of more than {margin_in_words(summary)}."
+    within = "" if better else f" That rules out a loss of more than {margin_in_words(summary.manifest)}."
     return Statement(
         f"Remove {_names(state, 3)} ({of_each_kind(summary.manifest.items, state.remove)}): "
         f"{how} on these tasks{_cost(summary)}",
@@ -95,7 +92,7 @@ def _nothing_to_remove(summary: Summary, state: AuditState) -> Statement:
 def _not_confirmed(summary: Summary, state: AuditState) -> Statement:
     more = min(MOST_PAIRS, 2 * max(summary.manifest.settings.max_pairs, 15))
     reason = f"{_record_without(summary, state)}, which settles nothing."
-    step = f"Do not apply the patch yet. Go on with {run_command(summary, 'resume', f'--max-pairs {more}')}."
+    step = f"Do not apply the patch yet. Go on with {resume_command(summary, '--max-pairs', str(more))}."
     if doubtful := sum(bool(pair.doubt) for pair in summary.pairs):
         reason += f" {doubtful} of those pairs are in doubt, and do not count for it."
     if summary.manifest.settings.max_pairs >= MOST_PAIRS:
@@ -112,7 +109,7 @@ def _refuted(summary: Summary, state: AuditState) -> Statement:
         f"Without {listed([item.name for item in state.test.removed])}, it had {record(summary.tally)}, and "
         f"lost on {listed(lost)}. Which of the items is needed there did not show.",
         "Read the lost pairs in the report, and keep what they needed, as in "
-        f"{run_command(summary, 'resume', shlex.quote(f'--keep-item={state.test.removed[0].name}'))}.",
+        f"{resume_command(summary, f'--keep-item={state.test.removed[0].name}')}.",
     )
 
 
@@ -136,8 +133,7 @@ def _not_measured(summary: Summary, state: AuditState) -> Statement:
         return Statement(
             "Not measured: the ties say little",
             "The judge's pick changed with the order, or went against the checks.",
-            "Read those pairs, and sharpen the checks or choose another --judge-model. "
-            + how_to_repeat(summary.manifest),
+            after_doubtful_ties(summary.manifest),
         )
     commonest = Counter(obstacle for pair in doubtful for obstacle in pair.obstacles).most_common(1)[0][0]
     return Statement(
@@ -148,11 +144,10 @@ def _not_measured(summary: Summary, state: AuditState) -> Statement:
 
 
 def _too_many_invalid(summary: Summary, state: AuditState) -> Statement:
-    why = Counter(pair.detail for pair in summary.all_pairs if not pair.valid).most_common(1)[0][0]
     return Statement(
         "Could not tell: too many pairs were invalid",
-        f"The commonest cause was this: {one_line(why)}.",
-        f"Mend that, and go on with {run_command(summary, 'resume')}.",
+        f"The commonest cause was this: {commonest_failure(summary.all_pairs)}.",
+        f"Mend that, and go on with {resume_command(summary)}.",
     )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
@@ -17,13 +16,16 @@ from rashomon.model.trial import Side
 from rashomon.report.section import Excerpt, Section, Statement
 from rashomon.report.sentences.follow_up import (
     after_an_edit,
+    apply_command,
     evaluation,
+    resume_command,
 )
-from rashomon.report.sentences.wording import apply_command, cited, record, run_command
+from rashomon.report.sentences.qualifiers import commonest_failure
+from rashomon.report.sentences.wording import cited, record
 from rashomon.studies.paragraphs import paragraphs
 from rashomon.studies.patches import patch_target
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted
 
 _MOST_PAGES, _MOST_LINES = 3, 150
 
@@ -148,9 +150,8 @@ def _statement(summary: Summary, state: BlameState) -> Statement:
             f"ended with {record(summary.tally)}."
         )
         return Statement("No culprit", reason, several)
-    why = Counter(pair.detail for pair in summary.all_pairs if not pair.valid).most_common(1)[0][0]
     return Statement(
         "No culprit",
-        f"Too many pairs were invalid ({one_line(why)}).",
-        f"Mend that, and go on with {run_command(summary, 'resume')}.",
+        f"Too many pairs were invalid ({commonest_failure(summary.all_pairs)}).",
+        f"Mend that, and go on with {resume_command(summary)}.",
     )

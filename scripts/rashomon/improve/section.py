@@ -28,6 +28,7 @@ _MOST_EDITS = 20  # the JSON has them all
 class ImproveSection(Section):
     study_type = Improve
     headline_stands_alone = True
+    unfinished_headline = "Improving is not finished"
     search_title = "Against no instruction"
     about_the_search = (
         "These pairs are a first look at the proposal beside no instruction. They are not part of the claim."
@@ -58,9 +59,6 @@ class ImproveSection(Section):
 
     def title(self) -> str:
         return "Improve"
-
-    def recommendation(self) -> str:
-        return "Improving is not finished"
 
     def finished_statement(self) -> Statement:
         return statement(self.summary, self._found)

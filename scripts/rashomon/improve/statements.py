@@ -7,16 +7,18 @@ from rashomon.improve.study import AGAINST_NONE, ImproveConclusion, Status
 from rashomon.model.manifest import Manifest
 from rashomon.report.section import Statement
 from rashomon.report.sentences.follow_up import (
+    apply_command,
     evaluation,
     follow_up,
     how_to_repeat,
     on_a_cheaper_model,
+    resume_command,
 )
-from rashomon.report.sentences.wording import apply_command, record, run_command
+from rashomon.report.sentences.wording import record
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 from rashomon.verdict.effect import tally
-from rashomon.verdict.evidence import Effect
+from rashomon.verdict.evidence import MOST_PAIRS, Effect
 from rashomon.verdict.recommendation import Cause
 
 
@@ -39,7 +41,7 @@ def statement(summary: Summary, found: ImproveConclusion) -> Statement:
             "If the checks are sound, add a stronger --judge-model, which the mender uses too. "
             + how_to_repeat(manifest),
         )
-    return Statement("Nothing was measured", f"{_why_unmeasured(summary, found)}", _again(summary, found))
+    return Statement("Nothing was measured", _why_unmeasured(summary, found), _again(summary, found))
 
 
 def _confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
@@ -73,11 +75,9 @@ def _not_confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
     found_to_be = "no better" if summary.finding.effect is Effect.SAME else "not shown to be better"
     headline = f"The proposal is {found_to_be} on tasks that it never saw"
     if summary.finding.effect is Effect.UNKNOWN and summary.tally.wins > summary.tally.losses:
-        settings = manifest.settings
-        more = f"--max-pairs {2 * settings.max_pairs} --max-trials {2 * settings.max_trials}"
-        return Statement(
-            headline, reason, f"{keep} More pairs may settle it: {run_command(summary, 'resume', more)}."
-        )
+        pairs, trials = min(2 * manifest.settings.max_pairs, MOST_PAIRS), 2 * manifest.settings.max_trials
+        more = resume_command(summary, "--max-pairs", str(pairs), "--max-trials", str(trials))
+        return Statement(headline, reason, f"{keep} More pairs may settle it: {more}.")
     return Statement(
         headline, reason, f"{keep} What mended the learning tasks did not carry over to others. {more_tasks}"
     )
@@ -111,5 +111,5 @@ def _why_unmeasured(summary: Summary, found: ImproveConclusion) -> str:
 
 def _again(summary: Summary, found: ImproveConclusion) -> str:
     if found.out_of_attempts:
-        return f"Once that is mended, go on with {run_command(summary, 'resume')}."
+        return f"Once that is mended, go on with {resume_command(summary)}."
     return f"Mend that. {how_to_repeat(summary.manifest)}"

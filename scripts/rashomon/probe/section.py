@@ -18,7 +18,7 @@ from rashomon.probe.suite_file import SUITE, is_saved, save_new, suite_text
 from rashomon.report.html.markup import Html
 from rashomon.report.section import Section, Statement, Table
 from rashomon.report.sentences.facts import models
-from rashomon.report.sentences.wording import run_command
+from rashomon.report.sentences.follow_up import resume_command
 from rashomon.terminal_text import counted, one_line
 
 _MOST_REFUSALS = 5
@@ -27,6 +27,7 @@ _MOST_REFUSALS = 5
 class ProbeSection(Section):
     study_type = Probe
     headline_stands_alone = True
+    unfinished_headline = "Probing is not finished"
     search_title = "Pairs"
     about_the_search = "Where the judge sees no difference, the side that followed more rules wins."
     styles = (Path(__file__).with_name("marked_text.css"),)
@@ -66,9 +67,6 @@ class ProbeSection(Section):
     def title(self) -> str:
         return "Probe"
 
-    def recommendation(self) -> str:
-        return "Probing is not finished"
-
     def finished_statement(self) -> Statement:
         return statement(self.summary, self._found, self._pages, self._suite)
 
@@ -94,12 +92,13 @@ class ProbeSection(Section):
         summary, out = self.summary, self.summary.manifest.settings.suite_out
         lines = list(uncounted(summary.all_pairs))
         if self._found.out_of_trials:
-            limit = f"--max-trials {max(24, 2 * summary.manifest.settings.max_trials)}"
-            lines.append(f"Some rules arose too seldom: {run_command(summary, 'resume', limit)} goes on.")
+            limit = max(24, 2 * summary.manifest.settings.max_trials)
+            more = resume_command(summary, "--max-trials", str(limit))
+            lines.append(f"Some rules arose too seldom: {more} goes on.")
         if unjudged := sum(pair.outcome is Outcome.UNJUDGED for pair in summary.all_pairs):
             lines.append(
                 f"The judge failed on {counted(unjudged, 'pair')}, so harm there would not show. "
-                f"{run_command(summary, 'resume')} asks it again."
+                f"{resume_command(summary)} asks it again."
             )
         if any(result.verdict is RuleVerdict.REDUNDANT for result in self._found.results):
             lines.append(

@@ -15,8 +15,8 @@ from rashomon.report.section import Statement
 from rashomon.report.sentences.follow_up import (
     again,
     evaluation,
+    rejudge_command,
 )
-from rashomon.report.sentences.wording import run_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 
@@ -89,7 +89,7 @@ def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:
     elif summary.all_pairs:
         grades = (side.grade for pair in summary.all_pairs for side in pair.sides)
         if any(grade and grade.failure for grade in grades):
-            step = f"Have the same trials graded again with {run_command(summary, 'rescore', '--rejudge')}."
+            step = f"Have the same trials graded again with {rejudge_command(summary)}."
         reason = next(uncounted(summary.all_pairs), "No rule arose in the tasks that were written for it.")
     elif refused := found.probes.refused:
         reason = f"No task could be used. The {refused[0].kind} {refused[0].id} was refused. {refused[0].why}"

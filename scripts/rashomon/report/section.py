@@ -15,7 +15,8 @@ from rashomon.model.steps import PairPlan
 from rashomon.report.criteria import criteria_rows
 from rashomon.report.data import pairs_json
 from rashomon.report.sentences.facts import pair_facts
-from rashomon.report.sentences.wording import cited, claim, run_command
+from rashomon.report.sentences.follow_up import resume_command
+from rashomon.report.sentences.wording import cited, claim, recommendation
 from rashomon.store.run import PauseCause
 from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
@@ -68,6 +69,7 @@ class Excerpt:
 class Section(ABC):
     study_type: type[Study]  # the study that this reports on
     headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
+    unfinished_headline = ""  # in place of "Inconclusive"
     expects_a_load = True  # so a trial in which nothing loaded is worth a remark
     uses_the_plain_test = True  # the sequential test of a comparison, which the evidence chart draws
     about_the_search = ""  # what to make of the pairs that are not evidence
@@ -96,10 +98,8 @@ class Section(ABC):
     def statement(self) -> Statement:
         if self.summary.finished:
             return self.finished_statement()
-        return Statement(self.recommendation(), *_unfinished(self.summary))
-
-    def recommendation(self) -> str:
-        return self.summary.verdict.recommendation.value.replace("-", " ").capitalize()
+        headline = self.unfinished_headline or recommendation(self.summary.verdict)
+        return Statement(headline, *_unfinished(self.summary))
 
     def success(self) -> bool | None:
         """For the exit code. None is "could not tell"."""
@@ -177,14 +177,14 @@ def _unfinished(summary: Summary) -> tuple[str, str]:
     why = f"is paused: {summary.pause.reason}" if summary.pause else "is not finished"
     if summary.pause and summary.pause.cause is PauseCause.REPEATED_FAULT:
         resume = (
-            f"{run_command(summary, 'resume')} once you have mended a fault of this machine or the API. "
+            f"{resume_command(summary)} once you have mended a fault of this machine or the API. "
             "Another set-up command, suite or model needs a new run"
         )
     elif summary.pause and summary.pause.cause is PauseCause.BUDGET:
         total = math.ceil(2 * max(summary.manifest.settings.max_cost or 0, summary.spend.known))
-        resume = f"a higher total, such as {run_command(summary, 'resume', f'--max-cost {total}')}"
+        resume = f"a higher total, such as {resume_command(summary, '--max-cost', str(total))}"
     else:
-        resume = run_command(summary, "resume")
+        resume = resume_command(summary)
     return (
         f"The run {why}. There is no verdict yet; {counted(summary.trials, 'finished trial')} saved.",
         f"Continue with {resume}.",

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from rashomon.model.trial import Side
 from rashomon.report.sentences.facts import facts_to_verify, models
-from rashomon.report.sentences.wording import failing_check, run_command
+from rashomon.report.sentences.follow_up import rejudge_command, resume_command
+from rashomon.report.sentences.wording import failing_check
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import always_failing, deleted_tests, flaky_checks
@@ -40,7 +41,7 @@ def run_caveats(summary: Summary) -> list[str]:
     if unchecked := sum(pair.valid and pair.awaits_judge for pair in summary.pairs):
         lines.append(
             f"The judge failed on {counted(unchecked, 'counted pair')}, so a cheated check would not show. "
-            f"{run_command(summary, 'resume')} asks it again."
+            f"{resume_command(summary)} asks it again."
         )
     if unblinded := unblinded_pairs(summary):
         lines.append(
@@ -57,7 +58,7 @@ def run_caveats(summary: Summary) -> list[str]:
     lines += stale_judge(summary)
     damaged = sorted(map(summary.run.name_of, summary.run.damaged))
     if to_redo := ", ".join(filter(summary.study.can_redo, damaged)):
-        lines.append(f"Damaged, and left out until {run_command(summary, 'resume')} redoes them: {to_redo}.")
+        lines.append(f"Damaged, and left out until {resume_command(summary)} redoes them: {to_redo}.")
     if lost := ", ".join(name for name in damaged if not summary.study.can_redo(name)):
         lines.append(f"Damaged, and left out, since resuming cannot redo them: {lost}.")
     return lines
@@ -70,7 +71,7 @@ def unblinded_pairs(summary: Summary) -> int:
 def stale_judge(summary: Summary) -> list[str]:
     if not summary.manifest.stale_judgments:
         return []
-    command = run_command(summary, "rescore", "--rejudge")
+    command = rejudge_command(summary)
     return [f"The manual criteria changed after the judge answered. {command} asks again."]
 
 
@@ -101,7 +102,7 @@ def _on_obstacles(summary: Summary) -> Iterator[str]:
         yield (
             f"The grader gave no usable answer on {counted(len(failures), 'trial')} "
             f"({one_line(failures[0])}), so every refusal there counts as an obstacle. "
-            f"{run_command(summary, 'rescore', '--rejudge')} asks again."
+            f"{rejudge_command(summary)} asks again."
         )
 
 
@@ -112,7 +113,7 @@ def _can_be_confirmed(summary: Summary) -> bool:
 def evidence_caveats(summary: Summary) -> Iterator[str]:
     records = summary.records
     if summary.verdict.cause not in _NO_NOTE_ON_CONFIRMING and _can_be_confirmed(summary):
-        yield f"To be sure, {run_command(summary, 'resume', '--confirm')} goes on from these pairs."
+        yield f"To be sure, {resume_command(summary, '--confirm')} goes on from these pairs."
     if earlier := summary.manifest.earlier_runs:
         yield f"{counted(earlier, 'earlier run')} on these tasks: each try is a new chance to be lucky."
     if len(records) < 3 and not summary.manifest.compares_prompts:

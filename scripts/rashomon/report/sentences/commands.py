@@ -7,14 +7,18 @@ import shlex
 
 # A sentence may quote a model, so outside a quoted path a command holds only plain characters.
 _WORDS = r"""(?:[\w ./()\[\]{}*+,:=@~&%-]|\$?'[^'`]*'|"'")+"""
-_START = r"(?:rashomon|git|cd|claude plugin|[a-z_]+:) |--|(?='?/)"
+_START = r"(?:rashomon|git|cd|claude plugin|[a-z_]+:) |--|(?=(?:\$?')?/)"
 _COMMAND = re.compile(rf"(?<!\S)`((?:{_START}){_WORDS}|[A-Za-z_]+:?)`(?!`)")
 
 
 def command_line(*words: str, folder: str = "") -> str:
     """One line that a shell takes as it stands, whatever the words hold."""
-    go_there = f"cd {_quoted(folder)} && " if folder else ""
-    return go_there + " ".join(["rashomon", *map(_quoted, words)])
+    go_there = f"{shell_words('cd', folder)} && " if folder else ""
+    return go_there + shell_words("rashomon", *words)
+
+
+def shell_words(*words: str) -> str:
+    return " ".join(map(_quoted, words))
 
 
 def _quoted(word: str) -> str:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 from rashomon.instructions.frontmatter import clean_text, parse_front_matter
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.invocation import Invocation
 from rashomon.model.manifest import Manifest
 from rashomon.report.privacy import Privacy
-from rashomon.report.sentences.commands import command_line
+from rashomon.report.sentences.commands import command_line, shell_words
 from rashomon.store.home import HOME
+from rashomon.studies.summary import Summary
 
 _CHEAPER_MODEL = "haiku"
 _LONGEST = 2000  # a command that holds pages of typed tasks would bury the verdict
@@ -26,8 +27,26 @@ CARRIED = {
     "plugin": _PLUGIN,
     "skill": (*_PLUGIN, "--force-load", "--findings"),
     "file": (*_PLUGIN, "--force-load", "--as"),
-    "improve": (*_PLUGIN, "--force-load", "--as"),
 }
+
+
+def resume_command(summary: Summary, *options: str) -> str:
+    return f"`{command_line('resume', _run_name(summary), *options)}`"
+
+
+def rejudge_command(summary: Summary) -> str:
+    return f"`{command_line('rescore', _run_name(summary), '--rejudge')}`"
+
+
+def blame_command(summary: Summary) -> str:
+    manifest = summary.manifest
+    subject = manifest.source or manifest.candidate.label
+    return f"`{command_line('blame', subject, '--run', _run_name(summary), *_cap(manifest))}`"
+
+
+def apply_command(summary: Summary, patch: str, folder: Path) -> str:
+    """It runs as printed from any folder."""
+    return f"`{shell_words('git', '-C', str(folder), 'apply', str(summary.run.path / patch))}`"
 
 
 def again(manifest: Manifest, *changes: str, without: Collection[str] = ()) -> str:
@@ -59,7 +78,7 @@ def how_to_repeat(manifest: Manifest) -> str:
     named = manifest.invocation and manifest.invocation.only(["--suite"]).options
     # The suites that earlier probes saved are sources only so that trials cannot read them.
     sources = [] if named else [path for path in manifest.suite.sources if f"/{HOME}/runs/" not in path]
-    suite = f"The suite is `{shlex.quote(sources[0])}`. " if sources else ""
+    suite = f"The suite is `{shell_words(sources[0])}`. " if sources else ""
     return f"{suite}Then run {again(manifest)}."
 
 
@@ -96,12 +115,23 @@ def is_prose(manifest: Manifest) -> bool:
     return manifest.noun in ("skill", "file", "subagent", "command", "output style")
 
 
+def _run_name(summary: Summary) -> str:
+    """Not `latest`, which a saved report outlives. In the run's repository its folder's name is enough."""
+    path, repository = summary.run.path, Path(summary.manifest.repository)
+    at_home = path.parent == repository / HOME / "runs" and (repository / ".git").exists()
+    return path.name if at_home else str(path)
+
+
+def _cap(manifest: Manifest) -> tuple[str, ...]:
+    return ("--max-cost", f"{cap:.10g}") if (cap := manifest.settings.max_cost) else ()
+
+
 def _printed(manifest: Manifest, command: str, started: Invocation | None, changes: tuple[str, ...]) -> str:
     """The command line, or a description of it if it is unknown or too long."""
     if started:
-        if cap := manifest.settings.max_cost:  # `resume` may have raised it
+        if cap := _cap(manifest):  # `resume` may have raised it
             others = started.without(["--max-cost"]).options
-            started = replace(started, options=(*others, ("--max-cost", f"{cap:.10g}")))
+            started = replace(started, options=(*others, cap))
         # Hidden before it is quoted, since quoting changes how a secret is spelt.
         line = command_line(*Privacy(manifest).data(started.words(*changes)), folder=started.folder)
         if len(line) <= _LONGEST:

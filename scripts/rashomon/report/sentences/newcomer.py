@@ -75,4 +75,4 @@ def _confirmed_claim(summary: Summary) -> str:
     words = claim(finding)
     words = "as good as the baseline" if words == Effect.SAME.value else words
     within = finding.effect in (Effect.SAME, Effect.UNKNOWN)
-    return words + (f", within a margin of {margin_in_words(summary)}" if within else "")
+    return words + (f", within a margin of {margin_in_words(summary.manifest)}" if within else "")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.model.trial import Side
@@ -62,7 +62,8 @@ def qualifiers(summary: Summary) -> Iterator[str]:
         yield f"This says nothing of {listed(both_failed)}, where both sides failed the checks."
     failed = [pair for pair in summary.pairs if not pair.valid]
     if failed and summary.tally.pairs and cause not in _ABOUT_FAILURES:
-        yield f"{len(failed)} of {len(summary.pairs)} attempts gave no valid pair{commonest_detail(failed)}."
+        why = commonest_failure(failed)
+        yield f"{len(failed)} of {len(summary.pairs)} attempts gave no valid pair ({why})."
     if summary.tally.pairs and (lacking := failed_tasks(summary)):
         yield f"There is no valid pair for {listed(lacking)}."
     if untried := untried_tasks(summary):
@@ -70,9 +71,10 @@ def qualifiers(summary: Summary) -> Iterator[str]:
         yield f"{len(untried)} of {counted(len(records), 'task')} {verb} not tried."
 
 
-def commonest_detail(pairs: list[Pair]) -> str:
-    details = Counter(pair.detail for pair in pairs)
-    return f" ({one_line(details.most_common(1)[0][0], 300)})" if details else ""
+def commonest_failure(pairs: Sequence[Pair]) -> str:
+    """Why most of the invalid pairs are so. There must be one."""
+    details = Counter(pair.detail for pair in pairs if not pair.valid)
+    return one_line(details.most_common(1)[0][0], 300)
 
 
 def time_limit(summary: Summary, outcome: Outcome) -> tuple[str, str]:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
+from rashomon.model.manifest import Manifest
 from rashomon.model.steps import Span
 from rashomon.model.trial import Unlisted
 from rashomon.model.triggers import TriggerCheck
-from rashomon.store.home import HOME
-from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import FailingCheck
 from rashomon.verdict.effect import EffectFound
 from rashomon.verdict.evidence import Effect, Tally
+from rashomon.verdict.recommendation import Verdict
 
 _TO_GET_IT_LISTED: dict[Unlisted | None, str] = {
     Unlisted.PATHS: "Its `paths:` keep it off the skill list until the agent touches such a file. "
@@ -28,16 +26,8 @@ def record(total: Tally) -> str:
     return ", ".join(map(counted, total, ("win", "tie", "loss"), ("wins", "ties", "losses")))
 
 
-def run_command(summary: Summary, command: str, options: str = "") -> str:
-    """It names this run, because a saved report outlives `latest`. In its repository the name is enough."""
-    path, repository = summary.run.path, Path(summary.manifest.repository)
-    at_home = path.parent == repository / HOME / "runs" and (repository / ".git").exists()
-    return f"`rashomon {command} {shlex.quote(path.name if at_home else str(path))} {options}".strip() + "`"
-
-
-def apply_command(summary: Summary, patch: str, folder: Path) -> str:
-    """It runs as printed from any folder."""
-    return f"`git -C {shlex.quote(str(folder))} apply {shlex.quote(str(summary.run.path / patch))}`"
+def recommendation(verdict: Verdict) -> str:
+    return verdict.recommendation.value.replace("-", " ").capitalize()
 
 
 def claim(finding: EffectFound) -> str:
@@ -47,8 +37,8 @@ def claim(finding: EffectFound) -> str:
     return "no worse" if finding.no_worse and finding.effect is Effect.UNKNOWN else finding.effect.value
 
 
-def margin_in_words(summary: Summary) -> str:
-    return f"{100 * summary.manifest.settings.margin:g} pairs in 100"
+def margin_in_words(manifest: Manifest) -> str:
+    return f"{100 * manifest.settings.margin:g} pairs in 100"
 
 
 def failing_check(failing: Sequence[FailingCheck]) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
-
 from rashomon.model.arm import PartKind
 from rashomon.model.check import CheckType
 from rashomon.model.manifest import Manifest
@@ -15,6 +13,7 @@ from rashomon.report.sentences.follow_up import (
     after_a_new_description,
     after_an_edit,
     again,
+    blame_command,
     evaluation,
     follow_up,
     is_prose,
@@ -23,12 +22,7 @@ from rashomon.report.sentences.follow_up import (
 )
 from rashomon.report.sentences.qualifiers import how_to_answer, qualifiers, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
-from rashomon.report.sentences.wording import (
-    margin_in_words,
-    record,
-    run_command,
-    unlisted_advice,
-)
+from rashomon.report.sentences.wording import margin_in_words, recommendation, record, unlisted_advice
 from rashomon.report.studies.other_model import has_other_model, shortfall
 from rashomon.report.studies.triggers import trigger_statement
 from rashomon.report.studies.undecided import confirm_command, undecided
@@ -78,9 +72,8 @@ class CompareSection(Section):
             command = evaluation(summary.manifest, "--against", "none")
             step = f"Before you ship it, compare it with {none}: {command}."
         answer = "" if self.success() else how_to_answer(summary)
-        return Statement(
-            self.recommendation(), " ".join([reason, *qualifiers(summary)]), f"{answer} {step}".strip()
-        )
+        reason = " ".join([reason, *qualifiers(summary)])
+        return Statement(recommendation(summary.verdict), reason, f"{answer} {step}".strip())
 
     def side_names(self) -> tuple[str, str]:
         return self.summary.manifest.baseline.label, _subject(self.summary)
@@ -111,9 +104,7 @@ def _find_the_harm(summary: Summary) -> str:
     manifest = summary.manifest
     if not is_prose(manifest):
         return f"Read the lost pairs in the report, and undo what caused them. Then run {again(manifest)}."
-    cap = f"--max-cost {manifest.settings.max_cost:g}" if manifest.settings.max_cost else ""
-    blame = f"blame {shlex.quote(manifest.source or manifest.candidate.label)} --run"
-    return f"Find the lines that hurt: {run_command(summary, blame, cap)}."
+    return f"Find the lines that hurt: {blame_command(summary)}."
 
 
 def _out_of_time(summary: Summary) -> tuple[str, str]:
@@ -196,7 +187,7 @@ def _no_worse(summary: Summary) -> tuple[str, str]:
 def _as_good(summary: Summary, lead: str) -> tuple[str, str]:
     reason = f"{lead}: {_subject(summary)} had {record(summary.tally)}."
     if summary.finding.confirmed:
-        reason += f" That rules out a net loss of more than {margin_in_words(summary)}."
+        reason += f" That rules out a net loss of more than {margin_in_words(summary.manifest)}."
     return reason, _adopt(summary)
 
 
@@ -276,7 +267,7 @@ def _other_tasks(summary: Summary, too_easy: bool) -> str:
 
 
 def _ruled_out(summary: Summary) -> str:
-    return f"That rules out a net gain or loss of more than {margin_in_words(summary)}."
+    return f"That rules out a net gain or loss of more than {margin_in_words(summary.manifest)}."
 
 
 def _cost_aside(summary: Summary) -> str:

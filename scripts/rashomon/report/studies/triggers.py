@@ -10,8 +10,9 @@ from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.follow_up import (
     after_a_new_description,
     on_the_next_model,
+    resume_command,
 )
-from rashomon.report.sentences.wording import run_command, trigger_rates, unlisted_advice
+from rashomon.report.sentences.wording import trigger_rates, unlisted_advice
 from rashomon.studies.summary import Summary
 from rashomon.studies.triggers import TriggerStudy
 from rashomon.terminal_text import one_line
@@ -38,7 +39,7 @@ def trigger_statement(summary: Summary, check: TriggerCheck) -> Statement:
     if check.passed is None:
         why = next(seen.detail for seen in check.observations if seen.fired is None)
         reason = f"Too few runs could be observed ({one_line(why)})."
-        return Statement("Inconclusive", reason, f"{run_command(summary, 'resume')} repeats the failed runs.")
+        return Statement("Inconclusive", reason, f"{resume_command(summary)} repeats the failed runs.")
     if check.passed:
         return Statement(
             "Passed",

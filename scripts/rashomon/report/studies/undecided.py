@@ -10,10 +10,11 @@ from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.report.sentences.follow_up import (
     again,
     how_to_repeat,
+    resume_command,
 )
-from rashomon.report.sentences.qualifiers import commonest_detail, time_limit
+from rashomon.report.sentences.qualifiers import commonest_failure, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
-from rashomon.report.sentences.wording import failing_check, record, run_command
+from rashomon.report.sentences.wording import failing_check, record
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import always_failing
@@ -28,14 +29,14 @@ def undecided(summary: Summary) -> tuple[str, str]:
     manifest, cause, total = summary.manifest, summary.verdict.cause, summary.tally
     blocking = blocking_pairs(summary.pairs)
     valid = f"{total.pairs} of {counted(len(summary.pairs), 'attempt')} gave a valid pair"
-    failures = valid + commonest_detail(blocking)
+    failures = f"{valid} ({commonest_failure(blocking)})" if blocking else valid
     if cause is Cause.NOT_MEASURED:
         return _not_measured(summary)
     if cause is Cause.API_FAILED:
-        command = run_command(summary, "resume") if manifest.settings.confirm else again(manifest)
+        command = resume_command(summary) if manifest.settings.confirm else again(manifest)
         return f"The API failed: {failures}.", f"When the API answers, run {command}."
     if cause is Cause.JUDGE_FAILED:
-        return f"The judge failed: {failures}.", f"{run_command(summary, 'resume')} asks it again."
+        return f"The judge failed: {failures}.", f"{resume_command(summary)} asks it again."
     if cause is Cause.TIME_LIMIT:
         _, step = time_limit(summary, Outcome.INVALID)
         return f"The time limit was too short for both sides: {valid}.", step
@@ -45,7 +46,7 @@ def undecided(summary: Summary) -> tuple[str, str]:
             return reason, f"Mend the cause. {how_to_repeat(manifest)}"
         if manifest.settings.confirm:  # which refuses --pairs
             return reason, f"Add pairs: {confirm_command(summary)}."
-        return reason, f"Add pairs: {run_command(summary, 'resume', '--pairs 3')}."
+        return reason, f"Add pairs: {resume_command(summary, '--pairs', '3')}."
     if cause is Cause.FAILING_CHECKS:
         return both_failed(manifest, summary.pairs)
     if cause is Cause.DOUBTFUL_TIES:
@@ -53,8 +54,7 @@ def undecided(summary: Summary) -> tuple[str, str]:
         return (
             f"The ties say little ({record(total)}): {swayed} swayed, where the judge's pick changed with "
             f"the order, and {disputed} disputed, where it went against the checks.",
-            "Read those pairs, and sharpen the checks or choose another --judge-model. "
-            + how_to_repeat(manifest),
+            after_doubtful_ties(manifest),
         )
     return _unsettled(summary)
 
@@ -69,6 +69,11 @@ def both_failed(manifest: Manifest, pairs: Sequence[Pair]) -> tuple[str, str]:
     return reason, f"{step} {how_to_repeat(manifest)}"
 
 
+def after_doubtful_ties(manifest: Manifest) -> str:
+    step = "Read those pairs, and sharpen the checks or choose another --judge-model."
+    return f"{step} {how_to_repeat(manifest)}"
+
+
 def confirm_command(summary: Summary) -> str:
     """How to be sure. A run that left out pairs can never be confirmed, so it has to be made afresh."""
     if left_out(summary.pairs):
@@ -77,9 +82,9 @@ def confirm_command(summary: Summary) -> str:
     needed = min(summary.tally.pairs + ahead.trials // 2, MOST_PAIRS) if ahead else 0
     if goal.confirm:
         limit = min(max(needed, goal.pairs + goal.batch), MOST_PAIRS)
-        return run_command(summary, "resume", f"--max-pairs {limit}")
-    limit_too = f" --max-pairs {needed}" if needed > summary.manifest.settings.max_pairs else ""
-    return run_command(summary, "resume", f"--confirm{limit_too}")
+        return resume_command(summary, "--max-pairs", str(limit))
+    limit_too = ["--max-pairs", str(needed)] if needed > summary.manifest.settings.max_pairs else []
+    return resume_command(summary, "--confirm", *limit_too)
 
 
 def _unsettled(summary: Summary) -> tuple[str, str]:
