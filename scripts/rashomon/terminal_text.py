@@ -41,3 +41,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def listed(names: Sequence[str], most: int = 5, between: str = ", ") -> str:
     return between.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Each cell is one line, so that no text from a model can pose as a line of a report."""
+    cells = [[one_line(cell, 1000) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

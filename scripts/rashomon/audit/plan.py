@@ -12,8 +12,7 @@ from rashomon.audit.study import Audit
 from rashomon.model.item import Item, ItemKind, tokens
 from rashomon.model.manifest import Manifest
 from rashomon.report.sentences.wording import margin_in_words
-from rashomon.report.text import table
-from rashomon.terminal_text import counted, listed, one_line
+from rashomon.terminal_text import counted, listed, one_line, table
 
 _MOST_SKILLS_A_TASK_LOADS = 2
 

@@ -9,30 +9,16 @@ from contextlib import contextmanager
 from datetime import datetime, timezone
 from pathlib import Path
 
-import yaml
-
 from rashomon.authoring.knowledge import Knowledge, parse_knowledge, to_document
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, write_atomic
 from rashomon.instructions.documents import DOCUMENT_LIMIT, read_document
 from rashomon.instructions.yaml_reader import parse_yaml
+from rashomon.instructions.yaml_writer import as_yaml
 from rashomon.store.home import HOME, home_lock
 
 KNOWLEDGE_FILE = Path(".claude", ".rashomon", "prompt-knowledge.yaml")
 BACKUP_FILE = Path(HOME, "prompt-knowledge.yaml.bak")
-
-
-class _Dumper(yaml.SafeDumper):
-    """Writes text of several lines as a block, which people can read in a diff."""
-
-
-def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
-    # Only double quotes bring back the next-line character as it was.
-    style = '"' if "\x85" in text else "|" if "\n" in text else None
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _represent_text)
 
 
 def load(root: Path) -> Knowledge | None:
@@ -71,9 +57,7 @@ def editing(root: Path) -> Iterator[Knowledge]:
 def save(root: Path, knowledge: Knowledge) -> None:
     path = (root / KNOWLEDGE_FILE).resolve()  # a link stays a link
     document = to_document(knowledge, datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"))
-    data = yaml.dump(
-        document, Dumper=_Dumper, encoding="utf-8", allow_unicode=True, sort_keys=False, width=100
-    )
+    data = as_yaml(document, width=100).encode()
     # Never write what the next command would call damaged.
     source = "The change is refused. The knowledge base with it"
     if len(data) > DOCUMENT_LIMIT:

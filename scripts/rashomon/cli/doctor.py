@@ -13,10 +13,10 @@ from rashomon.claude.sandbox import sandbox_problem
 from rashomon.cli.options import add_options
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.errors import UserError
-from rashomon.report.text import table
 from rashomon.runner.before.unguarded import GIT_WITHOUT_SANDBOX, OLD_GIT
 from rashomon.system.process import capture
 from rashomon.system.scratch import temp_root
+from rashomon.terminal_text import table
 from rashomon.workspace.git import git_version, repository_root
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from rashomon import terminal_text
 from rashomon.lab.sheet import FixtureScore, Sheet, SheetItem
 from rashomon.lab.verdict import gap, verdict_line
 from rashomon.markdown import inline, table
@@ -18,10 +19,8 @@ def total_line(sheet: Sheet) -> str:
 
 
 def summary(first: Sheet, second: Sheet) -> str:
-    rows = _fixture_rows(first, second)
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([total_line(first), total_line(second), "", *lines, "", verdict_line(first, second)])
+    scores = terminal_text.table(_fixture_rows(first, second))
+    return "\n".join([total_line(first), total_line(second), "", scores, "", verdict_line(first, second)])
 
 
 def page(first: Sheet, second: Sheet) -> str:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import read_text, write_atomic
+from rashomon.instructions.yaml_writer import as_yaml
 from rashomon.mining.cache import MiningCache
 from rashomon.mining.commits import PastChange
 from rashomon.mining.options import MiningOptions
 from rashomon.model.manifest import Settings
-from rashomon.suites.yaml_writer import as_yaml
 from rashomon.system.secrets import Secrets
 
 _HEADER = (

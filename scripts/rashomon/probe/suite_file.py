@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from rashomon.errors import UserError
+from rashomon.instructions.yaml_writer import as_yaml
 from rashomon.model.task import Suite, Task
 from rashomon.model.trial import criteria_of
-from rashomon.suites.yaml_writer import as_yaml
 from rashomon.workspace.checkout import Checkout
 
 SUITE = "suite.yaml"

@@ -12,11 +12,10 @@ from rashomon.model.task import Task
 from rashomon.model.triggers import trigger_runs
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.section import Section
-from rashomon.report.text import table
 from rashomon.studies.estimate import Estimate, estimate
 from rashomon.studies.plan import Plan
 from rashomon.studies.study import Study
-from rashomon.terminal_text import counted, listed, one_line
+from rashomon.terminal_text import counted, listed, one_line, table
 
 _LISTED_TASKS = 12
 

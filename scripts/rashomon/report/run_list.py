@@ -9,10 +9,9 @@ from rashomon.report.data import JSON_FORMAT
 from rashomon.report.section import section_of
 from rashomon.report.sentences.facts import models, money
 from rashomon.report.sentences.rows import strength
-from rashomon.report.text import table
 from rashomon.runner.budget import Spend
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted, one_line, table
 
 
 def render_run_list(summaries: Sequence[Summary], spent: Spend) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
 
 from rashomon.report.blocks import Block, Shape, blocks
 from rashomon.report.privacy import Privacy
@@ -13,7 +12,7 @@ from rashomon.report.sentences.newcomer import how_sure
 from rashomon.report.sentences.rows import spent, strength
 from rashomon.store.run import REPORT
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import one_line
+from rashomon.terminal_text import one_line, table
 
 
 def render_text(summary: Summary) -> str:
@@ -41,10 +40,3 @@ def _paint(block: Block) -> str:
     if block.shape is Shape.NOTES:
         return "\n".join(f"- {one_line(note, 1000)}" for note in block.items)
     return f"{one_line(block.caption)}\n" + textwrap.indent(str(block.items), "  | ", lambda _: True)
-
-
-def table(rows: Sequence[Sequence[str]]) -> str:
-    """Each cell is one line, so that no text from a model can pose as a line of the report."""
-    cells = [[one_line(cell, 1000) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

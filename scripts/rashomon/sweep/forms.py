@@ -12,14 +12,13 @@ from urllib.parse import quote
 from rashomon.files import write_atomic
 from rashomon.markdown import fenced, inline
 from rashomon.report.data import JSON_FORMAT
-from rashomon.report.text import table
 from rashomon.store.run import REPORT, RESULT
 from rashomon.sweep.join import copy_runs
 from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, remark, why
 from rashomon.sweep.page import render_html, report_link
 from rashomon.sweep.record import SWEEPS, Row, Status, Sweep, SweepFolder
 from rashomon.sweep.results import Result, RowResults, Standing, against
-from rashomon.terminal_text import one_line, plain
+from rashomon.terminal_text import one_line, plain, table
 
 PAGE, MARKDOWN = "overview.html", "overview.md"
 _ROOM = 55_000  # bytes for the table, in a GitHub comment of at most 65,536

@@ -11,7 +11,6 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.task import Suite, Task
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.plan import cost_line
-from rashomon.report.text import table
 from rashomon.store.history import History
 from rashomon.studies.compare import Compare
 from rashomon.studies.estimate import estimate
@@ -19,7 +18,7 @@ from rashomon.sweep.forms import row_json
 from rashomon.sweep.overview import model_name, remark
 from rashomon.sweep.plan import shard
 from rashomon.sweep.record import Status, Sweep
-from rashomon.terminal_text import counted, listed
+from rashomon.terminal_text import counted, listed, table
 
 
 def trial_range(sweep: Sweep) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Writing a suite as YAML that a person can read and edit."""
+"""Writing YAML that a person can read and edit: text of several lines is a block."""
 
 from __future__ import annotations
 
@@ -12,5 +12,5 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def as_yaml(document: object) -> str:
-    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+def as_yaml(document: object, width: int = 110) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=width)
