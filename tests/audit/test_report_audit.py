@@ -106,3 +106,14 @@ def test_the_page_says_why_its_two_costs_differ_and_numbers_each_pair_once(tmp_p
     assert f"which is {mean}: a few pairs can move a mean" in page
     numbers = re.findall(r'class="number">Pair (\d+)', page)
     assert len(set(numbers)) == len(summary.all_pairs) > len(summary.pairs)
+
+
+def test_the_json_does_not_remark_on_a_side_that_loaded_none_of_its_items(tmp_path):
+    study = audit_of(0, skills=4, tasks=3)
+
+    def trial(dice, task, skills, side):
+        return made_trial(True, side, used=tuple(f"skill {n}" for n in skills), loaded=False)
+
+    done = Done().plus(play(study, trial).pairs)
+    outcomes = AuditSection(summary_of(tmp_path, study, done, AuditSection)).json()["outcomes"]
+    assert outcomes and not any(outcome["remarks"] for outcome in outcomes)

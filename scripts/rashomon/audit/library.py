@@ -33,7 +33,11 @@ def library_subject(
 ) -> Subject:
     """Both arms are the full set, and the study takes items out. `source` is where a patch applies."""
     root, home = checkout.root, patch_home(checkout.root, paths)
-    groups = [_own_skills(checkout, [f for f, plugin in paths.skills.items() if not plugin], suite, home)]
+    groups = [
+        _skills_outside_plugins(
+            checkout, [f for f, plugin in paths.skills.items() if not plugin], suite, home
+        )
+    ]
     groups += [_plugin(checkout, folder, paths, suite, home) for folder in paths.plugins]
     notices = list(paths.notices)
     for path in paths.files:
@@ -41,7 +45,7 @@ def library_subject(
         of_the_file, about_imports = _sections(root, subject, paths, path.resolve().relative_to(home))
         groups.append((subject.candidate, of_the_file))
         notices += about_imports
-    items = [item for _, own in groups for item in own]
+    items = [item for _, of_group in groups for item in of_group]
     if not items:
         raise UserError(" ".join(["There is no skill or section to audit in those paths.", *notices]))
     if twice := [name for name, count in Counter(item.name for item in items).items() if count > 1]:
@@ -52,28 +56,28 @@ def library_subject(
     return Subject("set", name, arm, arm, home, notices=(*notices, *about_room), items=tuple(items))
 
 
-def _own_skills(
+def _skills_outside_plugins(
     checkout: Checkout, folders: Sequence[Path], suite: Suite, home: Path
 ) -> tuple[Arm, list[Item]]:
     root, skills = checkout.root, [read_skill_without(folder, suite.sources) for folder in folders]
     if not skills:
         return Arm(""), []
     arms = [
-        skill_arm(Arm(""), skill, _place(root, folder), skill.name, force_load=False)
+        skill_arm(Arm(""), skill, _folder_in_trials(root, folder), skill.name, force_load=False)
         for folder, skill in zip(folders, skills)
     ]
     items = [skill_item(arm, arm.parts[0], folder, home) for arm, folder in zip(arms, folders)]
     # One pass over the checkout finds the copies of all the skills.
     names = {name for skill in skills for name in (skill.name, skill.front_matter.text("name")) if name}
     only_text = Skill(skills[0].name, tuple(file for file in skills[0].files if file.path == SKILL_FILE))
-    places = chain(
+    revealing = chain(
         revealing_paths(checkout, [], only_text, names),
         *((root / arm.folder, f, f.with_name(f"{f.name}-workspace")) for arm, f in zip(arms, folders)),
     )
-    return excluding(_joined(arms), places), items
+    return excluding(_joined(arms), revealing), items
 
 
-def _place(root: Path, folder: Path) -> str:
+def _folder_in_trials(root: Path, folder: Path) -> str:
     """A package's own skills stay in their package."""
     inside = in_project(root, folder) or ""
     return inside if inside.endswith(f"/{SKILLS}/{folder.name}") else f"{SKILLS}/{folder.name}"
@@ -85,7 +89,7 @@ def _plugin(
     """All else in the plugin is on both sides of every pair."""
     arm = plugin_arm(checkout, read_plugin_without(folder, suite.sources), folder, "")
     skills = ((part, folder / part.path.removeprefix(f"{arm.folder}/")) for part in arm.parts)
-    return arm, [skill_item(arm, part, own, home) for part, own in skills if own in paths.skills]
+    return arm, [skill_item(arm, part, path, home) for part, path in skills if path in paths.skills]
 
 
 def _file(checkout: Checkout, path: Path, suite: Suite) -> Subject:
@@ -106,7 +110,7 @@ def _sections(
     items, notices = [], []
     for title, span in sections(name, file.text):
         titles[title] += 1
-        label = f"{name}#{title}" + f" ({titles[title]})" * (titles[title] > 1)
+        label = f"{name}#{title}" if titles[title] == 1 else f"{name}#{title} ({titles[title]})"
         text = "".join(lines[span.start_line - 1 : span.end_line]).replace("\r", "").lstrip("\ufeff")
         pages = imported(root, root / name, text)
         if needed := [label_of(root, page) for page in pages if page in audited]:
@@ -147,7 +151,7 @@ def _joined(arms: Sequence[Arm]) -> Arm:
     joined = {name: tuple(dict.fromkeys(chain(*(getattr(arm, name) for arm in arms)))) for name in tuples}
     servers = {name: one for arm in arms for name, one in json.loads(arm.mcp_servers or "{}").items()}
     switches = (json.loads(arm.settings or "{}").get("enabledPlugins", {}) for arm in arms)
-    installed = {name: on for own in switches for name, on in own.items()}
+    installed = {name: on for enabled in switches for name, on in enabled.items()}
     return replace(
         Arm("the full set"),
         declared_model=", ".join(sorted({arm.declared_model for arm in arms} - {""})),

@@ -20,7 +20,7 @@ def imported(root: Path, page: Path, text: str) -> list[Path]:
     found = [Path(os.path.realpath(page))]
     texts = {found[0]: text}
     for _ in range(_MOST_HOPS):
-        named = (own.parent / path for own, words in texts.items() for path in import_paths(words))
+        named = (file.parent / path for file, words in texts.items() for path in import_paths(words))
         targets = (path.resolve() for path in named if os.path.isfile(path))
         texts = {new: page_text(new) for new in targets if new.is_relative_to(root) and new not in found}
         found += texts

@@ -34,10 +34,10 @@ from rashomon.terminal_text import counted
 def patch_home(root: Path, paths: LibraryPaths) -> Path:
     """The one folder from which a patch reaches every item. Git patches no file through a link, and inside
     a repository it reads a patch's paths from the top."""
-    places = [*map(absolute, paths.skills), *(Path(os.path.realpath(file)) for file in paths.files)]
-    if all(place.is_relative_to(root) for place in places):
+    sources = [*map(absolute, paths.skills), *(Path(os.path.realpath(file)) for file in paths.files)]
+    if all(source.is_relative_to(root) for source in sources):
         return root
-    common = Path(os.path.commonpath([place.parent for place in places]))
+    common = Path(os.path.commonpath([source.parent for source in sources]))
     return patch_root(common)
 
 
@@ -113,4 +113,4 @@ def in_skill_list(
         f"{counted(len(tighter), 'more description' if bare else 'description')}. "
         "--dry-run with that --model names them."
     )
-    return measured, [notice] * bool(tighter)
+    return measured, [notice] if tighter else []

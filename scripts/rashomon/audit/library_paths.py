@@ -54,7 +54,8 @@ def _as_typed(path: Path) -> Path:
 def loaded_at_start(root: Path) -> list[Path]:
     """The project's CLAUDE.md, or else its AGENTS.md, and then all that these import."""
     files = [root / name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if (root / name).is_file()]
-    files = files or [root / "AGENTS.md"] * (root / "AGENTS.md").is_file()
+    if not files and (root / "AGENTS.md").is_file():
+        files = [root / "AGENTS.md"]
     imports = [page for file in files for page in imported(root, file, page_text(file))]
     return list(dict.fromkeys(files + imports))
 
@@ -68,7 +69,7 @@ def _of_the_project(root: Path) -> list[Path]:
             f"The project has no CLAUDE.md, and no skill in {SKILLS}. "
             "Give a folder of skills, a plugin or an instruction file."
         )
-    return [root / SKILLS] * has_skills + files
+    return [root / SKILLS, *files] if has_skills else files
 
 
 def _add_skill(root: Path, folder: Path, found: LibraryPaths) -> None:

@@ -34,9 +34,8 @@ def _files(manifest: Manifest, item: Item) -> Iterator[File]:
     linked = tuple(f"{link.path}/" for link in item.links)
     for file in manifest.candidate.files:
         inner = file.path.removeprefix(item.folder)
-        stays = f"{item.source}{inner}/".startswith(linked) or set(inner.split("/")).intersection(
-            DEPENDENCIES
-        )
-        if file.path.startswith(f"{item.folder}/") and not (stays or file.ignored):
+        through_a_link = f"{item.source}{inner}/".startswith(linked)
+        stays = through_a_link or file.ignored or set(inner.split("/")).intersection(DEPENDENCIES)
+        if file.path.startswith(f"{item.folder}/") and not stays:
             yield replace(file, path=item.source + inner)
     yield from item.evals

@@ -82,8 +82,8 @@ class Recheck:
     def _narrowed(self, task: str, enough: list[Item]) -> list[Item]:
         for turn in range(_HALVINGS):
             if len(enough) > 1:
-                places = {item: draw(self._tested.goal.seed, turn, item.name) for item in enough}
-                mixed = sorted(enough, key=places.__getitem__)
+                order = {item: draw(self._tested.goal.seed, turn, item.name) for item in enough}
+                mixed = sorted(enough, key=order.__getitem__)
                 halves = mixed[::2], mixed[1::2]
                 gains = self._gains([(task, half) for half in halves * 2])
                 enough = next((half for n, half in enumerate(halves) if sum(gains[n::2]) == 2), enough)

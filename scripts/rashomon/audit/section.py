@@ -89,23 +89,20 @@ class AuditSection(Section):
         )
 
     def taken_out(self, plan: PairPlan) -> str:
-        lacks = (
-            (side.value, [item.name for item in self.summary.manifest.items if item.span in gone])
-            for side, gone in ((side, set(plan.removed_from(side))) for side in Side)
-        )
-        return " ".join(f"The {side} lacks {listed(names, 8)}." for side, names in lacks if names)
+        sentences = []
+        for side in Side:
+            gone = set(plan.removed_from(side))
+            if names := [item.name for item in self.summary.manifest.items if item.span in gone]:
+                sentences.append(f"The {side.value} lacks {listed(names, 8)}.")
+        return " ".join(sentences)
 
     def tables(self) -> list[Table]:
         return [item_table(self._state)]
 
     def facts(self) -> list[tuple[str, str]]:
         summary, state = self.summary, self._state
-        rows = [
-            (
-                "Search",
-                f"{counted(len(state.search.sound), 'pair')}, with each item given to one side by a coin",
-            )
-        ]
+        searched = counted(len(state.search.sound), "pair")
+        rows = [("Search", f"{searched}, with each item given to one side by a coin")]
         if probes := state.search.rules.probes:
             rows.append(("Probes", f"{counted(len(probes), 'task')} that a model wrote for the items' rules"))
         if summary.tally.pairs:

@@ -28,7 +28,8 @@ class Chances:
 
     def doubt(self, task: str) -> float:
         """How much more pairs on this task could change what is believed of the items."""
-        return sum(own * (1 - self.overall[suspect]) for suspect, own in self.by_task.get(task, {}).items())
+        deciding = self.by_task.get(task, {})
+        return sum(chance * (1 - self.overall[suspect]) for suspect, chance in deciding.items())
 
 
 def chances(records: Mapping[str, Record], suite_size: int) -> Chances:
@@ -36,26 +37,27 @@ def chances(records: Mapping[str, Record], suite_size: int) -> Chances:
     share = prior_share(suite_size)
     fits: dict[str, dict[Suspect, float]] = {}
     for name, record in records.items():
-        for task, own in record.tasks.items():
+        for task, tally in record.tasks.items():
             if record.loads[task]:
-                fits.setdefault(task, {})[name, ItemVerdict.HELPS] = share * _fit(own)
-                fits[task][name, ItemVerdict.HURTS] = share * _fit(own.mirrored)
-    odds = {suspect: _PRIOR_ODDS for own in fits.values() for suspect in own}
-    said = {task: dict.fromkeys(own, 1.0) for task, own in fits.items()}
+                fits.setdefault(task, {})[name, ItemVerdict.HELPS] = share * _fit(tally)
+                fits[task][name, ItemVerdict.HURTS] = share * _fit(tally.mirrored)
+    odds = {suspect: _PRIOR_ODDS for task_fits in fits.values() for suspect in task_fits}
+    # The factor by which each task has moved each suspect's odds.
+    factors = {task: dict.fromkeys(task_fits, 1.0) for task, task_fits in fits.items()}
     by_task: dict[str, dict[Suspect, float]] = {}
     for _ in range(_ROUNDS):
-        for task, own_fits in fits.items():
-            elsewhere = {suspect: odds[suspect] / factor for suspect, factor in said[task].items()}
-            weights = {suspect: own_fits[suspect] * own / (1 + own) for suspect, own in elsewhere.items()}
+        for task, task_fits in fits.items():
+            priors = {suspect: odds[suspect] / factor for suspect, factor in factors[task].items()}
+            weights = {suspect: task_fits[suspect] * prior / (1 + prior) for suspect, prior in priors.items()}
             total = 1 + sum(weights.values())
             by_task[task] = {suspect: weight / total for suspect, weight in weights.items()}
             for suspect, weight in weights.items():
                 rivals = max(total - weight, 1.0, total * 1e-9)  # subtraction cannot resolve less
-                said[task][suspect] = (1 + own_fits[suspect] / rivals) / (1 + share)
-                odds[suspect] = min(elsewhere[suspect] * said[task][suspect], 1e100)
-    return Chances({suspect: own / (1 + own) for suspect, own in odds.items()}, by_task)
+                factors[task][suspect] = (1 + task_fits[suspect] / rivals) / (1 + share)
+                odds[suspect] = min(priors[suspect] * factors[task][suspect], 1e100)
+    return Chances({suspect: final / (1 + final) for suspect, final in odds.items()}, by_task)
 
 
-def _fit(own: Tally) -> float:
-    log = own.wins * math.log(_WIN) + own.ties * math.log(_TIE) + own.losses * math.log(_LOSS)
+def _fit(tally: Tally) -> float:
+    log = tally.wins * math.log(_WIN) + tally.ties * math.log(_TIE) + tally.losses * math.log(_LOSS)
     return math.exp(min(log, 200))

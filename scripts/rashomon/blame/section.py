@@ -14,12 +14,7 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.trial import Side
 from rashomon.report.section import Excerpt, Section, Statement
-from rashomon.report.sentences.follow_up import (
-    after_an_edit,
-    apply_command,
-    evaluation,
-    resume_command,
-)
+from rashomon.report.sentences.follow_up import after_an_edit, apply_command, evaluation, resume_command
 from rashomon.report.sentences.qualifiers import commonest_failure
 from rashomon.report.sentences.wording import cited, record
 from rashomon.studies.paragraphs import paragraphs

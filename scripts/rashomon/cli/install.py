@@ -11,11 +11,10 @@ from rashomon.cli.lint import finding_text
 from rashomon.cli.output import ExitCode, print_json, say, show
 from rashomon.errors import UserError
 from rashomon.instructions.skill import SKILL_FILE, absolute, skill_folder
+from rashomon.model.arm import SKILLS
 from rashomon.model.review import Severity
 from rashomon.store.home import project_root
 from rashomon.terminal_text import counted
-
-SKILLS = Path(".claude", "skills")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

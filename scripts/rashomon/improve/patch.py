@@ -17,10 +17,8 @@ PATCH = "improve.patch"
 
 def proposal_patch(manifest: Manifest, proposal: Arm) -> bytes:
     def files(arm: Arm) -> list[File]:
-        pages = (arm.named_files[name] for name in pages_of(arm))
-        return [
-            replace(as_written(f), path=patch_target(manifest, n)[1]) for n, f in zip(pages_of(arm), pages)
-        ]
+        pages = {patch_target(manifest, name)[1]: arm.named_files[name] for name in pages_of(arm)}
+        return [replace(as_written(page), path=path) for path, page in pages.items()]
 
     return patch(files(manifest.candidate) if manifest.revision else [], files(proposal))
 

@@ -22,9 +22,9 @@ def new_skill_subject(checkout: Checkout, name: str, force_load: bool) -> Subjec
         raise UserError(
             f"{name!r} cannot name a skill. Use small letters, digits and hyphens, as in tide-table."
         )
-    place = f"{SKILLS}/{name}"
-    if os.path.lexists(checkout.root / place):
-        raise UserError(f"There is a skill at {place} already. Improve it with `rashomon improve {place}`.")
+    folder = f"{SKILLS}/{name}"
+    if os.path.lexists(checkout.root / folder):
+        raise UserError(f"There is a skill at {folder} already. Improve it with `rashomon improve {folder}`.")
     page = File(SKILL_FILE, f'---\nname: "{name}"\ndescription: {_DESCRIPTION}\n---\n')
-    candidate = skill_arm(Arm(place), Skill(name, (page,)), place, name, force_load)
-    return Subject("skill", name, Arm("no skill"), candidate, checkout.root / place)
+    candidate = skill_arm(Arm(folder), Skill(name, (page,)), folder, name, force_load)
+    return Subject("skill", name, Arm("no skill"), candidate, checkout.root / folder)

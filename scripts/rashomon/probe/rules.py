@@ -66,14 +66,14 @@ class RuleResult:
         return RuleVerdict.NEEDED if round(share_with - share_without, 9) > 0.5 else RuleVerdict.UNCLEAR
 
 
-def rule_result(rule: Rule, pairs: Sequence[Pair], having_it: Side = Side.CANDIDATE) -> RuleResult:
-    """In each of `pairs`, the side `having_it` has the rule and the other lacks it."""
+def rule_result(rule: Rule, pairs: Sequence[Pair]) -> RuleResult:
+    """In each of `pairs`, the candidate has the rule and the baseline lacks it."""
 
     def count(side: Side) -> Count:
         seen = [followed(pair, side, rule) for pair in pairs]
         return Count(seen.count(True), len(seen) - seen.count(None))
 
-    return RuleResult(rule, count(having_it), count(having_it.other))
+    return RuleResult(rule, count(Side.CANDIDATE), count(Side.BASELINE))
 
 
 def followed(pair: Pair, side: Side, rule: Rule) -> bool | None:

@@ -12,11 +12,7 @@ from rashomon.model.trial import Side
 from rashomon.probe.rules import RuleResult, RuleVerdict, why_uncounted
 from rashomon.probe.study import ProbeConclusion
 from rashomon.report.section import Statement
-from rashomon.report.sentences.follow_up import (
-    again,
-    evaluation,
-    rejudge_command,
-)
+from rashomon.report.sentences.follow_up import again, evaluation, rejudge_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 

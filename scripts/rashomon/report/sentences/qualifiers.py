@@ -7,9 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.model.trial import Side
-from rashomon.report.sentences.follow_up import (
-    again,
-)
+from rashomon.report.sentences.follow_up import again
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import deleted_tests

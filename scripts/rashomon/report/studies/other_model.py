@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.report.sentences.follow_up import (
-    again,
-)
+from rashomon.report.sentences.follow_up import again
 from rashomon.report.sentences.wording import record
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line

@@ -7,11 +7,7 @@ from typing import Any
 from rashomon.model.triggers import TriggerCheck
 from rashomon.report.data import triggers_json
 from rashomon.report.section import Section, Statement
-from rashomon.report.sentences.follow_up import (
-    after_a_new_description,
-    on_the_next_model,
-    resume_command,
-)
+from rashomon.report.sentences.follow_up import after_a_new_description, on_the_next_model, resume_command
 from rashomon.report.sentences.wording import trigger_rates, unlisted_advice
 from rashomon.studies.summary import Summary
 from rashomon.studies.triggers import TriggerStudy

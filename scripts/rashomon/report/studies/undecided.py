@@ -7,11 +7,7 @@ from collections.abc import Sequence
 
 from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
-from rashomon.report.sentences.follow_up import (
-    again,
-    how_to_repeat,
-    resume_command,
-)
+from rashomon.report.sentences.follow_up import again, how_to_repeat, resume_command
 from rashomon.report.sentences.qualifiers import commonest_failure, time_limit
 from rashomon.report.sentences.sizes import outlook, outlook_sentence
 from rashomon.report.sentences.wording import failing_check, record
