@@ -19,7 +19,7 @@ from rashomon.model.arm import Arm
 from rashomon.model.check import Check, CheckType
 from rashomon.model.done import Done
 from rashomon.model.steps import Answer, ModelQuestion, PairPlan, TrialPlan
-from rashomon.model.task import Suite, Task
+from rashomon.model.task import File, Suite, Task
 from rashomon.model.trial import (
     CriterionResult,
     Ending,
@@ -153,6 +153,15 @@ def test_the_budget_holds_and_learning_has_half_of_it_even_when_trials_crash(tas
 
     _, done, _ = play(trial, new_skill_study(tasks, budget))
     assert done.pairs and len(done.trials) <= budget // 2 and len(done.trials) + 2 * len(done.pairs) <= budget
+
+
+def test_an_edit_that_copies_a_file_of_the_task_is_refused(monkeypatch):
+    words = "the evening tide at Dover stands at six metres"
+    monkeypatch.setattr(Scripted, "_rule", lambda self, name: words)
+    manifest = new_skill_study(6, 200).manifest
+    tasks = tuple(replace(task, files=(File("tides.txt", words),)) for task in manifest.suite.tasks)
+    found = play(needs_the_lesson, Improve(replace(manifest, suite=replace(manifest.suite, tasks=tasks))))[0]
+    assert [attempt.refused.startswith("It copies") for attempt in found.learning.attempts] == [True] * 6
 
 
 def test_no_step_is_asked_for_twice():

@@ -78,6 +78,7 @@ def _beyond_prose(text: str) -> set[str]:
     return {*blocks, *_ACTIVE.findall(text), *import_paths(text), *invisible}
 
 
+@lru_cache(maxsize=256)
 def _word_runs(text: str) -> set[tuple[str, ...]]:
     words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
     return set(zip(*(words[start:] for start in range(COPIED_WORDS))))

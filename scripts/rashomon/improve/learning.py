@@ -134,6 +134,7 @@ def _reading(done: Done, task: Task, plan: TrialPlan) -> Reading | None:
 def _sources(case: Case) -> Iterator[str]:
     """What an edit must not copy."""
     yield from (case.task.prompt, case.task.context, case.task.user, *case.task.replies)
+    yield from (file.text for file in case.task.files)
     yield from (failure.output for failure in (*case.failed.failures, *case.retried.failures))
 
 
