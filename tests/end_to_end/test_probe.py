@@ -66,9 +66,9 @@ def test_each_kind_of_rule_gets_its_verdict_and_the_saved_suite_runs(world):
     assert "PRIVATE" not in writer.text
     assert "# House style" not in writer.results[2]
 
-    (skill,) = commands_in(result["next_step"])
+    skill, improve = commands_in(result["next_step"])
     assert "--force-load" in skill and "hence --force-load" in result["next_step"]
-    planned = world.json("improve", house_style.SKILL, "--suite", result["suite"], "--dry-run")
+    planned = world.json(*improve, "--dry-run")
     assert planned["exit"] == 0 and "1 earlier run" in planned["estimate"]["basis"]
     shipped = world.json(*skill[:-1], "2", "--no-sandbox")
     assert (shipped["recommendation"], shipped["cause"]) == ("ship", "follows-rules")

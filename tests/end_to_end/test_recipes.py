@@ -123,7 +123,7 @@ def test_with_no_suite_a_skill_is_probed_and_improve_takes_the_same_tasks(world)
     prompts = converse(world, "/recipe-eval-skill tide-table", main, {}, house_style.script)
     assert_asked(prompts, SPENDING, "stops at $0.01.")
     probed, _, _, improving = world.model.requests[-1].results[-4:]
-    assert "ignores 1" in probed and "as `improve` can" in probed
+    assert "ignores 1" in probed and "rashomon improve " in probed
     assert "the budget of $0.01 is spent" in improving
 
 

@@ -56,7 +56,7 @@ def _examine(binary: str | None) -> Iterator[tuple[str, str, str]]:
             raise UserError(f"{claude.binary} does not run. Install Claude Code again.")
         yield "ok", "claude", f"{version} at {claude.binary}"
         if account := paying_account(claude, root):
-            yield "ok", "login", f"Trials are paid by {account}. The first one shows if the API accepts that."
+            yield "ok", "login", f"Trials are paid by {account}. No call was made to test that."
         else:
             yield "FAILED", "login", f"Not logged in. {LOGIN_REMEDY}"
     except UserError as error:

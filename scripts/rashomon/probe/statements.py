@@ -9,16 +9,17 @@ from pathlib import Path
 from rashomon.instructions.frontmatter import parse_front_matter
 from rashomon.model.pair import Basis, Outcome, Pair
 from rashomon.model.trial import Side
+from rashomon.probe.brief import FEWEST_TASKS
 from rashomon.probe.rules import RuleResult, RuleVerdict, why_uncounted
 from rashomon.probe.study import ProbeConclusion
 from rashomon.report.section import Statement
-from rashomon.report.sentences.follow_up import again, evaluation, rejudge_command
+from rashomon.report.sentences.follow_up import again, evaluation, follow_up, rejudge_command
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 
 ADVICE = {
     RuleVerdict.NEEDED: "Keep it, if it is what you want",
-    RuleVerdict.IGNORED: "Reword it, as `improve` can, or drop it",
+    RuleVerdict.IGNORED: "Reword it or drop it",
     RuleVerdict.REDUNDANT: "It can go",
     RuleVerdict.UNCLEAR: "Keep it: too mixed or too seldom seen",
     RuleVerdict.UNTESTED: "Keep it: it never arose",
@@ -44,14 +45,16 @@ def statement(summary: Summary, found: ProbeConclusion, pages: Mapping[str, str]
     counts = ", ".join(f"{verdicts[kind]} {kind.value}" for kind in RuleVerdict if verdicts[kind])
     reason = (
         f"A first look, from {counted(summary.trials, 'trial')}: {counts}. "
-        "Only the rules that seemed least obvious were picked (up to --rules), and "
+        f"A model picked the least obvious rules, at most {summary.manifest.settings.rules} (--rules), and "
         f"{1 - probed_share(found.results, pages):.0%} of the text was not probed."
     )
     if worse := better_without(summary.all_pairs):
         reason += (
             f" The blind judge preferred the work without the {summary.manifest.noun} on {listed(worse, 12)}."
         )
-    return Statement(_headline(verdicts, rules), reason, _next_step(summary, suite))
+    return Statement(
+        _headline(verdicts, rules), reason, _next_step(summary, suite, RuleVerdict.IGNORED in verdicts)
+    )
 
 
 def _headline(verdicts: Counter[RuleVerdict], rules: int) -> str:
@@ -67,13 +70,17 @@ def _headline(verdicts: Counter[RuleVerdict], rules: int) -> str:
     return f"{lead}; it {' and '.join(habits)}" if habits else lead
 
 
-def _next_step(summary: Summary, suite: Path) -> str:
+def _next_step(summary: Summary, suite: Path, any_ignored: bool) -> str:
     manifest, harmed = summary.manifest, better_without(summary.all_pairs)
     first = "Read the lost pairs first: a rule can be well followed and do harm. " if harmed else ""
     forced = ["--force-load"] if manifest.candidate.prefix else []
     whole = evaluation(manifest, "--suite", str(suite), *forced, "--pairs", "all")
     why = " These tasks were not written to make it load, hence --force-load." if forced else ""
-    return f"{first}Test the whole on the saved tasks with {whole}.{why}"
+    step = f"{first}Test the whole on the saved tasks with {whole}.{why}"
+    if any_ignored and len(manifest.suite.tasks) >= FEWEST_TASKS:
+        improve = follow_up(manifest, "improve", "--suite", str(suite), *forced)
+        step += f" After that, {improve} looks for edits that get the ignored rules followed."
+    return step
 
 
 def _nothing_measured(summary: Summary, found: ProbeConclusion) -> Statement:

@@ -24,6 +24,7 @@ _SHARED = ("--suite", "--empty", "--model", "--max-cost", "--timeout", "--jobs",
 _PLUGIN = (*_SHARED, "--setup", "--judge-model", "--task", "--scaffold", "--no-judge")
 CARRIED = {
     "probe": (*_SHARED, "--setup", "--judge-model", "--as"),
+    "improve": (*_SHARED, "--setup", "--judge-model", "--as"),
     "plugin": _PLUGIN,
     "skill": (*_PLUGIN, "--force-load", "--findings"),
     "file": (*_PLUGIN, "--force-load", "--as"),

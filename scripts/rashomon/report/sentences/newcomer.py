@@ -60,9 +60,10 @@ def how_sure(summary: Summary) -> str:
         return f"A first look, not proof. A real difference can hide in {counted(total.pairs, 'pair')}."
     behind = total.losses > total.wins
     chance = max(round(100 * luck(total.mirrored if behind else total), 1), 0.1)
+    unlikely = " That is seldom, but only --confirm applies the test that confirms." if chance < 5 else ""
     return (
         "A first look, not proof. If the two sides were equally good, luck would make the candidate "
-        f"look this {'bad' if behind else 'good'} up to {chance:g}% of the time."
+        f"look this {'bad' if behind else 'good'} up to {chance:g}% of the time.{unlikely}"
     )
 
 
