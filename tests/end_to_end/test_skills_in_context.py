@@ -9,6 +9,7 @@ from devtools.scripted import Reply, call
 from made_plugins import hooks
 from support import FAST, RULE, SKILL, add_skill, agent, skill_text, stored, suite_text, trials
 
+pytestmark = pytest.mark.slow
 IN_KIT = "kit/skills/tide-table"
 KIT = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', f"{IN_KIT}/SKILL.md": skill_text()}
 

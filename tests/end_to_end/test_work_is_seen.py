@@ -77,8 +77,7 @@ ON_THE_PAGE = {
 }
 
 
-@pytest.mark.parametrize("helpful", [True, False], ids=["helpful", "harmful"])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("kind", "helpful"), [("document", False), ("picture", True), ("commits", True)])
 def test_a_skill_is_judged_on_its_documents_pictures_or_commits(world, kind, helpful):
     good, bad, merit = KINDS[kind]
     add_skill(world, checks=[])

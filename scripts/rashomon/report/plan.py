@@ -134,4 +134,7 @@ def _cost(plan: Plan, study: Study) -> str:
 
 
 def cost_line(likely: Estimate | str, cap: float | None) -> str:
-    return f"{likely}; " + (f"capped at ${cap:g}" if cap else "no cap (--max-cost)")
+    if not cap:
+        return f"{likely}; no cap (--max-cost)"
+    may_pause = isinstance(likely, Estimate) and likely.cost_usd[1] > cap
+    return f"{likely}; capped at ${cap:g}" + (", where it pauses until you resume it" if may_pause else "")
