@@ -4,8 +4,14 @@ import os
 
 import pytest
 
+from made_runs import manifest
+from rashomon.blame.patch import removal_patch
+from rashomon.instructions.skill import Skill
+from rashomon.model.arm import Arm
+from rashomon.model.steps import Span
 from rashomon.model.task import File
 from rashomon.studies.patches import patch, patch_root
+from rashomon.subjects.skill import skill_arm
 
 ODD_NAMES = ("a b.md", 'q"uo\\te.md', "tab\there.md", "new\nline.md", "潮汐/é.md", "-dash.md")
 BEFORE = [
@@ -59,3 +65,14 @@ def test_a_patch_applies_and_is_undone_whatever_the_files_are_like(world, in_rep
 
 def test_equal_files_give_an_empty_patch():
     assert patch(BEFORE, BEFORE) == patch([], []) == b""
+
+
+def test_blames_patch_fits_a_skill_whose_paths_were_set_aside_to_force_it(world):
+    text = "---\ndescription: Tides.\npaths: '*.py'\n---\nHarm.\nHelp.\n"
+    world.commit({"tides/SKILL.md": text})
+    skill = Skill("tides", (File("SKILL.md", text),))
+    arm = skill_arm(Arm("tides"), skill, ".claude/skills/tides", "tides", force_load=True)
+    made = manifest(candidate=arm, source=str(world.repo / "tides"), repository=str(world.repo))
+    (world.folder / "blame.patch").write_bytes(removal_patch(made, Span("SKILL.md", 5, 5)))
+    world.git("apply", world.folder / "blame.patch")
+    assert (world.repo / "tides/SKILL.md").read_text() == text.replace("Harm.\n", "")

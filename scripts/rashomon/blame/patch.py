@@ -9,6 +9,7 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.steps import Span
 from rashomon.studies.paragraphs import without
 from rashomon.studies.patches import patch, patch_target
+from rashomon.subjects.skill import as_written
 
 PATCH = "blame.patch"
 
@@ -21,5 +22,6 @@ def span_text(manifest: Manifest, span: Span) -> str:
 
 
 def removal_patch(manifest: Manifest, span: Span) -> bytes:
-    whole = replace(manifest.candidate.named_files[span.file], path=patch_target(manifest, span.file)[1])
+    page = as_written(manifest.candidate.named_files[span.file])
+    whole = replace(page, path=patch_target(manifest, span.file)[1])
     return patch([whole], [replace(whole, text=without(span.file, whole.text, [span]))])
