@@ -90,7 +90,7 @@ def test_thirty_pairs_open_with_the_verdict_and_its_sizes_on_the_first_screen(ta
         assert left["top"] == right["top"] and left["right"] < right["left"]
 
 
-@pytest.mark.parametrize("kind", ["ship", "reject", "confirmed", "prompt"])
+@pytest.mark.parametrize("kind", ["ship", "reject", "confirmed", "prompt", "blame"])
 def test_a_phones_first_screen_says_how_it_was_tested_and_how_sure_the_verdict_is(tab, kind, tmp_path):
     with opened(tab, EVERY_KIND[kind](tmp_path), COMMON_PHONE):
         for words in ("A pair is", "How sure"):
