@@ -10,9 +10,10 @@ from rashomon.instructions.passages import split
 from support import FAST, RULE, SKILL, add_skill, skill_text, suite_text, trials
 
 
+@pytest.mark.parametrize("section", [0, 8, 15])
 @pytest.mark.slow
-def test_blame_names_just_the_planted_paragraph(world):
-    text = planted_skill(8)
+def test_blame_names_just_the_planted_paragraph(world, section):
+    text = planted_skill(section)
     add_skill(world, text)
     world.model.script = script
     result = world.json("blame", SKILL, "--force-load", *FAST)

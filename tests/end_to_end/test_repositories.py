@@ -217,8 +217,8 @@ def test_only_subcommands_of_git_2_5_are_used():
         diff-index diff-tree for-each-ref grep hash-object init ls-files ls-tree merge-base pack-objects
         read-tree rev-list rev-parse update-index update-ref write-tree"""
     source = "".join(path.read_text() for path in (ROOT / "scripts/rashomon").rglob("*.py"))
-    used = set(re.findall(r'(?:git|observer|\.line|\.records)\(\s*"([a-z][a-z-]+)"', source))
-    assert "write-tree" in used and used <= set(old.split())
+    used = set(re.findall(r'(?:git|observer|\.line|\.records|\))\(\s*"([a-z][a-z-]+)"', source))
+    assert used == set(old.split())
 
 
 @pytest.mark.parametrize("history", [False, True])

@@ -77,7 +77,8 @@ ON_THE_PAGE = {
 }
 
 
-@pytest.mark.parametrize(("kind", "helpful"), [("document", False), ("picture", True), ("commits", True)])
+@pytest.mark.parametrize("helpful", [True, False], ids=["helpful", "harmful"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_skill_is_judged_on_its_documents_pictures_or_commits(world, kind, helpful):
     good, bad, merit = KINDS[kind]
     add_skill(world, checks=[])
