@@ -19,7 +19,7 @@ from rashomon.report.arm_diff import changes
 from rashomon.report.privacy import is_private
 from rashomon.report.section import Excerpt, Section, Statement
 from rashomon.subjects.pages import pages_of
-from rashomon.terminal_text import counted, listed, one_line
+from rashomon.terminal_text import counted, last_words, listed, one_line
 from rashomon.verdict.effect import tally
 
 _MOST_EDITS = 20  # the JSON has them all
@@ -187,4 +187,4 @@ def _failures(reading: Reading) -> str:
     first, *more = reading.failures
     others = f" (and {counted(len(more), 'more check')})" if more else ""
     asked = f" ({one_line(first.asked, 120)})" if first.asked else ""
-    return f"{first.check}{asked} failed: {one_line(first.output.strip()[-300:], 300) or 'no output'}{others}"
+    return f"{first.check}{asked} failed: {last_words(first.output) or 'no output'}{others}"

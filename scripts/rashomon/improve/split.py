@@ -11,13 +11,12 @@ from pathlib import Path
 from rashomon.errors import UserError
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Suite, Task
+from rashomon.probe.brief import FEWEST_TASKS
 from rashomon.store.home import HOME
 from rashomon.store.run import MANIFEST, RunFolder
 from rashomon.subjects.subject import Subject
 from rashomon.terminal_text import counted
 from rashomon.workspace.git import GitError, user_git
-
-FEWEST_TASKS = 6
 
 
 def held_out(tasks: Sequence[Task], earlier: Sequence[Manifest], root: Path) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.steps import Span
 from rashomon.model.trial import Unlisted
 from rashomon.model.triggers import TriggerCheck
-from rashomon.terminal_text import counted, listed, one_line
+from rashomon.terminal_text import counted, last_words, listed
 from rashomon.verdict.check_health import FailingCheck
 from rashomon.verdict.effect import EffectFound
 from rashomon.verdict.evidence import Effect, Tally
@@ -45,7 +45,7 @@ def failing_check(failing: Sequence[FailingCheck]) -> str:
     """About the first one, with the end of its output, which is where an error stands."""
     first = failing[0]
     tasks = listed([failure.task for failure in failing if failure.check == first.check])
-    output = one_line(first.output[-300:], 300)
+    output = last_words(first.output)
     return f"The check '{first.check}' failed in every trial of both sides on {tasks}: {output}"
 
 
