@@ -7,7 +7,7 @@ from typing import Any
 
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.section import section_of
-from rashomon.report.sentences.facts import models, money
+from rashomon.report.sentences.facts import brief_money, models, money
 from rashomon.report.sentences.rows import strength
 from rashomon.runner.budget import Spend
 from rashomon.studies.summary import Summary
@@ -25,7 +25,7 @@ def render_run_list(summaries: Sequence[Summary], spent: Spend) -> str:
             _verdict(summary) + (f" ({label})" if (label := strength(summary)) else ""),
             "-" if (net := summary.tally.net) is None else f"{net:+.0%}" if net else "0%",
             str(summary.tally.pairs),
-            ("at least " if summary.spend.unknown_calls else "") + f"${summary.spend.known:.2f}",
+            brief_money(summary.spend),
             _compared(summary),
         )
         for summary in summaries

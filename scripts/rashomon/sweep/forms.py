@@ -12,9 +12,10 @@ from urllib.parse import quote
 from rashomon.files import write_atomic
 from rashomon.markdown import fenced, inline
 from rashomon.report.data import JSON_FORMAT
+from rashomon.report.sentences.facts import brief_money
 from rashomon.store.run import REPORT, RESULT
 from rashomon.sweep.join import copy_runs
-from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, remark, why
+from rashomon.sweep.overview import Overview, effect, model_name, probe_command, remark, why
 from rashomon.sweep.page import render_html, report_link
 from rashomon.sweep.record import SWEEPS, Row, Status, Sweep, SweepFolder
 from rashomon.sweep.results import Result, RowResults, Standing, against
@@ -94,7 +95,8 @@ def _cause(result: Result) -> str:
 
 def _figures(result: Result) -> str:
     estimate, interval = effect(result)
-    return (f"{estimate} ({interval}), " if estimate else "") + (cost(result.spend) if result.run else "")
+    cost = brief_money(result.spend) if result.run else ""
+    return f"{estimate} ({interval}), {cost}" if estimate else cost
 
 
 def _title(line: RowResults) -> str:

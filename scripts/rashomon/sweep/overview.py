@@ -73,10 +73,6 @@ def effect(result: Result) -> tuple[str, str]:
     return estimate, net_range(result.net).removeprefix("from ")
 
 
-def cost(spent: Spend) -> str:
-    return f"{'at least ' if spent.unknown_calls else ''}${spent.known:.2f}"
-
-
 class Overview:
     def __init__(self, folder: SweepFolder) -> None:
         self.folder = folder

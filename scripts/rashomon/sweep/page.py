@@ -10,8 +10,9 @@ from rashomon.report.html.markup import Content, Html, bullets, join, tag
 from rashomon.report.html.page import page
 from rashomon.report.html.tables import estimate_chart
 from rashomon.report.section import Estimate
+from rashomon.report.sentences.facts import brief_money
 from rashomon.store.run import REPORT, RunFolder
-from rashomon.sweep.overview import Overview, cost, effect, model_name, probe_command, remark, why
+from rashomon.sweep.overview import Overview, effect, model_name, probe_command, remark, why
 from rashomon.sweep.results import Result, RowResults, Standing
 from rashomon.terminal_text import one_line
 from rashomon.verdict.recommendation import Cause
@@ -148,7 +149,7 @@ def _cell(line: RowResults, result: Result, runs: str) -> Content:
     since = tag("span.since", f"was {one_line(result.before)}") if result.before else None
     figures = tag("span", tag("b", estimate), tag("span.aside", f" ({interval})")) if estimate else None
     return (
-        tag("span.aside.cost", cost(result.spend)) if result.run else None,
+        tag("span.aside.cost", brief_money(result.spend)) if result.run else None,
         tag("div.said", verdict, " ", tag("span.aside", why(result)), " ", since),
         tag("div.figures", chart, figures) if result.run else None,
     )

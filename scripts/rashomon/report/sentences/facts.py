@@ -138,6 +138,10 @@ def money(spend: Spend) -> str:
     return f"unknown (${spend.known:.2f}, and {counted(spend.unknown_calls, 'call')} that reported no cost)"
 
 
+def brief_money(spend: Spend) -> str:
+    return f"{'at least ' if spend.unknown_calls else ''}${spend.known:.2f}"
+
+
 def models(summary: Summary) -> list[str]:
     sides = (side for pair in summary.all_pairs for side in pair.sides)
     return sorted({side.trial.model for side in (*sides, *summary.done.single_trials)} - {""})
