@@ -9,7 +9,7 @@ from rashomon.errors import UserError
 from rashomon.model.check import Check, CheckStatus, CheckType, Target, scoring_key
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import Suite, Task
-from rashomon.model.trial import Side
+from rashomon.model.trial import Side, criteria_of
 from rashomon.runner.loop import StepSource
 from rashomon.runner.parallel import side_by_side
 from rashomon.runner.session import Session
@@ -98,4 +98,4 @@ def _with_checks(manifest: Manifest, task: Task, suite: Suite) -> Task:
 
 
 def _criteria(tasks: tuple[Task, ...]) -> list[list[tuple[str, float]]]:
-    return [[(c.description, c.weight) for c in task.checks if not c.objective] for task in tasks]
+    return [[(c.description, c.weight) for c in criteria_of(task)] for task in tasks]
