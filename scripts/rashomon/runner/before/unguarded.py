@@ -53,7 +53,11 @@ def _grants_to_write(manifest: Manifest, checkout: Checkout) -> Iterator[str]:
         if ".claude/" in name and _WITH_FRONT_MATTER.fullmatch(name):
             yield from checkout.once(("grants", name), partial(_grants_of_page, root, name))
     for folder in filter(None, map(installed_at, enabled_plugins(root))):
-        yield from _grants_in(read_plugin(folder).files)
+        yield from checkout.once(("plugin grants", folder), partial(_grants_of_plugin, folder))
+
+
+def _grants_of_plugin(folder: Path) -> list[str]:
+    return list(_grants_in(read_plugin(folder).files))
 
 
 def _grants_of_page(root: Path, name: str) -> list[str]:
