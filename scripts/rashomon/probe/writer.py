@@ -43,15 +43,16 @@ SCHEMA = {
 
 def next_question(brief: Brief, answers: Mapping[str, Answer]) -> ModelQuestion | None:
     """None once the writer has had its turns. `answers` are all of the run's."""
-    given, parts = writer_answers(brief, answers), list(_request(brief))
+    given = writer_answers(brief, answers)
     if len(given) > 1:
         return None
+    mending = []
     if given and given[0].reply:
         if not (problems := list(_problems(brief, checked_probes(brief, given)))):
             return None
         earlier = json.dumps(given[0].reply, indent=1, ensure_ascii=False)
-        parts += ["# Your first answer", fenced(earlier), "# What to mend", fenced("\n".join(problems))]
-    prompt = "\n\n".join(parts)
+        mending = ["# Your first answer", fenced(earlier), "# What to mend", fenced("\n".join(problems))]
+    prompt = "\n\n".join([*_request(brief), *mending])
     return ModelQuestion(_ids(brief)[len(given)], AGENT, SCHEMA, lambda _: prompt, taken_paths)
 
 
