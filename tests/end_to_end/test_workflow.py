@@ -113,6 +113,17 @@ def test_actionlint_accepts_the_workflow_and_no_expression_is_pasted_into_a_scri
     assert not any("${{" in step.get("run", "") for job in jobs for step in job["steps"])
 
 
+@pytest.mark.parametrize("name", ["pull-request", "schedule"])
+def test_installing_stops_until_the_git_url_is_filled_in(name, tmp_path):
+    workflow = yaml.safe_load(FILES[name].read_text("utf-8"))
+    (step,) = [step for step in workflow["jobs"]["plan"]["steps"] if step.get("name") == "Install Rashomon"]
+    # The path is an empty folder, so nothing can be installed.
+    env = {"RASHOMON_GIT_URL": workflow["env"]["RASHOMON_GIT_URL"], "PATH": str(tmp_path)}
+    write_files(tmp_path, {"step": step["run"]})
+    done = subprocess.run([shutil.which("bash"), "-e", tmp_path / "step"], env=env, capture_output=True)
+    assert done.returncode == 1 and b"RASHOMON_GIT_URL: Fill it in" in done.stderr
+
+
 def test_a_pull_request_is_evaluated_on_several_machines_and_joined_into_one_page(world):
     required(shutil.which("jq"), "jq")
     world.model.script = agent()
@@ -143,6 +154,7 @@ def test_without_a_machine_a_version_bump_passes_and_the_edit_of_a_fork_fails(wo
         world.commit(skill("tides", skill_text(extra=f"version: {version}\n")))
     actions = Actions(world, "pull-request")
     passed, summary = actions.play()
+    assert "--confirm" in actions.env["OPTIONS"].split()
     assert passed and actions.shards == [] and summary.startswith("## Nothing to evaluate")
 
     world.commit(skill("tides", skill_text("Guess.")))
