@@ -74,6 +74,12 @@ def test_an_audit_no_longer_advises_removing_a_section_that_nothing_exercised(wo
     assert (result["proposal"]["remove"], result["proposal"]["patch"]) == (["terse"], None)
     assert any("CLAUDE.md#History, which must stay" in note for note in result["notes"])
     assert written.keys() <= result.keys() and "rashomon resume" in result["next_step"]
+    # These are about the pairs that tested the earlier proposal, which no longer count.
+    still_due = {key: value for key, value in written.items() if key not in ("to_settle", "outcomes")}
+    history = result["items"][3]
+    assert (history["name"], history["verdict"], history["effect"]) == ("CLAUDE.md#History", "untested", None)
+    its_effect = [f".items[3].effect.{key}" for key in ("estimate", "low", "high")]
+    assert (result["exit"], list(lost_fields(result, still_due))) == (0, its_effect)
 
 
 @pytest.mark.parametrize("name", [name for name in RUNS if name != "audit"])
