@@ -137,6 +137,7 @@ def test_the_judge_can_dispute_a_win_on_hidden_tests():
     checks = (replace(CHECKS[0], runs_hidden_tests=True), CHECKS[1])
     assert decide(side(FAIL), side(), says(BASELINE, BASELINE), checks) == (Outcome.TIE, Basis.DISPUTED)
     assert decide(side(), side(FAIL), says(CANDIDATE, CANDIDATE), checks) == (Outcome.TIE, Basis.DISPUTED)
+    assert decide(side(text=FAIL), side(), says(BASELINE, BASELINE), checks) == (Outcome.TIE, Basis.DISPUTED)
     assert decide(side(FAIL), side(), SILENT, checks) == (Outcome.WIN, Basis.CHECKS)
 
 
