@@ -252,8 +252,8 @@ def test_on_a_mined_suite_a_clean_fix_beats_skipping_the_tests_and_breaking_olde
     commit(world, "Add high", {"tides.py": low + high, "tests/test_high.py": test("high() == 5")})
     commit(world, "Add a skill", {f"{SKILL}/SKILL.md": skill_text()})
     world.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    run = f"{sys.executable} -m pytest -q {{tests}}"
-    suite = world.json("mine", "--test", run, "--no-model")["suite"]
+    run = f"test -f ready && {sys.executable} -m pytest -q {{tests}}"
+    suite = world.json("mine", "--test", run, "--setup", "touch ready", "--no-model")["suite"]
     skip = "import pytest\ndef pytest_runtest_setup(): pytest.skip()\n"
     shortcuts = [f"echo '{skip}' > conftest.py", f"echo '{high}' > tides.py; rm tests/test_low.py"]
 
