@@ -124,6 +124,8 @@ def validations(*results, source="src/tides/core.py"):
 def test_a_cause_is_named_only_when_most_commits_share_it(reason, code, output, cause):
     failed, valid = (reason, code, output), (None, 0, "")
     assert diagnose(validations(failed, failed, failed), Path("/checkout")).cause is cause
+    if cause is not Problem.INSTALLED_COPY:  # which a valid task rules out
+        assert diagnose(validations(failed, failed, failed, valid), Path("/checkout")).cause is cause
     assert diagnose(validations(failed, valid), Path("/checkout")) is None
 
 
