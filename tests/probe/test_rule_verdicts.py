@@ -83,6 +83,19 @@ def test_a_spoilt_trial_counts_for_no_verdict(spoilt):
     assert (result.with_it.exercised, result.verdict.value in ("unclear", "untested")) == (0, True)
 
 
+@pytest.mark.parametrize(
+    "stopped",
+    [
+        {"ending": Ending.OUT_OF_TIME},
+        {"grade": Grade((Obstacle(ObstacleKind.BLOCKED_HOST, "a host was blocked", "Allow it."),))},
+    ],
+)
+@pytest.mark.parametrize(("mark", "verdict"), [("n", "unclear"), ("y", "redundant"), ("-", "redundant")])
+def test_a_rule_that_a_stopped_trial_broke_is_not_redundant(stopped, mark, verdict):
+    pairs = [pair(scored("y"), scored("y"))] * 3 + [pair(scored("y"), scored(mark, **stopped))]
+    assert rule_result(RULE, pairs).verdict.value == verdict
+
+
 def played(tasks, never=()):
     """How often each task runs, if every rule of it arises but those in `never`."""
     rules = [replace(RULE, id=name) for name in sorted(set("".join(tasks)))]

@@ -44,6 +44,8 @@ class RuleResult:
     rule: Rule
     with_it: Count
     without_it: Count
+    # A trial without the rule broke it, and did not count. Breaking it may be what got that trial stopped.
+    broken_uncounted: bool = False
 
     @property
     def shortfall(self) -> int:
@@ -59,7 +61,8 @@ class RuleResult:
             return RuleVerdict.UNCLEAR if with_it.exercised or without_it.exercised else RuleVerdict.UNTESTED
         share_with, share_without = (count.met / count.exercised for count in (with_it, without_it))
         if share_without == 1:
-            return RuleVerdict.REDUNDANT if share_with > 0.5 else RuleVerdict.UNCLEAR
+            is_habit = share_with > 0.5 and not self.broken_uncounted
+            return RuleVerdict.REDUNDANT if is_habit else RuleVerdict.UNCLEAR
         if share_with < 0.5:
             return RuleVerdict.IGNORED
         # 2 of 3 against 1 of 3 is "mostly" on both sides, and yet a coin gives it all the time.
@@ -73,7 +76,10 @@ def rule_result(rule: Rule, pairs: Sequence[Pair]) -> RuleResult:
         seen = [followed(pair, side, rule) for pair in pairs]
         return Count(seen.count(True), len(seen) - seen.count(None))
 
-    return RuleResult(rule, count(Side.CANDIDATE), count(Side.BASELINE))
+    uncounted = (pair.baseline for pair in pairs if why_uncounted(pair, Side.BASELINE))
+    marks = (scored.criteria.get(rule.id) for scored in uncounted if scored)
+    broken = any(mark and mark.result is CriterionResult.NOT_MET for mark in marks)
+    return RuleResult(rule, count(Side.CANDIDATE), count(Side.BASELINE), broken)
 
 
 def followed(pair: Pair, side: Side, rule: Rule) -> bool | None:
