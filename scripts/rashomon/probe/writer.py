@@ -82,7 +82,8 @@ def _request(brief: Brief) -> Iterator[str]:
         yield (
             "The author will delete a section if none of its rules is needed. So list every rule, even an "
             "obvious one, in each text that has # in its name. A fact that the agent should act on is a rule "
-            "too. Let each quote run on through the rule's reason and example, since a section stays if any "
+            "too, and so is a heading that asks for something. "
+            "Let each quote run on through the rule's reason and example, since a section stays if any "
             "of its text is in no quote. Leave out what no task could show."
         )
     if given.cwd:
