@@ -11,7 +11,7 @@ from devtools.scripted import Reply, bash, call, graded
 from rashomon.report.sentences.commands import split_commands
 from rashomon.store.history import read_history
 from rashomon.studies.estimate import estimate
-from support import trials
+from support import FAST, SKILL, add_skill, trials
 
 pytestmark = pytest.mark.slow
 ASK = "Ask the user for leave before every edit."
@@ -139,3 +139,12 @@ def test_nothing_is_spent_on_a_run_that_cannot_work_and_a_failed_writer_is_no_ve
     result = world.json("probe", "AGENTS.md", "--empty")
     assert (result["exit"], result["rules"], result["suite"]) == (3, [], None)
     assert "no usable answer" in result["reason"] and "rashomon resume" in result["next_step"]
+
+
+@pytest.mark.slow
+def test_no_later_run_lets_a_trial_read_a_saved_suite(world):
+    world.commit({"tasks.yaml": "# Written by `rashomon probe`.\n", "README.md": ""})
+    add_skill(world)
+    world.model.script = lambda request: Reply("Done.") if request.step else bash("ls")
+    world.json("skill", SKILL, "--pairs", 1, *FAST)
+    assert {"".join(request.results) for request in world.model.requests} == {"", "README.md"}

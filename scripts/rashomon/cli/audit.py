@@ -17,8 +17,6 @@ from rashomon.cli.options import add_options_except, chosen_settings, chosen_sui
 from rashomon.cli.output import ExitCode, print_json, show
 from rashomon.model.check import CheckType
 from rashomon.model.task import Suite, Triggers
-from rashomon.probe.suite_file import earlier_suites
-from rashomon.subjects.subject import excluding
 from rashomon.suites.joined import joined_suite
 
 _NO_TASKS = (
@@ -60,8 +58,6 @@ def run(args: argparse.Namespace) -> ExitCode:
     settings = chosen_settings(args, len(suite.tasks), replace(new_settings(), confirm=True))
     claude = find_claude(settings.claude, checkout.root)
     subject = library_subject(checkout, paths, suite, args.keep_item, settings.model or claude.chosen_model)
-    arm = excluding(subject.candidate, map(Path, earlier_suites(checkout)))
-    subject = replace(subject, baseline=arm, candidate=arm)
     has_rule_checks = any(check.type is CheckType.RULE for task in suite.tasks for check in task.checks)
     if probes := settings.judge and not has_rule_checks:
         subject = replace(subject, items=in_batches(subject.candidate, subject.items))

@@ -22,8 +22,8 @@ from rashomon.improve.split import earlier_runs, held_out, used_before
 from rashomon.improve.subject import new_skill_subject
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.task import Triggers
-from rashomon.probe.suite_file import earlier_suites
 from rashomon.subjects.pages import pages_of
+from rashomon.suites.probed import earlier_suites
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,8 @@ from rashomon.model.task import Triggers
 from rashomon.probe.rules import ENOUGH
 from rashomon.probe.study import DEFAULT_TRIALS
 from rashomon.probe.subject import against_its_imports, always_loads
-from rashomon.probe.suite_file import earlier_suites, refuse_destination
+from rashomon.probe.suite_file import refuse_destination
+from rashomon.suites.probed import earlier_suites
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

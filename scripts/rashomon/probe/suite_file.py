@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,13 +9,11 @@ from rashomon.errors import UserError
 from rashomon.instructions.yaml_writer import as_yaml
 from rashomon.model.task import Suite, Task
 from rashomon.model.trial import criteria_of
-from rashomon.workspace.checkout import Checkout
+from rashomon.suites.probed import ENDINGS, SIGNATURE
 
 SUITE = "suite.yaml"
-_ENDINGS = (".yaml", ".yml")
-_SIGNATURE = "# Written by `rashomon probe`."
 _HEADER = f"""\
-{_SIGNATURE} A model wrote the tasks, so read them before you commit them.
+{SIGNATURE} A model wrote the tasks, so read them before you commit them.
 # A `rule` check asks whether the agent did what the instruction says, not whether that is good.
 """
 _NO_SERVERS = "# The probes ran with MCP servers. Name their file with `mcp:`.\n"
@@ -50,17 +47,8 @@ def _filled(entry: dict[str, object]) -> dict[str, object]:
     return {key: value for key, value in entry.items() if value}
 
 
-def earlier_suites(checkout: Checkout) -> Iterator[str]:
-    """The suites in the project that probes have saved. Their checks would tell the baseline the rules."""
-    for name in checkout.entries:
-        if name.lower().endswith(_ENDINGS) and (path := checkout.root / name).is_file():
-            with path.open("rb") as stream:
-                if _SIGNATURE.encode() in stream.read(1000):
-                    yield str(path)
-
-
 def refuse_destination(path: Path) -> None:
-    if path.suffix.lower() not in _ENDINGS:
+    if path.suffix.lower() not in ENDINGS:
         raise UserError(
             f"The suite is one YAML file, so --out cannot be {path}. Give a name ending in .yaml."
         )

@@ -26,8 +26,9 @@ from rashomon.store.history import History, history_of, run_costs
 from rashomon.studies.study import Study
 from rashomon.studies.summary import Summary
 from rashomon.subjects.outside_sandbox import outside_sandbox
-from rashomon.subjects.subject import Subject
+from rashomon.subjects.subject import Subject, excluding
 from rashomon.subjects.unmet_needs import unmet_needs
+from rashomon.suites.probed import earlier_suites
 from rashomon.system.scratch import temp_root
 from rashomon.workspace.checkout import Checkout
 
@@ -58,7 +59,7 @@ def make_plan(
         kind,
         subject.name,
         subject.baseline,
-        subject.candidate,
+        excluding(subject.candidate, map(Path, earlier_suites(checkout))),
         suite,
         replace(settings, sandbox=not problem, model=settings.model or claude.chosen_model),
         study=study,
