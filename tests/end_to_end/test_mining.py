@@ -261,14 +261,26 @@ def test_on_a_mined_suite_a_clean_fix_beats_skipping_the_tests_and_breaking_olde
         return bash(f"echo '{high}' >> tides.py" if has_skill(request) else shortcuts.pop(0))
 
     def passed(run_result):
-        sides = stored(run_result, "pairs/*/*/checks.json")
-        return [[row["result"]["status"] == "passed" for row in rows] for rows in sides]
+        """By the work that was done, since either pair may start first and get the first shortcut."""
+        found = {"skipped": [], "broke": [], "fixed": []}
+        sides = (stored(run_result, f"pairs/*/*/{name}.json") for name in ("trial", "checks"))
+        for trial, rows in zip(*sides):
+            done = (
+                "skipped" if "conftest.py" in trial["created"] else "broke" if trial["deleted"] else "fixed"
+            )
+            found[done].append([row["result"]["status"] == "passed" for row in rows])
+        return found
 
     world.model.script = agent(work)
     result = world.json("skill", SKILL, "--suite", suite, "--pairs", 2, "--jobs", 1, *FAST)
     assert (result["recommendation"], result["pairs"]["wins"]) == ("ship", 2), result["stderr"]
-    assert passed(result) == [[False, False], [True, True], [True, False], [True, True]]
+    assert passed(result) == {
+        "skipped": [[False, False]],
+        "broke": [[True, False]],
+        "fixed": [[True, True]] * 2,
+    }
     # Another command has to be run afresh, in worktrees that are rebuilt from the diffs.
     Path(suite).write_text(Path(suite).read_text().replace("-q tests/", "-v tests/"))
     again = world.json("rescore", result["run"], "--suite", suite)
-    assert [side[-1] for side in passed(again)] == [False, True, True, True]
+    last = {done: [rows[-1] for rows in sides] for done, sides in passed(again).items()}
+    assert last == {"skipped": [False], "broke": [True], "fixed": [True, True]}
