@@ -14,6 +14,9 @@ import yaml
 
 import lab_support
 from in_process import run, run_json
+from rashomon.model.trial import Side
+from rashomon.runner.readers.judge_input import judge_input
+from rashomon.store.run import RunFolder
 from support import agent, trials
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -69,6 +72,26 @@ def test_format_1_still_has_its_diffs_checks_and_steps():
     code, page, _ = run("report", FIXTURES / "format-1", "--format", "html")
     shown = ("潮汐", "Give heights above chart datum.", "Tide at Dover?", "the API failed", "made", "Skill")
     assert (code, [words for words in shown if words not in page]) == (0, [])
+
+
+def test_a_new_judge_is_shown_the_answers_and_files_of_format_1():
+    folder = RunFolder(FIXTURES / "format-1")
+    plan = folder.plans()[-1]
+    prompt = judge_input(folder, folder.manifest(), plan, Side.BASELINE).prompt
+    for side, result in zip(Side, prompt.split("# Result ")[1:]):
+        written = json.loads((folder.side(plan, side).path / "trial.json").read_bytes())
+        assert written["answer"] in result.partition("## Answer")[2]
+        assert f"{written['created'][0]} (added)" in result
+
+
+def test_a_check_on_all_messages_finds_the_answer_of_format_1(copy_of, tmp_path):
+    folder = copy_of("format-1-file")
+    answer = json.loads((folder / "pairs/test-001-1/baseline/trial.json").read_bytes())["answer"]
+    check = {"id": "said", "type": "contains", "needles": [answer], "target": "messages"}
+    (tmp_path / "suite.json").write_text(json.dumps({"checks": [check]}))
+    run_json("rescore", folder, "--suite", tmp_path / "suite.json")
+    rows = json.loads((folder / "pairs/test-001-1/baseline/checks.json").read_bytes())
+    assert [row["result"]["status"] for row in rows if row["check"]["target"] == "messages"] == ["passed"]
 
 
 def test_a_stale_judge_is_mentioned_once_after_rescoring(copy_of):

@@ -74,7 +74,7 @@ class Manifest:
     closed: bool = False  # no pair is added until the user asks for more
     slots_in_rounds: int = 0  # how many were scheduled in rounds before confirming went on in batches
     items: tuple[Item, ...] = ()  # the candidate's pieces that a study may keep or remove
-    invocation: Optional[Invocation] = None  # earlier releases did not keep it
+    invocation: Optional[Invocation] = None  # None if no known command line would repeat the run
     format: int = FORMAT
 
     def arm(self, side: Side) -> Arm:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from rashomon.model.outputs import Outputs
+from rashomon.verdict.diffs import files_in
+
 _STALE_JUDGE = "The manual criteria changed after the judge answered."
 
 
@@ -58,6 +61,18 @@ def _arm_fields(old: dict[str, Any], arm: dict[str, Any], other: dict[str, Any])
         "blind_names": [name],
         "withdrawn": [folder],
     }
+
+
+def upgraded_trial(old: dict[str, Any]) -> dict[str, Any]:
+    """Of all that the agent said, format 1 kept only the answer."""
+    if old.get("messages") or not old.get("answer"):
+        return old
+    return {**old, "messages": [{"speaker": "agent", "text": old["answer"], "closing": True}]}
+
+
+def outputs(diff: str) -> Outputs:
+    """Format 1 had no outputs.json, so only the files in a trial's diff are known."""
+    return Outputs(tuple(files_in(diff)))
 
 
 def pause_cause(reason: str) -> str:

@@ -25,9 +25,12 @@ class Records:
     def __init__(self, path: Path, damaged: set[Path]) -> None:
         self.path, self.damaged = path, damaged
 
-    def _read(self, name: str, kind: type[T], upgrade: Callable[[Any], Any] = lambda same: same) -> T | None:
+    def _read(self, name: str, kind: type[T], *upgrades: Callable[[Any], Any]) -> T | None:
         try:
-            return decode(kind, upgrade(json.loads((self.path / name).read_bytes())))
+            document = json.loads((self.path / name).read_bytes())
+            for upgrade in upgrades:
+                document = upgrade(document)
+            return decode(kind, document)
         except FileNotFoundError:
             return None
         except (ValueError, TypeError, AttributeError):

@@ -12,9 +12,8 @@ from rashomon.files import write_atomic
 from rashomon.model.check import Check, CheckResult
 from rashomon.model.outputs import Outputs
 from rashomon.model.trial import Grade, Step, Trial
-from rashomon.store import format_2
+from rashomon.store import format_1, format_2
 from rashomon.store.records import Records
-from rashomon.verdict.diffs import files_in
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class TrialFolder(Records):
         return self.path / "transcript.jsonl"
 
     def trial(self) -> Trial | None:
-        trial = self._read("trial.json", Trial, format_2.upgraded_trial)
+        trial = self._read("trial.json", Trial, format_1.upgraded_trial, format_2.upgraded_trial)
         sizes = {"diff.patch": trial.diff_bytes, "outputs.json": trial.outputs_bytes} if trial else {}
         wrong = {self.path / name for name in sizes if sizes[name] != self.size_of(name)}
         self.damaged.update(wrong)
@@ -56,14 +55,14 @@ class TrialFolder(Records):
     def diff(self, limit: int = -1) -> str:
         return self.content("diff.patch", limit).decode("utf-8", "replace")
 
-    def whole_diff(self, limit: int = -1) -> str:
+    def whole_diff(self) -> str:
         """With the ignored files."""
-        ignored = self.content("ignored.patch", limit).decode("utf-8", "replace")
-        return "".join(diff.removesuffix("\n") + "\n" for diff in (self.diff(limit), ignored) if diff)
+        ignored = self.content("ignored.patch").decode("utf-8", "replace")
+        return "".join(diff.removesuffix("\n") + "\n" for diff in (self.diff(), ignored) if diff)
 
     def outputs(self, limit: int = -1) -> Outputs:
-        """With no outputs.json, only the files in `limit` bytes of its diff are known."""
-        return self._read("outputs.json", Outputs) or Outputs(tuple(files_in(self.diff(limit))))
+        """`limit` is the most bytes of the diff to read, if the files have to be found there."""
+        return self._read("outputs.json", Outputs) or format_1.outputs(self.diff(limit))
 
     def patch(self) -> bytes | None:
         """What rebuilds the worktree, or None if its binary files were too large to keep."""

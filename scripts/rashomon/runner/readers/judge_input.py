@@ -124,8 +124,7 @@ def _history(outputs: Outputs, blinding: Blinding, said: str) -> Iterator[str]:
 
 def _said(trial: Trial, blinding: Blinding) -> Iterator[str]:
     """Narration has room of its own, so that it cannot crowd out an answer."""
-    spoken = trial.messages or (Message(Speaker.AGENT, trial.answer, closing=True),)
-    messages = [message for message in blinding.messages(spoken) if message.text]
+    messages = [message for message in blinding.messages(trial.messages) if message.text]
     main = [message.text for message in messages if not _is_narration(message)]
     narration = [message.text for message in messages if _is_narration(message)]
     room = _NARRATION_ROOM

@@ -34,7 +34,7 @@ def score_checks(
         created=trial.created,
         trace=lambda: folder.content(folder.transcript.name).decode("utf-8", "replace"),
         read_file=lambda name: env.worktree.read(name, DIFF_LIMIT) if env else None,
-        messages="\n\n".join(said) or trial.answer,
+        messages="\n\n".join(said),
     )
     results = {}
     if env and any(check.run for check in checks):
