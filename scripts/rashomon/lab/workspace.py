@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any
 from rashomon.errors import UserError
 from rashomon.files import read_json, write_atomic
 from rashomon.model.written_checks import parse_id
-from rashomon.system.lock import Busy, locked
+from rashomon.system.lock import locked
 
 COMPARISON = "comparison.md"
 LOCK_WAIT_SECONDS = 60
@@ -44,13 +43,9 @@ class Workspace:
     def log(self, fixture: str) -> Path:
         return self.root / fixture / "runs.json"
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        try:
-            with locked(self.root / ".lock", LOCK_WAIT_SECONDS):
-                yield
-        except Busy:
-            raise UserError(f"Another process is working in {self.root}. Try again when it ends.") from None
+    def exclusive(self) -> AbstractContextManager[None]:
+        message = f"Another process is working in {self.root}. Try again when it ends."
+        return locked(self.root / ".lock", LOCK_WAIT_SECONDS, if_busy=message)
 
     def records(self, fixture: str) -> list[dict[str, Any]]:
         path = self.log(fixture)

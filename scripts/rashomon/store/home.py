@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
-from rashomon.system.lock import Busy, locked
+from rashomon.system.lock import locked
 from rashomon.workspace.git import find_repository
 
 HOME = ".rashomon"
@@ -32,11 +31,8 @@ def rashomon_home(root: Path) -> Path:
     return home
 
 
-@contextmanager
-def home_lock(root: Path, name: str) -> Iterator[None]:
+def home_lock(root: Path, name: str) -> AbstractContextManager[None]:
     """Let one process at a time change the thing of this name."""
-    try:
-        with locked(rashomon_home(root) / f"{name}.lock", LOCK_WAIT_SECONDS):
-            yield
-    except Busy as error:
-        raise UserError(f"Another Rashomon process holds {error}. Try again when it has finished.") from error
+    lock = rashomon_home(root) / f"{name}.lock"
+    message = f"Another Rashomon process holds {lock}. Try again when it has finished."
+    return locked(lock, LOCK_WAIT_SECONDS, if_busy=message)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 import uuid
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -150,17 +149,12 @@ class RunFolder(Records):
             if (self.path / name).exists():
                 write_atomic(self.path / "earlier" / str(number) / name, (self.path / name).read_bytes())
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(locked(self.path / "lock", wait_seconds=0.5))  # outlasts `in_use`
-            except Busy:
-                raise UserError(
-                    f"Another process is working on {self.path}. Follow it with `rashomon wait`, "
-                    "or end it with `rashomon stop`."
-                ) from None
-            yield
+    def exclusive(self) -> AbstractContextManager[None]:
+        message = (
+            f"Another process is working on {self.path}. Follow it with `rashomon wait`, "
+            "or end it with `rashomon stop`."
+        )
+        return locked(self.path / "lock", wait_seconds=0.5, if_busy=message)  # the wait outlasts `in_use`
 
     def in_use(self) -> bool:
         try:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from enum import Enum
@@ -18,7 +17,7 @@ from rashomon.model.manifest import Settings
 from rashomon.store.home import HOME, project_root
 from rashomon.store.records import Records
 from rashomon.store.run import MANIFEST, RunFolder
-from rashomon.system.lock import Busy, locked
+from rashomon.system.lock import locked
 from rashomon.verdict.evidence import MOST_PAIRS
 
 RECORD, SWEEPS = "sweep.json", "sweeps"
@@ -124,14 +123,9 @@ class SweepFolder(Records):
     def runs(self, sweep: Sweep) -> list[RunFolder]:
         return [self.run(cell) for row in sweep.rows for cell in row.cells if cell.run]
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(locked(self.path / "lock"))
-            except Busy:
-                raise UserError(f"Another process is working on {self.path}. Wait until it ends.") from None
-            yield
+    def exclusive(self) -> AbstractContextManager[None]:
+        message = f"Another process is working on {self.path}. Wait until it ends."
+        return locked(self.path / "lock", if_busy=message)
 
 
 def new_sweep(home: Path, sweep: Sweep) -> SweepFolder:

@@ -9,18 +9,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from rashomon.errors import UserError
 
-class Busy(Exception):
+
+class Busy(UserError):
     """Another process holds the lock."""
 
 
 @contextmanager
-def locked(path: Path, wait_seconds: float = 0) -> Iterator[None]:
+def locked(path: Path, wait_seconds: float = 0, if_busy: str = "") -> Iterator[None]:
+    """`if_busy` is the message for the user, should another process hold the lock beyond the wait."""
     deadline = time.monotonic() + wait_seconds
     with path.open("ab") as stream:
         while not _try_lock(stream):
             if time.monotonic() >= deadline:
-                raise Busy(str(path))
+                raise Busy(if_busy)
             time.sleep(0.02)
         yield
 
