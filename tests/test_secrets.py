@@ -8,6 +8,7 @@ from rashomon.system.secret_shapes import hide_by_shape
 from rashomon.system.secrets import Secrets
 
 KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5Hs3W"
+HEX = "5f2a9c41d7e8b3a605f2a9c41d7e8b3a"
 VARIABLES = [
     ("MYSQL_PWD", "slack-water", "slack-water"),
     ("DB", "jdbc:postgresql://db/tides?user=pilot&password=spring-tide", "spring-tide"),
@@ -20,6 +21,7 @@ VARIABLES = [
         "5f2a9c41d7e8b3a605f2a9c41d7e8b3a",
     ),
     ("ANYTHING", "5f2a9c41d7e8b3a605f2", "5f2a9c41d7e8b3a605f2"),
+    ("FEED", "qzkvmwxrt7hjdnbplcfgy3sa", "qzkvmwxrt7hjdnbplcfgy3sa"),
 ]
 
 
@@ -69,6 +71,17 @@ def test_the_stand_ins_of_stored_runs_keep_their_numbers():
         ('{"x-api-key": "a1b2c3d4e5"}', '{"x-api-key": "[hidden]"}'),
         (f"401 for ghp_{KEY}.", "401 for [hidden]."),
         ("mysql --password=low-water", "mysql --password=[hidden]"),
+        ("host=db password=springtide dbname=tides", "host=db password=[hidden] dbname=tides"),
+        (f"db:\n  token: {HEX}605f2a9c\n  port: 5432", "db:\n  token: [hidden]\n  port: 5432"),
+        ("DEBUG: password = Tr0ub4dor&3", "DEBUG: password = [hidden]"),
+        ("export DB_PASSWORD='low-water-mark'", "export DB_PASSWORD='[hidden]'"),
+        (r'"{\"password\": \"Winter2024!\"}"', r'"{\"password\": \"[hidden]\"}"'),
+        ("<password>a1b2c3d4e5</password>", "<password>[hidden]</password>"),
+        ("> X-Api-Key: 12345678-e89b-4000-a456-426614174000", "> X-Api-Key: [hidden]"),
+        (f"deploy --verbose --token {HEX}605f2a9c", "deploy --verbose --token [hidden]"),
+        (f"Incorrect key: sk-{HEX}.", "Incorrect key: [hidden]"),
+        (f"No such account: {HEX}.", "No such account: [hidden]."),
+        (f"Call staging with {KEY[:12]}…", "Call staging with [hidden]…"),
     ],
 )
 def test_what_surrounds_a_secret_stays(text, hidden):
@@ -90,6 +103,11 @@ def test_what_surrounds_a_secret_stays(text, hidden):
         "src/main/java/org/Harbour/S3ObjectV2RequestHandler.java:12",
         "id 123e4567-e89b-12d3-a456-426614174000 at 2026-01-02T03:04:05Z, MAX_TOKENS=4096",
         "Basic authentication needs a Bearer token.",
+        "connect(user=user, password=password, host=host)",
+        "password: Optional[str] = form.password2; key = b64decode(raw); secret: SecretString",
+        '{"password": "Password", "key": "user-profile", "token": "<your-token-1>"}',
+        "http://localhost:3000?email=pilot@example.com and https://example.com?to=pilot@example.com",
+        "MAPPINGS/VENDORS/WINDOWS/CP1252/README dist/main.3f8a1c927b4e4d05a6c1.js testItIsOkToAddAnItem",
     ],
 )
 def test_ordinary_code_and_output_is_no_secret(text):
