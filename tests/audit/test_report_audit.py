@@ -95,7 +95,7 @@ def test_every_form_leads_with_one_sentence_and_only_a_confirmed_patch_is_advise
 def test_what_would_go_is_named_in_the_reason_and_heads_the_table(tmp_path):
     section = section_of(audit_summary(tmp_path))
     assert section.statement().reason.startswith("Without tickets, the set had 0 wins")
-    assert [row[-1].partition(":")[0] for row in section.tables()[0].rows] == ["remove", *["keep"] * 3]
+    assert [row[-1].partition(":")[0] for row in section.blocks()[0].items] == ["remove", *["keep"] * 3]
 
 
 def test_the_page_says_why_its_two_costs_differ_and_numbers_each_pair_once(tmp_path):

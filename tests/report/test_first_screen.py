@@ -175,5 +175,5 @@ def test_a_criterion_that_tasks_share_has_one_row(tmp_path):
         for side in Side:
             met = CriterionResult.MET if plan.slot or side is Side.CANDIDATE else CriterionResult.NOT_MET
             run.side(plan, side).write_grade(Grade(marks=(Mark(wanted, met),)), 1)
-    (table,) = section_of(summarise(run)).tables()
-    assert table.rows == [(wanted, "retry, comma, clearance", "2 of 3", "3 of 3")]
+    (table,) = section_of(summarise(run)).blocks()
+    assert table.items == [(wanted, "retry, comma, clearance", "2 of 3", "3 of 3")]

@@ -22,7 +22,7 @@ from rashomon.model.task import Suite
 from rashomon.model.trial import Side, Step
 from rashomon.model.triggers import Observation
 from rashomon.report.html import render_html
-from rashomon.report.html.blocks import diff_block
+from rashomon.report.html.long_text import diff_block
 from rashomon.report.html.markup import tag
 from rashomon.report.section import section_of
 from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure

@@ -11,7 +11,7 @@ from rashomon.audit.search import Search
 from rashomon.audit.state import AuditState
 from rashomon.model.item import Item, ItemKind, tokens
 from rashomon.probe.rules import ENOUGH, RuleResult, RuleVerdict
-from rashomon.report.section import Estimate, Table
+from rashomon.report.blocks import Block, Estimate, Shape
 from rashomon.terminal_text import counted, one_line
 
 _TONES = {ItemVerdict.HELPS: "good", ItemVerdict.HURTS: "bad"}
@@ -33,7 +33,7 @@ def of_each_kind(items: Sequence[Item], chosen: Sequence[Item] | None = None) ->
     return " and ".join(phrases)
 
 
-def item_table(state: AuditState) -> Table:
+def item_table(state: AuditState) -> Block:
     verdicts, order = state.search.verdicts, list(ItemVerdict)
     items = sorted(state.search.items, key=lambda i: (i not in state.remove, order.index(verdicts[i.name])))
     records = [_record(state, item) for item in items]
@@ -50,7 +50,7 @@ def item_table(state: AuditState) -> Table:
     ]
     estimates = [_estimate(record, verdicts[item.name]) for item, record in zip(items, records)]
     header = ("Item", "Verdict", "Loaded", "Tokens", "In every request", "Proposal")
-    return Table("The items", header, rows, estimates, _CAPTION)
+    return Block(Shape.TABLE, rows, "The items", header, estimates, _CAPTION)
 
 
 def free_json(item: Item) -> dict[str, Any]:

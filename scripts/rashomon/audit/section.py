@@ -20,7 +20,8 @@ from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Outcome
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Side
-from rashomon.report.section import Section, Statement, Table
+from rashomon.report.blocks import Block
+from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.caveats import evidence_caveats
 from rashomon.report.sentences.follow_up import resume_command
 from rashomon.report.sentences.qualifiers import time_limit
@@ -37,6 +38,8 @@ _RISKS = {  # of removing an item that showed no sign of help
 
 class AuditSection(Section):
     study_type = Audit
+    found: AuditConclusion
+    title = "Audit"
     headline_stands_alone = True
     unfinished_headline = "The audit is not finished"
     expects_a_load = False
@@ -46,13 +49,8 @@ class AuditSection(Section):
     )
 
     @property
-    def _state(self) -> AuditState:
-        assert isinstance(self.summary.conclusion, AuditConclusion)
-        return self.summary.conclusion.state
-
-    @property
     def _has_patch(self) -> bool:
-        return self.summary.finished and bool(self._state.remove)
+        return self.summary.finished and bool(self.found.state.remove)
 
     @staticmethod
     def plan_lines(manifest: Manifest) -> list[str]:
@@ -62,21 +60,19 @@ class AuditSection(Section):
     def plan_json(manifest: Manifest) -> dict[str, Any]:
         return {**free_part_json(manifest.items), "reach": list(reach(manifest))}
 
-    def title(self) -> str:
-        return "Audit"
-
     def finished_statement(self) -> Statement:
-        said = STATEMENTS[self._state.status](self.summary, self._state)
+        said = STATEMENTS[self.found.state.status](self.summary, self.found.state)
         if not self.summary.verdict.rests_on_time_outs:
             return said
-        decided = Outcome.WIN if self._state.status is AuditStatus.CONFIRMED else Outcome.LOSS
+        decided = Outcome.WIN if self.found.state.status is AuditStatus.CONFIRMED else Outcome.LOSS
         why, step = time_limit(self.summary, decided)
         return Statement(
             f"{said.headline}, within the time limit", f"{said.reason} {why}", f"{step} {said.next_step}"
         )
 
     def success(self) -> bool | None:
-        return True if self._state.status in (AuditStatus.CONFIRMED, AuditStatus.NOTHING_TO_REMOVE) else None
+        settled = (AuditStatus.CONFIRMED, AuditStatus.NOTHING_TO_REMOVE)
+        return True if self.found.state.status in settled else None
 
     def compared(self) -> str:
         return f"({of_each_kind(self.summary.manifest.items)})"
@@ -96,11 +92,11 @@ class AuditSection(Section):
                 sentences.append(f"The {side.value} lacks {listed(names, 8)}.")
         return " ".join(sentences)
 
-    def tables(self) -> list[Table]:
-        return [item_table(self._state)]
+    def blocks(self) -> list[Block]:
+        return [item_table(self.found.state)]
 
     def facts(self) -> list[tuple[str, str]]:
-        summary, state = self.summary, self._state
+        summary, state = self.summary, self.found.state
         searched = counted(len(state.search.sound), "pair")
         rows = [("Search", f"{searched}, with each item given to one side by a coin")]
         if probes := state.search.rules.probes:
@@ -117,8 +113,8 @@ class AuditSection(Section):
         return rows
 
     def caveats(self) -> list[str]:
-        lines = list(_caveats(self.summary, self._state)) if self.summary.finished else []
-        if withdrawn := [item.name for item in self._state.withdrawn]:
+        lines = list(_caveats(self.summary, self.found.state)) if self.summary.finished else []
+        if withdrawn := [item.name for item in self.found.state.withdrawn]:
             lines.append(
                 f"An earlier proposal removed {listed(withdrawn, 10)}, which must stay. "
                 "Its pairs do not count for any other proposal."
@@ -126,7 +122,7 @@ class AuditSection(Section):
         return lines
 
     def json(self) -> dict[str, Any]:
-        state, manifest = self._state, self.summary.manifest
+        state, manifest = self.found.state, self.summary.manifest
         return {
             **super().json(),
             "headline": self.statement().headline,
@@ -142,7 +138,7 @@ class AuditSection(Section):
 
     def files(self) -> dict[str, bytes]:
         if self._has_patch:
-            return {PATCH: audit_patch(self.summary.manifest, self._state.remove)}
+            return {PATCH: audit_patch(self.summary.manifest, self.found.state.remove)}
         return {PATCH: b""} if (self.summary.run.path / PATCH).exists() else {}  # a proposal was withdrawn
 
 

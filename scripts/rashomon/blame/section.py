@@ -13,7 +13,8 @@ from rashomon.instructions.passages import lines_of
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.trial import Side
-from rashomon.report.section import Excerpt, Section, Statement
+from rashomon.report.blocks import Block, Shape
+from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.follow_up import after_an_edit, apply_command, evaluation, resume_command
 from rashomon.report.sentences.qualifiers import commonest_failure
 from rashomon.report.sentences.wording import cited, record
@@ -27,26 +28,20 @@ _MOST_PAGES, _MOST_LINES = 3, 150
 
 class BlameSection(Section):
     study_type = Blame
+    found: BlameConclusion
+    title = "Blame"
     about_the_search = (
         "These pairs look for a suspect and are no evidence. A win means that removing the lines helped."
     )
 
-    @property
-    def _state(self) -> BlameState:
-        assert isinstance(self.summary.conclusion, BlameConclusion)
-        return self.summary.conclusion.state
-
-    def title(self) -> str:
-        return "Blame"
-
     def finished_statement(self) -> Statement:
-        return _statement(self.summary, self._state)
+        return _statement(self.summary, self.found.state)
 
     def success(self) -> bool | None:
-        return True if self._state.culprit else None
+        return True if self.found.state.culprit else None
 
     def confirmed_badge(self) -> str:
-        return "confirmed" if self._state.culprit else super().confirmed_badge()
+        return "confirmed" if self.found.state.culprit else super().confirmed_badge()
 
     def compared(self) -> str:
         return f"with lines taken out, {super().compared()}"
@@ -66,23 +61,22 @@ class BlameSection(Section):
         compared = ("Compared", f"the baseline is the {noun} as it is; the candidate lacks the suspect lines")
         return [compared, *super().facts()] if self.summary.tally.pairs else []
 
-    def excerpts(self) -> list[Excerpt]:
-        """Without a culprit the reader has to look for it, and needs the text."""
-        manifest, state = self.summary.manifest, self._state
-        if state.culprit:
-            return [
-                Excerpt(f"The culprit: {cited(state.culprit)}", span_text(manifest, state.culprit), "culprit")
-            ]
-        if not self.summary.finished:
-            return []
-        pages = [Excerpt(f"The text that was searched: {name}", text) for name, text in _pages(manifest)]
-        if span := state.best_suspect:
-            caption = f"The best suspect, not confirmed: {cited(span)}"
-            return [Excerpt(caption, span_text(manifest, span)), *pages]
-        return pages
+    def blocks(self) -> list[Block]:
+        return [*super().blocks(), *self._quotes()]
+
+    def _quotes(self) -> Iterator[Block]:
+        manifest, state = self.summary.manifest, self.found.state
+        if span := state.culprit:
+            yield Block(Shape.CULPRIT, span_text(manifest, span), f"The culprit: {cited(span)}")
+        elif self.summary.finished:  # the reader has to look for the culprit, and needs the text
+            if span := state.best_suspect:
+                title = f"The best suspect, not confirmed: {cited(span)}"
+                yield Block(Shape.CODE, span_text(manifest, span), title)
+            for name, text in _pages(manifest):
+                yield Block(Shape.CODE, text, f"The text that was searched: {name}")
 
     def json(self) -> dict[str, Any]:
-        state, manifest = self._state, self.summary.manifest
+        state, manifest = self.found.state, self.summary.manifest
         culprit, suspect = (
             span and {**asdict(span), "text": span_text(manifest, span)}
             for span in (state.culprit, state.best_suspect)
@@ -96,7 +90,7 @@ class BlameSection(Section):
         }
 
     def files(self) -> dict[str, bytes]:
-        span = self._state.culprit
+        span = self.found.state.culprit
         return {PATCH: removal_patch(self.summary.manifest, span)} if span else {}
 
 

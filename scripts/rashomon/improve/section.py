@@ -16,8 +16,9 @@ from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import PairPlan
 from rashomon.report.arm_diff import changes
+from rashomon.report.blocks import Block, Shape
 from rashomon.report.privacy import is_private
-from rashomon.report.section import Excerpt, Section, Statement
+from rashomon.report.section import Section, Statement
 from rashomon.subjects.pages import pages_of
 from rashomon.terminal_text import counted, last_words, listed, one_line
 from rashomon.verdict.effect import tally
@@ -27,6 +28,8 @@ _MOST_EDITS = 20  # the JSON has them all
 
 class ImproveSection(Section):
     study_type = Improve
+    found: ImproveConclusion
+    title = "Improve"
     headline_stands_alone = True
     unfinished_headline = "Improving is not finished"
     search_title = "Against no instruction"
@@ -48,23 +51,15 @@ class ImproveSection(Section):
         return {"split": _split(manifest)}
 
     @property
-    def _found(self) -> ImproveConclusion:
-        assert isinstance(self.summary.conclusion, ImproveConclusion)
-        return self.summary.conclusion
-
-    @property
     def _proposal(self) -> Arm | None:
         pairs = self.summary.pairs
         return self.summary.run.arm(pairs[0].plan.candidate_arm) if pairs else None
 
-    def title(self) -> str:
-        return "Improve"
-
     def finished_statement(self) -> Statement:
-        return statement(self.summary, self._found)
+        return statement(self.summary, self.found)
 
     def success(self) -> bool | None:
-        return True if self._found.status is Status.CONFIRMED else None
+        return True if self.found.status is Status.CONFIRMED else None
 
     def compared(self) -> str:
         return "with edits learnt from failed trials" if self.summary.pairs else ""
@@ -76,7 +71,7 @@ class ImproveSection(Section):
         return replace(current, label=label), self._proposal or replace(current, label="no proposal")
 
     def facts(self) -> list[tuple[str, str]]:
-        learning = self._found.learning
+        learning = self.found.learning
         failed = sum(bool(reading.failures) for reading in learning.tried.values())
         learnt = f"the agent failed {failed} of {counted(len(learning.tried), 'task')}"
         if learning.attempts:
@@ -85,27 +80,27 @@ class ImproveSection(Section):
         return [("Learning", learnt), ("Held out", held_out), *super().facts()]
 
     def caveats(self) -> list[str]:
-        tried, proposal = self._found.learning.tried, self._proposal
+        tried, proposal = self.found.learning.tried, self._proposal
         lines = [f"{task} taught nothing: {r.unmeasured}" for task, r in tried.items() if r.unmeasured]
-        if proposal and not Improve(self.summary.manifest).is_made_of(proposal, self._found.merged):
+        if proposal and not Improve(self.summary.manifest).is_made_of(proposal, self.found.merged):
             lines.append(
                 "The record of the learning has changed since the proposal was made, so the listed edits "
                 "do not add up to it. The diff and the patch are what was tested."
             )
         return lines
 
-    def excerpts(self) -> list[Excerpt]:
-        caption = "The proposal" if self.success() else "The proposal, not shown to be better"
+    def blocks(self) -> list[Block]:
+        title = "The proposal" if self.success() else "The proposal, not shown to be better"
         changed = changes(self.summary) if self.summary.pairs else []
-        quotes = [Excerpt(f"{caption}: {change.name}", "".join(change.diff()), "diff") for change in changed]
+        quotes = [Block(Shape.DIFF, "".join(change.diff()), f"{title}: {change.name}") for change in changed]
         by_edit: dict[tuple[str, str], list[Attempt]] = {}
-        for attempt in sorted(self._found.learning.attempts, key=lambda attempt: not attempt.kept):
+        for attempt in sorted(self.found.learning.attempts, key=lambda attempt: not attempt.kept):
             lesson = attempt.edit.lesson if attempt.edit else ""
             by_edit.setdefault((self._fate(attempt), lesson), []).append(attempt)
         for number, ((fate, _), attempts) in enumerate(list(by_edit.items())[:_MOST_EDITS], 1):
             lines = [*self._change(attempts[0].edit), *(line for a in attempts for line in _trials(a))]
-            quotes.append(Excerpt(f"Edit {number}: {fate}", "\n".join(lines), "words"))
-        return quotes
+            quotes.append(Block(Shape.WORDS, "\n".join(lines), f"Edit {number}: {fate}"))
+        return [*super().blocks(), *quotes]
 
     def _fate(self, attempt: Attempt) -> str:
         if not attempt.kept:
@@ -113,7 +108,7 @@ class ImproveSection(Section):
         return "kept" if self._is_merged(attempt) else "left out, as it overlaps another"
 
     def _is_merged(self, attempt: Attempt) -> bool:
-        lessons = [edit.lesson for edit in self._found.merged]
+        lessons = [edit.lesson for edit in self.found.merged]
         return attempt.kept and attempt.edit is not None and attempt.edit.lesson in lessons
 
     def _quotable(self, edit: Edit) -> Edit:
@@ -136,7 +131,7 @@ class ImproveSection(Section):
         return "The baseline has no instruction" if plan.stage == AGAINST_NONE else ""
 
     def json(self) -> dict[str, Any]:
-        found, summary = self._found, self.summary
+        found, summary = self.found, self.summary
         proposal = {"patch": str(summary.run.path / PATCH), "confirmed": found.status is Status.CONFIRMED}
         looked = tally(pair for pair in summary.all_pairs if pair.plan.stage == AGAINST_NONE)
         attempts = [self._attempt_json(attempt) for attempt in found.learning.attempts]

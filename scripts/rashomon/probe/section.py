@@ -15,8 +15,9 @@ from rashomon.probe.rules import RuleResult, RuleVerdict
 from rashomon.probe.statements import ADVICE, better_without, measured, probed_share, statement, uncounted
 from rashomon.probe.study import Probe, ProbeConclusion
 from rashomon.probe.suite_file import SUITE, is_saved, save_new, suite_text
+from rashomon.report.blocks import Block, Shape
 from rashomon.report.html.markup import Html
-from rashomon.report.section import Section, Statement, Table
+from rashomon.report.section import Section, Statement
 from rashomon.report.sentences.facts import models
 from rashomon.report.sentences.follow_up import resume_command
 from rashomon.terminal_text import counted, one_line
@@ -26,6 +27,8 @@ _MOST_REFUSALS = 5
 
 class ProbeSection(Section):
     study_type = Probe
+    found: ProbeConclusion
+    title = "Probe"
     headline_stands_alone = True
     unfinished_headline = "Probing is not finished"
     search_title = "Pairs"
@@ -46,17 +49,12 @@ class ProbeSection(Section):
         return {"most_rules": manifest.settings.rules}
 
     @property
-    def _found(self) -> ProbeConclusion:
-        assert isinstance(self.summary.conclusion, ProbeConclusion)
-        return self.summary.conclusion
-
-    @property
     def _pages(self) -> Mapping[str, str]:
         return brief_of(self.summary.manifest).pages
 
     @property
     def _suite_text(self) -> str:
-        suite, guards = self.summary.manifest.suite, (r.quote for r in self._found.probes.rules if r.guard)
+        suite, guards = self.summary.manifest.suite, (r.quote for r in self.found.probes.rules if r.guard)
         return suite_text(replace(suite, guards=(*suite.guards, *guards)))
 
     @property
@@ -64,14 +62,11 @@ class ProbeSection(Section):
         out = Path(self.summary.manifest.settings.suite_out)
         return out if is_saved(out, self._suite_text) else self.summary.run.path / SUITE
 
-    def title(self) -> str:
-        return "Probe"
-
     def finished_statement(self) -> Statement:
-        return statement(self.summary, self._found, self._pages, self._suite)
+        return statement(self.summary, self.found, self._pages, self._suite)
 
     def success(self) -> bool | None:
-        return True if self.summary.finished and measured(self._found) else None
+        return True if self.summary.finished and measured(self.found) else None
 
     def tone(self) -> str:
         if not self.success():
@@ -91,7 +86,7 @@ class ProbeSection(Section):
     def caveats(self) -> list[str]:
         summary, out = self.summary, self.summary.manifest.settings.suite_out
         lines = list(uncounted(summary.all_pairs))
-        if self._found.out_of_trials:
+        if self.found.out_of_trials:
             limit = max(24, 2 * summary.manifest.settings.max_trials)
             more = resume_command(summary, "--max-trials", str(limit))
             lines.append(f"Some rules arose too seldom: {more} goes on.")
@@ -100,29 +95,29 @@ class ProbeSection(Section):
                 f"The judge failed on {counted(unjudged, 'pair')}, so harm there would not show. "
                 f"{resume_command(summary)} asks it again."
             )
-        if any(result.verdict is RuleVerdict.REDUNDANT for result in self._found.results):
+        if any(result.verdict is RuleVerdict.REDUNDANT for result in self.found.results):
             lines.append(
                 f"Redundant holds for {' and '.join(models(summary)) or 'this model'}, in this project, on a "
                 "few trials. A rule that is followed 7 times in 10 looks redundant 1 time in 3."
             )
         lines += [
             f"The {refusal.kind} {one_line(refusal.id, 60)} was left out. {one_line(refusal.why, 300)}"
-            for refusal in self._found.probes.refused[:_MOST_REFUSALS]
+            for refusal in self.found.probes.refused[:_MOST_REFUSALS]
         ]
         if out and summary.manifest.suite.tasks and self._suite != Path(out):
             lines.append(f"{out} does not hold this suite, and was left as it is. The run folder has it.")
         return lines
 
-    def tables(self) -> list[Table]:
-        results = sorted(self._found.results, key=lambda result: list(RuleVerdict).index(result.verdict))
+    def blocks(self) -> list[Block]:
+        results = sorted(self.found.results, key=lambda result: list(RuleVerdict).index(result.verdict))
         header = ("Rule", "Verdict", "Followed with it", "Without", "Where", "Advice")
-        return [Table("Each rule", header, list(map(_row, results)))] if results else []
+        return [Block(Shape.TABLE, list(map(_row, results)), "Each rule", header)] if results else []
 
     def figure(self) -> Html:
-        return marked_text(self.summary, self._pages, self._found.results)
+        return marked_text(self.summary, self._pages, self.found.results)
 
     def json(self) -> dict[str, Any]:
-        summary, found = self.summary, self._found
+        summary, found = self.summary, self.found
         return {
             "headline": self.statement().headline,
             "strength": summary.strength,

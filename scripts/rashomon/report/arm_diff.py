@@ -9,11 +9,13 @@ from rashomon.instructions.frontmatter import clean_text
 from rashomon.instructions.passages import lines_of
 from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.task import File
+from rashomon.report.blocks import Shape
 from rashomon.report.privacy import is_private
 from rashomon.report.section import section_of
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
 
+MOST_DIFFS = 20  # a report only names the further files
 _MOST_COMPARED_LINES = 3000  # difflib's time grows with the square of this
 
 
@@ -68,3 +70,9 @@ def changes(summary: Summary) -> list[FileChange]:
         if before.get(path) != after.get(path)
     ]
     return sorted(found, key=lambda change: (change.is_same_text, not change.name.endswith(SKILL_FILE)))
+
+
+def unquoted_changes(summary: Summary) -> list[FileChange]:
+    """None where the study quotes the diff below its verdict, so that a report shows it once."""
+    quoted = any(block.shape is Shape.DIFF for block in section_of(summary).blocks())
+    return [] if quoted else changes(summary)

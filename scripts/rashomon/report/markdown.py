@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from rashomon.markdown import fenced, inline, table
-from rashomon.report.blocks import Block, Shape, blocks
-from rashomon.report.privacy import Privacy
-from rashomon.report.section import section_of
-from rashomon.report.sentences import rows
+from rashomon.report.blocks import Block, Shape
+from rashomon.report.contents import Lead, blocks
 from rashomon.report.sentences.commands import split_commands
 from rashomon.report.sentences.follow_up import LONGEST_STEP
-from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
+from rashomon.report.sentences.rows import spent
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 
@@ -20,19 +18,16 @@ _CELL = 400
 
 
 def render_markdown(summary: Summary) -> str:
-    said, strength = section_of(summary).statement(), rows.strength(summary)
-    privacy = Privacy(summary.manifest)
-    subject = inline(one_line(summary.manifest.subject, 100))
+    lead = Lead(summary)
+    subject = "" if lead.stands_alone else f": {inline(one_line(summary.manifest.subject, 100))}"
     parts = [
-        f"## {said.headline}"
-        + ("" if section_of(summary).headline_stands_alone else f": {subject}")
-        + (f" ({strength})" if strength else ""),
-        _sentence(privacy.text(said.reason)),
-        *([f"**How sure:** {_sentence(sure)}"] if (sure := how_sure(summary)) else []),
-        f"**Next step:** {_sentence(privacy.text(said.next_step))}",
-        *([_sentence(pair)] if (pair := how_it_was_tested(summary)) else []),
+        f"## {lead.headline}{subject}" + (f" ({lead.strength})" if lead.strength else ""),
+        _sentence(lead.reason),
+        *([f"**How sure:** {_sentence(lead.how_sure)}"] if lead.how_sure else []),
+        f"**Next step:** {_sentence(lead.next_step)}",
+        *([_sentence(lead.how_it_was_tested)] if lead.how_it_was_tested else []),
     ]
-    footer = _sentence(f"Rashomon: {rows.spent(summary)}. Run {summary.run.path.name}.")
+    footer = _sentence(f"Rashomon: {spent(summary)}. Run {summary.run.path.name}.")
     for block in sorted(blocks(summary, brief=False), key=lambda block: bool(block.fold)):
         # Half of what is left, so that no block crowds out the later ones.
         parts.append(_fitted(block, (_ROOM - sum(map(_size, [*parts, footer]))) // 2))
@@ -48,8 +43,8 @@ def _paint(block: Block, count: int) -> str:
         return "\n".join(f"- **{label}:** {_sentence(text)}" for label, text in items)
     if block.shape is Shape.NOTES:
         return "\n".join(["**Keep in mind**\n", *(f"- {_sentence(note)}" for note in items)])
-    caption = f"**{inline(one_line(block.caption))}**\n\n" if block.caption else ""
-    return caption + fenced(str(items), "diff" if block.shape is Shape.DIFF else "text")
+    title = f"**{inline(one_line(block.title))}**\n\n" if block.title else ""
+    return title + fenced(str(items), "diff" if block.shape is Shape.DIFF else "text")
 
 
 def _fitted(block: Block, room: int) -> str:

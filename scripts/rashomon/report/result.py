@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from rashomon.files import write_atomic
+from rashomon.report.contents import Lead
 from rashomon.report.data import JSON_FORMAT
 from rashomon.report.html import render_html
-from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
-from rashomon.report.sentences.newcomer import how_sure
 from rashomon.report.sentences.rows import notes
 from rashomon.store.records import encode
 from rashomon.store.run import REPORT, RESULT
@@ -17,26 +16,22 @@ from rashomon.studies.summary import Summary
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
-    return dict(Privacy(summary.manifest).data(_fields(summary)))
-
-
-def _fields(summary: Summary) -> dict[str, Any]:
-    section = section_of(summary)
-    said = section.statement()
-    return {
+    section, lead = section_of(summary), Lead(summary)
+    fields = {
         "format": JSON_FORMAT,
         "run": str(summary.run.path),
         "kind": summary.manifest.kind,
         "subject": summary.manifest.subject,
         "finished": summary.finished,
-        "reason": said.reason,
-        "next_step": said.next_step,
+        "reason": lead.reason,
+        "next_step": lead.next_step,
         **section.json(),
-        "notes": list(filter(None, [how_sure(summary), *notes(summary)])),
+        "notes": list(filter(None, [lead.how_sure, *notes(summary)])),
         "cost_usd": summary.spend.total,
         "known_cost_usd": summary.spend.known,
         "report": str(summary.run.path / REPORT),
     }
+    return dict(section.privacy.data(fields))
 
 
 def publish(summary: Summary) -> Summary:

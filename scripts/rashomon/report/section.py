@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, cast
 
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import PairPlan
+from rashomon.report.blocks import Block, Shape
 from rashomon.report.criteria import criteria_rows
 from rashomon.report.data import pairs_json
+from rashomon.report.privacy import Privacy
 from rashomon.report.sentences.facts import pair_facts
 from rashomon.report.sentences.follow_up import resume_command
 from rashomon.report.sentences.wording import cited, claim, recommendation
@@ -38,36 +40,9 @@ class Statement:
     next_step: str
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A net win rate, from -1 to 1, with its interval."""
-
-    value: float
-    low: float
-    high: float
-    tone: str  # "good", "bad" or "even"
-
-
-@dataclass(frozen=True)
-class Table:
-    """Each row starts with a name and a verdict. The page charts the estimates, which `caption` explains."""
-
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    estimates: Sequence[Estimate | None] = ()
-    caption: str = ""
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    caption: str
-    text: str
-    style: Literal["code", "words", "culprit", "diff"] = "code"
-
-
 class Section(ABC):
     study_type: type[Study]  # the study that this reports on
+    title: str  # what kind of run this is, such as "Blame"
     headline_stands_alone = False  # it is a whole sentence, with no need of the subject's name after it
     unfinished_headline = ""  # in place of "Inconclusive"
     expects_a_load = True  # so a trial in which nothing loaded is worth a remark
@@ -78,6 +53,11 @@ class Section(ABC):
 
     def __init__(self, summary: Summary) -> None:
         self.summary = summary
+        self.found: Any = summary.conclusion  # a subclass declares the type that its study gives
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self.summary.manifest)
 
     @staticmethod
     def plan_lines(manifest: Manifest) -> list[str]:
@@ -87,10 +67,6 @@ class Section(ABC):
     @staticmethod
     def plan_json(manifest: Manifest) -> dict[str, Any]:
         return {}
-
-    @abstractmethod
-    def title(self) -> str:
-        """What kind of run this is, such as "Blame"."""
 
     @abstractmethod
     def finished_statement(self) -> Statement: ...
@@ -134,22 +110,14 @@ class Section(ABC):
         """What limits this study's claim, beside what limits any run's."""
         return []
 
-    def excerpts(self) -> list[Excerpt]:
-        """What to quote right below the verdict."""
-        return []
-
-    def quotes_the_diff(self) -> bool:
-        """Then the report need not show it again, under what was tested."""
-        return any(quote.style == "diff" for quote in self.excerpts())
-
-    def tables(self) -> list[Table]:
-        """These come right below the verdict."""
+    def blocks(self) -> list[Block]:
+        """The tables and quotes that come right below the verdict, in every form."""
         rows, header = criteria_rows(self.summary), ("Criterion met", "Tasks", "Baseline", "Candidate")
         caption = "In how many trials each criterion was met, of those in which it arose. A model marks them."
-        return [Table("Criteria", header, rows, caption=caption)] if rows else []
+        return [Block(Shape.TABLE, rows, "Criteria", header, caption=caption)] if rows else []
 
     def figure(self) -> str:
-        """Markup from report/html/markup.py, which the page shows in place of the tables."""
+        """Markup from report/html/markup.py, which the page shows in place of the blocks."""
         return ""
 
     def taken_out(self, plan: PairPlan) -> str:
@@ -169,8 +137,7 @@ class Section(ABC):
 
 
 def section_of(summary: Summary) -> Section:
-    section: Section = summary.section(summary)
-    return section
+    return cast(Section, summary.section)
 
 
 def _unfinished(summary: Summary) -> tuple[str, str]:

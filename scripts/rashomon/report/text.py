@@ -4,28 +4,23 @@ from __future__ import annotations
 
 import textwrap
 
-from rashomon.report.blocks import Block, Shape, blocks
-from rashomon.report.privacy import Privacy
-from rashomon.report.section import section_of
+from rashomon.report.blocks import Block, Shape
+from rashomon.report.contents import Lead, blocks
 from rashomon.report.sentences.follow_up import LONGEST_STEP
-from rashomon.report.sentences.newcomer import how_sure
-from rashomon.report.sentences.rows import spent, strength
+from rashomon.report.sentences.rows import spent
 from rashomon.store.run import REPORT
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line, table
 
 
 def render_text(summary: Summary) -> str:
-    section = section_of(summary)
-    said = section.statement()
-    badge = f" ({label})" if (label := strength(summary)) else ""
-    lead = f"{said.headline.upper()}: {one_line(summary.manifest.subject)}{badge}"
-    if section.headline_stands_alone:
-        lead = f"{said.headline}."
-    reason, step = Privacy(summary.manifest).data([said.reason, said.next_step])
+    lead = Lead(summary)
+    badge = f" ({lead.strength})" if lead.strength else ""
+    with_subject = f"{lead.headline.upper()}: {one_line(summary.manifest.subject)}{badge}"
+    title = f"{lead.headline}." if lead.stands_alone else with_subject
     parts = [
-        f"{lead}\nWhy   {one_line(reason, 1000)}\nNext  {one_line(step, LONGEST_STEP)}",
-        how_sure(summary),
+        f"{title}\nWhy   {one_line(lead.reason, 1000)}\nNext  {one_line(lead.next_step, LONGEST_STEP)}",
+        lead.how_sure,
         *map(_paint, blocks(summary, brief=True)),
         f"Spent: {spent(summary)}\nReport: {summary.run.path / REPORT}",
     ]
@@ -39,4 +34,4 @@ def _paint(block: Block) -> str:
         return table(block.items)
     if block.shape is Shape.NOTES:
         return "\n".join(f"- {one_line(note, 1000)}" for note in block.items)
-    return f"{one_line(block.caption)}\n" + textwrap.indent(str(block.items), "  | ", lambda _: True)
+    return f"{one_line(block.title)}\n" + textwrap.indent(str(block.items), "  | ", lambda _: True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Callable
 
 from rashomon.model.done import Done
@@ -29,7 +30,11 @@ class Summary:
     conclusion: Conclusion
     spend: Spend
     pause: Pause | None
-    section: Callable[[Summary], Any]  # makes the study's section of the report, which is a layer above
+    section_type: Callable[[Summary], Any]  # of the study's section of the report, which is a layer above
+
+    @cached_property
+    def section(self) -> Any:
+        return self.section_type(self)
 
     @property
     def all_pairs(self) -> Sequence[Pair]:

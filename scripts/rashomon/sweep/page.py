@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from urllib.parse import quote
 
+from rashomon.report.blocks import Estimate
+from rashomon.report.html.blocks import estimate_chart
 from rashomon.report.html.marks import badge, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, tag
 from rashomon.report.html.page import page
-from rashomon.report.html.tables import estimate_chart
-from rashomon.report.section import Estimate
 from rashomon.report.sentences.facts import brief_money
 from rashomon.store.run import REPORT, RunFolder
 from rashomon.sweep.overview import Overview, effect, model_name, probe_command, remark, why

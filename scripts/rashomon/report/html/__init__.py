@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rashomon.report.contents import Lead
 from rashomon.report.html.costs import cost_figure
 from rashomon.report.html.evidence import evidence_figure
 from rashomon.report.html.instruction import instruction
@@ -10,7 +11,6 @@ from rashomon.report.html.overview import overview
 from rashomon.report.html.page import page
 from rashomon.report.html.pairs import evidence_pairs, search_pairs
 from rashomon.report.html.review import findings, triggers
-from rashomon.report.privacy import Privacy
 from rashomon.report.section import section_of
 from rashomon.report.sentences.facts import judge_models
 from rashomon.report.sentences.rows import spent
@@ -19,14 +19,13 @@ from rashomon.terminal_text import one_line
 
 
 def render_html(summary: Summary) -> str:
-    title = f"{section_of(summary).statement().headline}: {one_line(summary.manifest.subject)} · Rashomon"
-    return page(
-        title, with_text_changed(_body(summary), Privacy(summary.manifest).text), *section_of(summary).styles
-    )
+    section, lead = section_of(summary), Lead(summary)
+    title = f"{lead.headline}: {one_line(summary.manifest.subject)} · Rashomon"
+    return page(title, with_text_changed(_body(summary, lead), section.privacy.text), *section.styles)
 
 
-def _body(summary: Summary) -> Html:
-    first_screen = overview(summary)  # before reading steps can add to the damaged files that it lists
+def _body(summary: Summary, lead: Lead) -> Html:
+    first_screen = overview(summary, lead)  # before reading steps can add to the damaged files that it lists
     figures = join(evidence_figure(summary), cost_figure(summary))
     parts = {
         "tested": ("What was tested", instruction(summary)),
@@ -50,7 +49,7 @@ def _heading(summary: Summary) -> Html:
     manifest, section = summary.manifest, section_of(summary)
     return tag(
         "div",
-        tag("p.brand", tag("b", "Rashomon"), f" {section.title()}"),
+        tag("p.brand", tag("b", "Rashomon"), f" {section.title}"),
         tag(
             "h1",
             "The optimized prompt" if manifest.compares_prompts else manifest.subject,

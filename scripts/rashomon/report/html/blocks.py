@@ -1,84 +1,60 @@
-"""Long text and diffs, cut to a limit with a note."""
+"""A study's tables and quotes. Where a table has estimates, one more column charts them on one scale."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+from rashomon.report.blocks import Block, Estimate, Shape
+from rashomon.report.html.axes import percent
+from rashomon.report.html.long_text import diff_block, text_block
+from rashomon.report.html.markup import Content, Html, table, tag
+from rashomon.store.run import MANIFEST
 
-from rashomon.report.html.markup import Content, Html, join, tag
-from rashomon.verdict.diffs import FileDiff, fitted
-
-_SCROLLS_PAST = 24  # lines
-_CHARACTERS_A_LINE = 40  # a limit on characters alone would let a diff of tiny lines swell the page
-_CONTEXT = "<span>", "</span>"
-_FILE = '<span class="file">', "</span>"
-_HUNK = '<span class="hunk">', "</span>"
-_BY_FIRST_CHARACTER = {
-    "+": ("<ins>", "</ins>"),
-    "-": ("<del>", "</del>"),
-    "@": _HUNK,
-    "\\": _HUNK,
-    "[": _HUNK,
-}
-_ONE_NAME = re.compile(r"diff --git a/(.{1,1000}) b/\1")
+_HEIGHT = 22
+_QUOTE_LIMIT = 100_000
+_NEVER_WRAPPED = len("300 of 300")
 
 
-def text_block(text: str, limit: int, whole: str, kind: str = "words") -> Html:
-    """`whole` names the file in the run folder that has all of it."""
-    shown = text[:limit]
-    return join(_block(kind, shown, shown.strip("\n")), _cut(whole) if len(text) > limit else None)
+def paint(block: Block) -> Html:
+    if block.shape is Shape.TABLE:
+        return _table(block)
+    if block.shape is Shape.DIFF:
+        body = diff_block(str(block.items), _QUOTE_LIMIT, MANIFEST)
+    else:
+        body = text_block(str(block.items), _QUOTE_LIMIT, MANIFEST, block.shape.name.lower())
+    return tag("div.excerpt", tag("h2", block.title), body)
 
 
-def log_block(text: str, limit: int, whole: str) -> Html:
-    """Keeps the end, where a test runner says what failed."""
-    shown = text[-limit:]
-    note = tag("p.cut", "The start is cut. The run folder has more, in ", tag("code", whole), ".")
-    return join(note if len(text) > limit else None, _block("log", shown, shown.strip("\n")))
+def _table(block: Block) -> Html:
+    header, rows = block.header, [list(map(_cell, row)) for row in block.items]
+    if any(block.estimates):
+        header = (*header[:2], "Effect", *header[2:])
+        for row, estimate in zip(rows, block.estimates):
+            row[1:2] = [
+                tag(f"span.badge.{estimate.tone if estimate else 'void'}", row[1]),
+                estimate_chart(estimate),
+            ]
+    caption = tag("figcaption", block.caption) if block.caption else None
+    return tag("figure.card.items", tag("h2", block.title), table("stacks", header, rows), caption)
 
 
-def changes_block(parts: Sequence[FileDiff], limit: int, whole: str) -> Html:
-    """Every file gets a share of the room."""
-    shown = fitted(parts, limit)
-    if (lines := shown.count("\n")) > limit // _CHARACTERS_A_LINE:
-        shown = fitted(parts, len(shown) * (limit // _CHARACTERS_A_LINE) // lines)
-    return _diff(shown.removesuffix("\n"), whole if "\n[cut: " in shown else "")
+def _cell(text: str) -> Content:
+    return tag("span.short", text) if 0 < len(text) <= _NEVER_WRAPPED else text
 
 
-def diff_block(diff: str, limit: int, whole: str) -> Html:
-    lines = diff[:limit].removesuffix("\n").split("\n")
-    shown = "\n".join(lines[: limit // _CHARACTERS_A_LINE])
-    return _diff(shown, whole if len(shown) < len(diff.removesuffix("\n")) else "")
-
-
-def _diff(shown: str, rest_in: str) -> Html:
-    # Escaped in one go, since a call of `tag` for each line would be most of the page's time.
-    runs = groupby(_classified(join(shown).split("\n")), key=itemgetter(0))
-    body = "".join(start + "\n".join(map(itemgetter(1), run)) + f"\n{end}" for (start, end), run in runs)
-    files = (tag("span", Html(file)) for file in re.split(f"(?={_FILE[0]})", body) if file)
-    return join(_block("diff", shown, files), _cut(rest_in) if rest_in else None)
-
-
-def _classified(lines: list[str]) -> Iterator[tuple[tuple[str, str], str]]:
-    """Only its place tells a `+++` header from an added line that starts with `++`."""
-    in_header = False
-    for line in lines:
-        if line.startswith("diff --git "):
-            in_header, name = True, _ONE_NAME.fullmatch(line)
-            yield _FILE, name[1] if name else line.removeprefix("diff --git ")
-        elif not in_header or line.startswith("@@"):
-            in_header = False
-            yield _BY_FIRST_CHARACTER.get(line[:1], _CONTEXT), line
-        elif not line.startswith(("index ", "--- ", "+++ ")):
-            yield _HUNK, line
-
-
-def _block(kind: str, text: str, body: Content) -> Html:
-    if text.count("\n") + len(text) // 100 < _SCROLLS_PAST:
-        return tag(f"pre.{kind}", body)
-    return tag(f"pre.{kind}.long", body, tabindex=0)  # so that the keyboard can scroll it
-
-
-def _cut(whole: str) -> Html:
-    return tag("p.cut", "Cut here. The run folder has more, in ", tag("code", whole), ".")
+def estimate_chart(estimate: Estimate | None) -> Html | None:
+    if not estimate:
+        return None
+    low, value, high = (percent((at + 1) / 2) for at in (estimate.low, estimate.value, estimate.high))
+    words = f"{estimate.value:+.0%}, roughly from {estimate.low:+.0%} to {estimate.high:+.0%}"
+    middle = _HEIGHT / 2
+    return tag(
+        f"svg.estimate.{estimate.tone}",
+        tag("title", words),
+        tag("line.grid", x1=0, x2="100%", y1=middle, y2=middle),
+        tag("line.threshold", x1="50%", x2="50%", y1=0, y2=_HEIGHT),
+        tag("line.range", x1=low, x2=high, y1=middle, y2=middle),
+        tag("circle", cx=value, cy=middle, r=5),
+        width="100%",
+        height=_HEIGHT,
+        role="img",
+        aria_label=words,
+    )

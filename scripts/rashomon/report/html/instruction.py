@@ -7,21 +7,20 @@ from collections.abc import Iterator
 from rashomon.model.check import Check, CheckType
 from rashomon.model.task import Task
 from rashomon.model.trial import Side
-from rashomon.report.arm_diff import FileChange, changes
-from rashomon.report.html.blocks import diff_block, text_block
+from rashomon.report.arm_diff import MOST_DIFFS, FileChange, unquoted_changes
+from rashomon.report.html.long_text import diff_block, text_block
 from rashomon.report.html.markup import Content, Html, fold, join, tag, terms
 from rashomon.report.section import section_of
 from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 
-_MOST_DIFFS = 20
 _MOST_TASKS = 100
 _DIFF_LIMIT = 100_000
 
 
 def instruction(summary: Summary) -> Html:
-    manifest, found = summary.manifest, [] if section_of(summary).quotes_the_diff() else changes(summary)
+    manifest, found = summary.manifest, unquoted_changes(summary)
     sides = (
         tag(
             "div",
@@ -32,10 +31,10 @@ def instruction(summary: Summary) -> Html:
         for side, arm in zip(Side, section_of(summary).arms())
     )
     unfolded = 0 if section_of(summary).styles else 3  # a figure has shown the text already
-    others = ", ".join(f"{change.name} ({change.state})" for change in found[_MOST_DIFFS:])
+    others = ", ".join(f"{change.name} ({change.state})" for change in found[MOST_DIFFS:])
     return join(
         tag("div.columns.arms", sides) if manifest.suite.tasks else None,
-        (_change(change, unfolded=index < unfolded) for index, change in enumerate(found[:_MOST_DIFFS])),
+        (_change(change, unfolded=index < unfolded) for index, change in enumerate(found[:MOST_DIFFS])),
         tag("p.cut", f"Not shown: {one_line(others, 5000)}") if others else None,
         _tasks(summary) if manifest.suite.tasks else None,
     )

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from rashomon.report.html.blocks import diff_block, text_block
+from rashomon.report.contents import Lead
+from rashomon.report.html.blocks import paint
 from rashomon.report.html.marks import PASS_TONES, pair_key, pair_link, sign
 from rashomon.report.html.markup import Content, Html, bullets, join, prose, table, tag, terms
 from rashomon.report.html.sizes import sizes_figure
-from rashomon.report.html.tables import study_tables
-from rashomon.report.section import Excerpt, section_of
-from rashomon.report.sentences.newcomer import how_it_was_tested, how_sure
+from rashomon.report.section import section_of
 from rashomon.report.sentences.qualifiers import failed_tasks
-from rashomon.report.sentences.rows import caveats, strength
+from rashomon.report.sentences.rows import caveats
 from rashomon.report.sentences.sizes import size_facts
-from rashomon.store.run import MANIFEST
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import one_line
 from rashomon.verdict.recommendation import Cause, Recommendation
 
-_EXCERPT_LIMIT = 100_000
 _TONES = {
     Recommendation.SHIP: "good",
     Recommendation.USE_OPTIMIZED: "good",
@@ -30,14 +27,13 @@ _TONES = {
 }
 
 
-def overview(summary: Summary) -> Html:
+def overview(summary: Summary, lead: Lead) -> Html:
     charted = size_facts(summary) if summary.tally.pairs else []
     found = [row for row in section_of(summary).facts() if row not in charted]
     limits = [one_line(line, 1000) for line in caveats(summary)]
     return join(
-        tag(f"div.hero.{_tone(summary)}", _verdict(summary), sizes_figure(summary)),
-        section_of(summary).figure() or study_tables(summary),
-        map(_excerpt, section_of(summary).excerpts()),
+        tag(f"div.hero.{_tone(summary)}", _verdict(summary, lead), sizes_figure(summary)),
+        section_of(summary).figure() or map(paint, section_of(summary).blocks()),
         tag(
             "div.columns.support",
             _records(summary) if summary.pairs else None,
@@ -61,34 +57,32 @@ def _tone(summary: Summary) -> str:
     return "warn" if tone == "good" and failed_tasks(summary) else tone
 
 
-def _verdict(summary: Summary) -> Html:
-    section, tone, state = section_of(summary), _tone(summary), _state(summary)
-    said = section.statement()
+def _verdict(summary: Summary, lead: Lead) -> Html:
+    section, tone, state = section_of(summary), _tone(summary), _state(summary, lead)
     badge = tag("span.strength.confirmed" if summary.finding.confirmed else "span.strength", state)
-    patches = (file.name for file in summary.run.path.glob("*.patch") if file.name in said.next_step)
+    patches = (file.name for file in summary.run.path.glob("*.patch") if file.name in lead.next_step)
     links = [(" ", tag("a.hint", f"Open {name}", href=quote(name))) for name in patches]
     return tag(
         "div.verdict",
         tag(
-            "h2.sentence" if section.headline_stands_alone else "h2",
+            "h2.sentence" if lead.stands_alone else "h2",
             sign(tone, "i" if tone == "void" and section.success() else ""),  # findings, and no verdict
-            tag("span", said.headline),
+            tag("span", lead.headline),
             (" ", badge) if state else None,
         ),
-        tag("p.reason", prose(said.reason)),
-        tag("p.next", tag("b", "Next step"), " ", prose(said.next_step), links),
-        tag("p.next", tag("b", "How sure"), " ", sure) if (sure := how_sure(summary)) else None,
-        tag("p.meaning", meaning) if (meaning := how_it_was_tested(summary)) else None,
+        tag("p.reason", prose(lead.reason)),
+        tag("p.next", tag("b", "Next step"), " ", prose(lead.next_step), links),
+        tag("p.next", tag("b", "How sure"), " ", lead.how_sure) if lead.how_sure else None,
+        tag("p.meaning", lead.how_it_was_tested) if lead.how_it_was_tested else None,
     )
 
 
-def _state(summary: Summary) -> str | None:
+def _state(summary: Summary, lead: Lead) -> str | None:
     if not summary.finished:
         return "paused" if summary.pause else "not finished"
-    said = strength(summary)
     if summary.finding.confirmed:
-        return said
-    return "not confirmed" if said and _tone(summary) != "void" else None
+        return lead.strength
+    return "not confirmed" if lead.strength and _tone(summary) != "void" else None
 
 
 def _records(summary: Summary) -> Html:
@@ -116,12 +110,3 @@ def _records(summary: Summary) -> Html:
 
 def _count(count: int) -> Content:
     return str(count) if count else tag("span.aside", "0")
-
-
-def _excerpt(excerpt: Excerpt) -> Html:
-    body = (
-        diff_block(excerpt.text, _EXCERPT_LIMIT, MANIFEST)
-        if excerpt.style == "diff"
-        else text_block(excerpt.text, _EXCERPT_LIMIT, MANIFEST, excerpt.style)
-    )
-    return tag("div.excerpt", tag("h2", excerpt.caption), body)

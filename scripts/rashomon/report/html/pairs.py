@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from rashomon.model.check import Check, CheckStatus
 from rashomon.model.pair import Outcome, Pair
 from rashomon.model.trial import CriterionResult, Judgment, Side
-from rashomon.report.html.blocks import log_block, text_block
 from rashomon.report.html.instruction import check_text
+from rashomon.report.html.long_text import log_block, text_block
 from rashomon.report.html.marks import badge, pair_badge
 from rashomon.report.html.markup import Content, Html, fold, join, table, tag
 from rashomon.report.html.trial import trial_column

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from rashomon.files import MEGABYTE
 from rashomon.model.outputs import Form, Outputs
 from rashomon.model.trial import Speaker, Trial
-from rashomon.report.html.blocks import changes_block, diff_block, text_block
+from rashomon.report.html.long_text import changes_block, diff_block, text_block
 from rashomon.report.html.marks import badge
 from rashomon.report.html.markup import Content, Html, fold, join, tag
 from rashomon.store.trial_folder import TrialFolder

@@ -57,8 +57,9 @@ _TO_MAKE_IT_LOAD = {
 class CompareSection(Section):
     study_type = Compare
 
-    def title(self) -> str:
-        return f"{capitalised(self.summary.manifest.noun)} evaluation"
+    def __init__(self, summary: Summary) -> None:
+        super().__init__(summary)
+        self.title = f"{capitalised(summary.manifest.noun)} evaluation"
 
     def finished_statement(self) -> Statement:
         summary = self.summary

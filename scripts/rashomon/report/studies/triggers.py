@@ -16,9 +16,7 @@ from rashomon.terminal_text import one_line
 
 class TriggerSection(Section):
     study_type = TriggerStudy
-
-    def title(self) -> str:
-        return "Trigger check"
+    title = "Trigger check"
 
     def finished_statement(self) -> Statement:
         assert self.summary.triggers
