@@ -12,7 +12,7 @@ from rashomon.claude.installed_plugins import enabled_plugins, installed_at
 from rashomon.claude.settings import SETTINGS
 from rashomon.files import read_bytes
 from rashomon.instructions.hooks import action, json_object, read_hooks, read_servers
-from rashomon.instructions.plugin import PluginFiles, front_matter, read_plugin
+from rashomon.instructions.plugin import PluginFiles, front_matter, plugin_in, read_plugin
 from rashomon.model.arm import PLUGINS, TRIAL_FOLDER, Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
@@ -62,11 +62,7 @@ def _in_arm(arm: Arm) -> Iterator[str]:
     for file in arm.project_files:
         yield from _in_file(file) if _may_declare(file.path) else ()
     for plugin in arm.plugins:
-        files = replace(arm, folder=plugin.folder).named_files
-        plugin_files = PluginFiles(
-            plugin.name, tuple(replace(file, path=name) for name, file in files.items())
-        )
-        yield from _in_plugin(plugin_files, plugin.name)
+        yield from _in_plugin(plugin_in(arm, plugin), plugin.name)
     yield from _hooks(json.loads(arm.settings or "{}").get("hooks"), "the settings")
     yield from _servers(arm.mcp_servers.replace(f"{TRIAL_FOLDER}/{PLUGINS[3:]}/", ""), "what is tested")
 
