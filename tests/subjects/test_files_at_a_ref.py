@@ -9,7 +9,7 @@ def test_a_linked_script_is_as_executable_as_it_is_on_disk(world):
     for name in ("run.sh", "notes.md"):
         (world.repo / "tides" / name).symlink_to(f"../shared/{name}")
     world.commit({})
-    assert list(files_at(world.repo, "HEAD", "tides")) == [
+    assert [(file.path, file.data, file.executable) for file in files_at(world.repo, "HEAD", "tides")] == [
         ("SKILL.md", b"Run it.", False),
         ("notes.md", b"Notes", False),
         ("run.sh", b"echo ebb", True),

@@ -91,6 +91,6 @@ def _hidden_lines(manifest: Manifest, task: Task) -> set[str]:
     if not (tests := task.hidden_tests):
         return set()
     root = Path(manifest.repository)
-    texts = (data for path in tests.paths for _, data, _ in files_at(root, tests.commit, path))
+    texts = (file.data for path in tests.paths for file in files_at(root, tests.commit, path))
     lines = (line.strip() for data in texts for line in data.decode("utf-8", "replace").splitlines())
     return {line for line in lines if len(line) >= _SHORTEST_TEST_LINE}

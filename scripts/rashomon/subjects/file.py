@@ -53,12 +53,11 @@ def file_subject(
         baseline = arm(against, File.of(name, read_bytes(other)))
         excluded.append(other)
     elif not is_none(against):
-        found = [data for inner, data, _ in files_at(root, against, name) if not inner]
-        if not found:
+        if not (old := _file_at(root, against, name)):
             raise UserError(f"{against} has no file {name}. For a new file use --against none.")
-        baseline = arm(f"the version at {against}", File.of(name, found[0]))
+        baseline = arm(f"the version at {against}", old)
         if role is INSTRUCTIONS:
-            gone = _imports_since_deleted(root, against, File.of(name, found[0]))
+            gone = _imports_since_deleted(root, against, old)
             baseline = replace(baseline, files=(*baseline.files, *gone))
     candidate = excluding(arm(label_of(root, path), new), excluded)
     subject = Subject(role.noun, name, baseline, candidate, absolute(path), revision=not is_none(against))
@@ -86,6 +85,10 @@ def require_start_beside(subject: Subject, tasks: Sequence[Task]) -> None:
         )
 
 
+def _file_at(root: Path, ref: str, name: str) -> File | None:
+    return next((replace(file, path=name) for file in files_at(root, ref, name) if not file.path), None)
+
+
 def _imports_since_deleted(root: Path, ref: str, page: File) -> list[File]:
     """Without these the old version would be a list of dead links, and any revision would beat it."""
     pages = [page]
@@ -93,7 +96,7 @@ def _imports_since_deleted(root: Path, ref: str, page: File) -> list[File]:
         for name in imported_pages(importer.path, importer.data):
             inside = not name.startswith(("..", "/", "~"))
             if inside and not (root / name).exists() and all(known.path != name for known in pages):
-                pages += [File.of(name, data) for inner, data, _ in files_at(root, ref, name) if not inner]
+                pages += filter(None, [_file_at(root, ref, name)])
     return pages[1:]
 
 

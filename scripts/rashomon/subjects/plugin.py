@@ -78,10 +78,7 @@ def read_plugin_without(folder: Path, answers: Sequence[str]) -> PluginFiles:
 def folder_at(folder: Path, ref: str) -> list[File]:
     """The folder's files at a ref of the repository that holds it, which need not be the project's."""
     root = repository_root(folder)
-    inside = folder.resolve().relative_to(root).as_posix()
-    return sorted(
-        (File.of(*f) for f in files_at(root, ref, "" if inside == "." else inside)), key=lambda f: f.path
-    )
+    return files_at(root, ref, folder.resolve().relative_to(root).as_posix())
 
 
 def plugin_arm(checkout: Checkout, plugin: PluginFiles, folder: Path, label: str) -> Arm:

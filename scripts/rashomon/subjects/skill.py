@@ -167,7 +167,7 @@ def _files_at(root: Path, folder: Path, ref: str, in_plugin: bool) -> tuple[Path
     """Where the skill was at `ref`, and its files."""
     # A draft, or a skill from elsewhere, is compared with the one that it would replace.
     paths = list(dict.fromkeys(filter(None, (in_project(root, folder), f"{SKILLS}/{folder.name}"))))
-    versions = ((root / p, [File.of(*f) for f in files_at(root, ref, "" if p == "." else p)]) for p in paths)
+    versions = ((root / path, files_at(root, ref, path)) for path in paths)
     for path, found in [(folder, folder_at(folder, ref))] if in_plugin else versions:
         if any(file.path == SKILL_FILE for file in found):
             return path, tuple(file for file in found if is_skill_content(file.path))

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Callable
 
@@ -120,8 +121,8 @@ class RunPlanner:
         return plugin_arm(self.checkout, PluginFiles(today.name, files), folder, self._label), notices
 
     def _old_files(self, path: str) -> list[File]:
-        found = files_at(self.checkout.root, self.sweep.commit, "" if path == "." else path)
-        if not (files := self.checkout.once(("old files", path), lambda: [File.of(*file) for file in found])):
+        read = partial(files_at, self.checkout.root, self.sweep.commit, path)
+        if not (files := self.checkout.once(("old files", path), read)):
             raise UserError(f"{self.sweep.commit} lacks its files. If it is in a submodule, sweep there.")
         return files
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rashomon.errors import UserError
+from rashomon.model.task import File
 from rashomon.workspace.checkout import EXECUTABLE, SUBMODULE, SYMLINK, Checkout, TreeEntry
 from rashomon.workspace.git import Git, user_git
 
@@ -50,10 +52,10 @@ def checkout_at(root: Path, commit: str) -> Checkout:
     return checkout
 
 
-def files_at(root: Path, ref: str, path: str) -> Iterator[tuple[str, bytes, bool]]:
-    """The name below `path`, content and executable bit of each file there at `ref`. Symlinks inside the
-    repository are followed, also those on the way to `path`. If `path` is a file, it comes with the
-    name "" and as not executable."""
+def files_at(root: Path, ref: str, path: str) -> list[File]:
+    """The files below `path` at `ref`, with their paths from there. Symlinks inside the repository are
+    followed, also those on the way to `path`. If `path` is a file, it comes with the path "" and as not
+    executable."""
     git = user_git(root)
     tree = git.resolve(f"{ref}^{{tree}}")
     if not tree:
@@ -61,24 +63,24 @@ def files_at(root: Path, ref: str, path: str) -> Iterator[tuple[str, bytes, bool
             f"--against {ref}: no such git ref, folder or file. Give `none`, a path, or a ref such as "
             "HEAD or main; a shallow clone may have to fetch it first."
         )
-    yield from _walk(git, tree, path, 0)
+    return list(_walk(git, tree, "" if path == "." else path, 0))
 
 
-def _walk(git: Git, tree: str, path: str, links: int) -> Iterator[tuple[str, bytes, bool]]:
+def _walk(git: Git, tree: str, path: str, links: int) -> Iterator[File]:
     query = os.fsencode(f"{tree}:{path}\n")
     found = git.line("cat-file", "--batch-check", "--follow-symlinks", stdin=query).split()
     kind = found[1] if len(found) == 3 and links < 8 else ""
     if kind == "blob":
         # Git gives the content at the end of a link and not its mode, so that is found by the content.
         executable = links > 0 and TreeEntry(EXECUTABLE, found[0]) in list_files(git, tree).values()
-        yield "", git("cat-file", "blob", found[0]), executable
+        yield File.of("", git("cat-file", "blob", found[0]), executable)
     elif kind == "tree":
         for name, entry in list_files(git, found[0]).items():
             if entry.mode == SYMLINK:
-                for inner, data, executable in _walk(git, tree, f"{path}/{name}".lstrip("/"), links + 1):
-                    yield f"{name}/{inner}".rstrip("/"), data, executable
+                for file in _walk(git, tree, f"{path}/{name}".lstrip("/"), links + 1):
+                    yield replace(file, path=f"{name}/{file.path}".rstrip("/"))
             elif entry.mode != SUBMODULE:
-                yield name, git("cat-file", "blob", entry.blob), entry.mode == EXECUTABLE
+                yield File.of(name, git("cat-file", "blob", entry.blob), entry.mode == EXECUTABLE)
 
 
 def links_leading_out(git: Git, entries: Mapping[str, TreeEntry]) -> list[str]:
