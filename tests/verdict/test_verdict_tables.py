@@ -182,16 +182,18 @@ def test_a_tie_in_which_both_failed_is_no_evidence_for_same(letters, tasks, opti
 
 
 @pytest.mark.parametrize(
-    ("weight", "hidden", "cause"),
+    ("kind", "weight", "hidden", "cause"),
     [
-        (3, False, "failing-checks"),
-        (1, False, "failing-checks"),
-        (0.5, True, "failing-checks"),
-        (0.5, False, "no-benefit"),  # both did the job, and missed a lesser check
+        (CheckType.COMMAND, 3, False, "failing-checks"),
+        (CheckType.COMMAND, 1, False, "failing-checks"),
+        (CheckType.COMMAND, 0.5, True, "failing-checks"),
+        (CheckType.COMMAND, 0.5, False, "failing-checks"),
+        (CheckType.REGEX, 1, False, "failing-checks"),
+        (CheckType.REGEX, 0.5, False, "no-benefit"),  # both did the job, and missed a lesser check
     ],
 )
-def test_a_side_check_that_passes_does_not_stand_in_for_a_main_one_that_fails(weight, hidden, cause):
-    tests = Check("tests", CheckType.COMMAND, weight=weight, runs_hidden_tests=hidden)
+def test_a_side_check_that_passes_does_not_stand_in_for_a_main_one_that_fails(kind, weight, hidden, cause):
+    tests = Check("tests", kind, weight=weight, runs_hidden_tests=hidden)
     checks = (tests, Check("text", CheckType.CONTAINS))
     results = {"tests": result(False, "No module named pytest"), "text": result(True, "")}
     sides = [ScoredTrial(Trial(Ending.COMPLETED, answer=side.value), results) for side in Side]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from rashomon.model.check import Check, CheckStatus
+from rashomon.model.check import Check, CheckStatus, CheckType
 from rashomon.model.steps import PairPlan
 from rashomon.model.trial import Judgment, Obstacle, ObstacleKind, ScoredTrial, Side
 
@@ -91,9 +91,9 @@ class Pair:
         ]
 
     def _failed_the_task(self, side: ScoredTrial) -> bool:
-        """The main checks say whether the job was done: hidden tests, and those of the greatest weight."""
+        """The main checks say whether the job was done: every command, and those of the greatest weight."""
         heaviest = max((check.weight for check in self.checks), default=0)
-        main = (check for check in self.checks if check.weight == heaviest or check.runs_hidden_tests)
+        main = (check for check in self.checks if check.weight == heaviest or check.type is CheckType.COMMAND)
         return not all(side.results[check.id].passed for check in main)
 
     def _may_have_decided(self, obstacle: Obstacle, side: Side) -> bool:
