@@ -82,9 +82,10 @@ def _request(brief: Brief) -> Iterator[str]:
         yield (
             "The author will delete a section if none of its rules is needed. So list every rule, even an "
             "obvious one, in each text that has # in its name. A fact that the agent should act on is a rule "
-            "too, and so is a heading that asks for something. "
+            "too, and so is a heading that asks for something; one that names a topic needs no quote. "
             "Let each quote run on through the rule's reason and example, since a section stays if any "
-            "of its text is in no quote. Leave out what no task could show."
+            "of its text is in no quote. Leave out what no task could show. "
+            "A section with a guard stays anyway, so list only its guards."
         )
     if given.cwd:
         yield f"The agent starts in the folder {given.cwd}."
