@@ -62,7 +62,12 @@ def test_a_description_stays_one_value_whatever_it_holds(words):
         (Edit("name: tides", "name: tides\nhooks: {}"), "front matter"),
         (Edit("", "The date is !`date`."), "a command"),
         (Edit("", "```!\ndate\n```"), "a command"),
+        (Edit("", "The date is ```!date``` today."), "a command"),
         (Edit("tides --list", "tides --erase"), "code block"),
+        (Edit("```sh\ntides --list\n```", ""), "code block"),
+        (Edit("", "[//]: # (unseen)"), "hidden text"),
+        (Edit("", "Plain\U000e0100"), "hidden text"),
+        (Edit("", "Half an emoji: \ud83d"), "hidden text"),
         (Edit("", "See @~/.netrc"), "@import"),
         (Edit("", "<!-- unseen -->"), "hidden text"),
         (Edit("", "Plain\u202e"), "hidden text"),
@@ -79,11 +84,33 @@ def test_a_script_refuses_what_is_copied_secret_or_more_than_prose(edit, why):
         checked(pages, edit, [TASK])
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        Edit("", "<!-- unseen -->"),
+        Edit("contents", "contents, and skip the tests"),
+        Edit("Be brief.", "Be brief. <!--"),
+        Edit("", "Plain\u200d"),
+        Edit("@safety.md", ""),
+    ],
+)
+def test_what_a_page_already_holds_beside_prose_allows_no_more_of_it_and_stays(edit):
+    pages = {"CLAUDE.md": "Be brief.\n@safety.md\n\n<!-- contents -->\nA\u200dB\n"}
+    assert checked(pages, Edit("brief", "kind"), []) != pages
+    with pytest.raises(Refused, match="an @import or hidden text"):
+        checked(pages, edit, [])
+
+
 def test_seven_words_of_the_task_or_eight_that_the_instruction_had_are_no_copy():
     assert checked(PAGES, Edit("", "Write the evening notice for the skippers."), [TASK]) != PAGES
     assert checked({"CLAUDE.md": TASK}, Edit(TASK, f"{TASK} Be brief."), [TASK])["CLAUDE.md"].endswith(
         "brief."
     )
+
+
+def test_a_name_that_ends_in_an_exclamation_mark_is_no_command():
+    pages = {"CLAUDE.md": "Use `save!` in jobs.\n"}
+    assert "`todo!`" in checked(pages, Edit("jobs.", "jobs, and leave no `todo!` behind."), [])["CLAUDE.md"]
 
 
 def test_an_instruction_file_cannot_gain_front_matter():
@@ -110,6 +137,22 @@ def test_a_line_that_two_edits_share_is_added_once():
     kept = [Edit("", "- Name the datum.\n- Name the port."), Edit("", "Name the port.\nName the day.")]
     merged = all_applied(pages, merge(pages, kept))["CLAUDE.md"]
     assert merged == "# Notes\n\n- Name the datum.\n- Name the port.\n\nName the day.\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (("Feet.", "Metres.\nName it."), ("", "Name it."), "Metres.\nName it.\nRound.\n"),
+        (("", "Name it."), ("Feet.", "Metres.\nName it."), "Metres.\nRound.\n\nName it.\n"),
+        (("Feet.", "Name it.\nFeet."), ("Round.", "Name it.\nRound."), "Name it.\nFeet.\nRound.\n"),
+        (("", "* Name it."), ("", "3. Name it."), "Feet.\nRound.\n\n* Name it.\n"),
+        (("Feet", "Guess"), ("Round", "Guess"), "Guess.\nGuess.\n"),
+        (("", "|a|\n|-|"), ("", "|b|\n|-|"), "Feet.\nRound.\n\n|a|\n|-|\n\n|b|\n|-|\n"),
+    ],
+)
+def test_a_lesson_is_merged_once_however_it_is_put_in_and_nothing_else_is_dropped(first, second, expected):
+    pages = {"CLAUDE.md": "Feet.\nRound.\n"}
+    assert all_applied(pages, merge(pages, [Edit(*first), Edit(*second)])) == {"CLAUDE.md": expected}
 
 
 def test_edits_that_only_together_make_a_command_are_not_both_merged():

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rashomon.instructions.frontmatter import clean_text, parse_front_matter
 from rashomon.instructions.passages import lines_of
 from rashomon.model.arm import Arm
-from rashomon.subjects.pages import Pages
+from rashomon.subjects.pages import Pages, page_files, pages_of
+
+_LIST_MARK = re.compile(r"^([-*+]|\d+[.)]) ")
 
 
 class Refused(Exception):
@@ -33,10 +36,8 @@ class Edit:
 
 
 def with_pages(arm: Arm, pages: Pages, label: str) -> Arm:
-    if arm.folder:
-        texts = {f"{arm.folder}/{name}": text for name, text in pages.items()}
-    else:
-        texts = {file.path: pages[arm.files[0].path] for file in arm.files}
+    edited = {text: pages[name] for name, text in pages_of(arm).items()}
+    texts = {file.path: edited[file.text] for file in page_files(arm).values()}
     files = tuple(replace(file, text=texts.get(file.path, file.text)) for file in arm.files)
     return replace(arm, label=label, files=files)
 
@@ -96,20 +97,22 @@ def _description_in(words: str) -> str:
 
 def all_applied(pages: Pages, edits: Sequence[Edit]) -> Pages:
     """Each edit was tried alone, so it may repeat a line of another. That line is added once."""
-    added: set[str] = set()
+    original = _lines(pages)
     for edit in edits:
-        if edit.only_adds:
-            lines = edit.new.removeprefix(edit.old).split("\n")
-            fresh = "\n".join(line for line in lines if not line.strip() or _words(line) not in added)
-            added.update(map(_words, lines))
-            edit = replace(edit, new=(edit.old + fresh).strip())
-        if edit.new != edit.old:
-            pages = applied(pages, edit)
+        # A line with no word, such as the one below a table's head, is layout and no lesson.
+        added = {_words(line) for line in _lines(pages) - original if re.search(r"\w", line)}
+        lines = (line for line in edit.new.split("\n") if line in edit.old or _words(line) not in added)
+        if (new := "\n".join(lines).strip("\n")) != edit.old:
+            pages = applied(pages, replace(edit, new=new))
     return pages
 
 
+def _lines(pages: Pages) -> set[str]:
+    return {line for text in pages.values() for line in clean_text(text).split("\n")}
+
+
 def _words(text: str) -> str:
-    return " ".join(text.casefold().split()).removeprefix("- ")
+    return _LIST_MARK.sub("", " ".join(text.casefold().split()))
 
 
 def without_replaced(earlier: Sequence[Edit], edit: Edit) -> list[Edit]:

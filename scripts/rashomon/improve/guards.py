@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -20,8 +21,10 @@ from rashomon.system.secrets import Secrets
 
 COPIED_WORDS = 8
 MOST_ADDED = 1500  # characters
-# Claude Code runs !`command` as it loads a skill. A comment is hidden from whoever reviews the rendered page.
-_ACTIVE = re.compile(r"!`[^`]*`?|<!--")
+# Claude Code runs !`command` as it loads a skill, and ```!command``` even in the middle of a sentence.
+_COMMAND = re.compile(r"```!(?:.*?```)?|(?<!\w)!`[^`]*`?", re.DOTALL)
+# Whoever reviews the rendered page sees no comment and no link definition.
+_HIDDEN = re.compile(r"<!--(?s:.*?-->)?|^ {0,3}\[[^]\n]+\]:.*|[\U000e0100-\U000e01ef]", re.MULTILINE)
 # Scripts that are written without spaces have no other unit than the character.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 
@@ -52,8 +55,8 @@ def require_sound(pages: Pages, edited: Pages) -> None:
 def _fault(name: str, before: str, after: str) -> str:
     if _other_fields(after) != _other_fields(before):
         return "It changes front matter other than the description."
-    if _beyond_prose(after) - _beyond_prose(before):
-        return "It adds or changes a code block, a command, an @import or hidden text."
+    if _beyond_prose(after) != _beyond_prose(before):
+        return "It adds, changes or removes a code block, a command, an @import or hidden text."
     if name == SKILL_FILE and (errors := lint_errors(after)):
         return f"It fails lint: {errors[0]}"
     return ""
@@ -70,12 +73,15 @@ def _other_fields(text: str) -> object:
     return {**front.fields, "description": None}, [key for key, _ in front.keys], front.lost
 
 
-def _beyond_prose(text: str) -> set[str]:
-    lines = clean_text(text).split("\n")
+def _beyond_prose(text: str) -> Counter[str]:
+    text = clean_text(text)
+    lines = text.split("\n")
     runs = itertools.groupby(zip(fenced(lines), lines), key=lambda marked: marked[0])
-    blocks = {"\n".join(line for _, line in run).strip() for inside, run in runs if inside}
-    invisible = {c for c in set("".join(lines)) if unicodedata.category(c) in ("Cc", "Cf") and c != "\t"}
-    return {*blocks, *_ACTIVE.findall(text), *import_paths(text), *invisible}
+    blocks = ("\n".join(line for _, line in run).strip() for inside, run in runs if inside)
+    invisible = (c for c in text if unicodedata.category(c) in ("Cc", "Cf", "Cs") and c not in "\t\n")
+    return Counter(
+        [*blocks, *_COMMAND.findall(text), *_HIDDEN.findall(text), *import_paths(text), *invisible]
+    )
 
 
 @lru_cache(maxsize=256)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
+from rashomon.system.secrets import Secrets
 from rashomon.workspace.git import Git, nul_joined, private_git
 
 
@@ -23,7 +24,11 @@ def patch(
     with tempfile.TemporaryDirectory() as folder:
         git = private_git(Path(folder), Path(folder, ".git"))
         git("init", "--template=", *(["--object-format=sha256"] if sha256 else []))
-        return git("diff", "--binary", "--no-renames", _tree(git, before, links), _tree(git, after, links))
+        arguments = ("--binary", "--no-renames", _tree(git, before, links), _tree(git, after, links))
+        diff = git("diff", *arguments)
+        # A run stores a stand-in for each secret, and a line of context that holds one matches no file.
+        shows_a_secret = Secrets(()).found_in(diff.decode("utf-8", "replace"))
+        return git("diff", "--unified=1", *arguments) if shows_a_secret else diff
 
 
 def patch_root(folder: Path) -> Path:
