@@ -15,7 +15,7 @@ from pathlib import Path
 
 from rashomon.errors import UserError
 from rashomon.files import write_atomic
-from rashomon.instructions.skill import SKILL_FILE, is_skill_content, read_folder, skill_file_name
+from rashomon.instructions.skill import SKILL_FILE, is_skill_content, read_with_evals, skill_file_name
 from rashomon.model.task import File
 from rashomon.store.home import HOME, home_lock, rashomon_home
 
@@ -37,7 +37,7 @@ def make_draft(root: Path, name: str, source: Path | None) -> tuple[Path, Path |
     """The new draft's folder, and where an earlier draft of that name has gone."""
     if not _FOLDER_NAME.fullmatch(name) or name != name.strip():
         raise UserError(f"{name!r} cannot name a skill's folder. Use a name such as tide-table.")
-    files = read_folder(source, with_evals=True) if source else ()
+    files = read_with_evals(source) if source else ()
     draft, earlier = drafts_folder(root) / name, None
     with home_lock(root, "drafts"), tempfile.TemporaryDirectory(dir=rashomon_home(root)) as scratch:
         staged = Path(scratch) / name
@@ -71,7 +71,7 @@ def install(root: Path, draft: Path, destination: Path) -> Installed:
 
 
 def _files(folder: Path) -> dict[str, File]:
-    return {file.path: file for file in read_folder(folder, with_evals=True)}
+    return {file.path: file for file in read_with_evals(folder)}
 
 
 def _check_destination(draft: Path, destination: Path) -> None:

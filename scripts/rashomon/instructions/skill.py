@@ -91,13 +91,11 @@ def is_skill_content(relative_path: str) -> bool:
 
 def read_skill(folder: Path) -> Skill:
     folder = skill_folder(folder)
-    return Skill(folder.name, read_folder(folder, with_evals=False))
+    return Skill(folder.name, read_files(folder, is_skill_content))
 
 
-def read_folder(folder: Path, with_evals: bool) -> tuple[File, ...]:
-    return read_files(
-        folder, (lambda path: LITTER.isdisjoint(path.split("/"))) if with_evals else is_skill_content
-    )
+def read_with_evals(folder: Path) -> tuple[File, ...]:
+    return read_files(folder, lambda path: LITTER.isdisjoint(path.split("/")))
 
 
 def read_files(folder: Path, wanted: Callable[[str], bool]) -> tuple[File, ...]:
