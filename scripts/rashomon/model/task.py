@@ -34,6 +34,10 @@ class Allow:
     paths: tuple[str, ...] = ()  # writable; as written, so `~/...`, absolute, or relative to the project
     tools: tuple[str, ...] = ()  # Claude Code permission rules, such as WebFetch or mcp__db
 
+    def plus(self, other: Allow) -> Allow:
+        joined = (self.domains + other.domains, self.paths + other.paths, self.tools + other.tools)
+        return Allow(*(tuple(dict.fromkeys(values)) for values in joined))
+
 
 @dataclass(frozen=True)
 class HiddenTests:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rashomon.model.task import Allow, Suite, Task
+from rashomon.model.task import Suite, Task
 
 
 def joined_suite(suites: Mapping[str, Suite]) -> Suite:
@@ -43,14 +43,10 @@ def _under(settings: Suite, task: Task) -> Task:
     checks = (
         replace(check, id=f"{task.id}.{check.id}") if check.id in shared else check for check in task.checks
     )
-    allowed = {
-        key: tuple(dict.fromkeys([*rules, *vars(task.allow)[key]]))
-        for key, rules in vars(given.allow).items()
-    }
     return replace(
         task,
         checks=(*settings.checks, *checks),
-        allow=Allow(**allowed),
+        allow=given.allow.plus(task.allow),
         replies=given.replies or task.replies,
         user=given.user or task.user,
         mcp_servers=given.mcp_servers or task.mcp_servers,

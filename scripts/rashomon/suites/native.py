@@ -74,16 +74,12 @@ def _files(entries: Sequence[dict[str, Any]], where: str) -> tuple[File, ...]:
 
 def _with_needs(task: Task, entry: dict[str, Any], folder: Path, where: str) -> Task:
     """Apply the keys that both the suite and a task may have. `allow` adds, and the others replace."""
-    added = entry.get("allow", {})
-    allow = {
-        key: tuple(dict.fromkeys([*values, *map(str.strip, added.get(key, ()))]))
-        for key, values in vars(task.allow).items()
-    }
+    added = {key: tuple(map(str.strip, values)) for key, values in entry.get("allow", {}).items()}
     return replace(
         task,
         replies=tuple(entry.get("replies", task.replies)),
         user=entry.get("user", task.user).strip(),
-        allow=Allow(**allow),
+        allow=task.allow.plus(Allow(**added)),
         mcp_servers=_mcp_servers(entry["mcp"].strip(), folder, where) if "mcp" in entry else task.mcp_servers,
         cwd=_project_path(entry["cwd"], f"{where}: cwd") if "cwd" in entry else task.cwd,
     )
