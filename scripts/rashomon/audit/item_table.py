@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from rashomon.audit.screening import FEWEST_LOADS, ItemVerdict, Record, rough_interval
@@ -76,13 +75,8 @@ def item_json(state: AuditState, item: Item) -> dict[str, Any]:
         "effect": estimate and {"estimate": estimate.value, "low": estimate.low, "high": estimate.high},
         "tasks": {task: tally._asdict() for task, tally in record.tasks.items() if record.loads[task]},
         "guard": item.name in state.search.rules.guarded,
-        "rules": list(map(_rule_json, state.search.rules_of(item))),
+        "rules": [found.json() for found in state.search.rules_of(item)],
     }
-
-
-def _rule_json(found: RuleResult) -> dict[str, Any]:
-    counts = {"with": asdict(found.with_it), "without": asdict(found.without_it)}
-    return {"id": found.rule.id, "quote": found.rule.quote, "verdict": found.verdict.value, **counts}
 
 
 def _record(state: AuditState, item: Item) -> Record:

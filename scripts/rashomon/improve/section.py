@@ -11,7 +11,7 @@ from rashomon.improve.failures import Reading
 from rashomon.improve.learning import Attempt, current_arm, learning_tasks
 from rashomon.improve.patch import PATCH, proposal_patch
 from rashomon.improve.statements import statement
-from rashomon.improve.study import AGAINST_NONE, Improve, ImproveConclusion, Status
+from rashomon.improve.study import AGAINST_NONE, Improve, ImproveConclusion, Status, pairs_against_none
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import PairPlan
@@ -133,7 +133,7 @@ class ImproveSection(Section):
     def json(self) -> dict[str, Any]:
         found, summary = self.found, self.summary
         proposal = {"patch": str(summary.run.path / PATCH), "confirmed": found.status is Status.CONFIRMED}
-        looked = tally(pair for pair in summary.all_pairs if pair.plan.stage == AGAINST_NONE)
+        looked = tally(pairs_against_none(summary.done))
         attempts = [self._attempt_json(attempt) for attempt in found.learning.attempts]
         return {
             **super().json(),

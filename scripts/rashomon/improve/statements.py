@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.improve.patch import PATCH, patch_folder
-from rashomon.improve.study import AGAINST_NONE, ImproveConclusion, Status
+from rashomon.improve.study import ImproveConclusion, Status, pairs_against_none
 from rashomon.model.manifest import Manifest
 from rashomon.report.section import Statement
 from rashomon.report.sentences.follow_up import (
@@ -54,7 +54,7 @@ def _confirmed(summary: Summary, found: ImproveConclusion) -> Statement:
         reason += " That rests on rule checks: the agent does what the rules ask, and you must want them."
     apply = f"Read the diff, then apply it with {apply_command(summary, PATCH, patch_folder(manifest))}."
     if found.against_none is not None:
-        looked = tally(pair for pair in summary.all_pairs if pair.plan.stage == AGAINST_NONE)
+        looked = tally(pairs_against_none(summary.done))
         reason += f" In a first look against no {manifest.noun}, it had {record(looked)}."
     if found.against_none in (None, Effect.BETTER):
         return Statement(headline, reason, apply)

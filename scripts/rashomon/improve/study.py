@@ -73,7 +73,7 @@ class Improve(Study):
             status = Status.NOT_MEASURED if done.worth_another_try else _why_no_proposal(learning)
             cause = Cause.NOT_MEASURED if status is Status.NOT_MEASURED else Cause.NO_BENEFIT
             verdict = replace(verdict, cause=cause)
-        looked = _looked(done)
+        looked = pairs_against_none(done)
         has_looked = finished and any(pair.valid for pair in looked)
         against_none = find_effect(self._look_goal, looked).effect if has_looked else None
         blocked, merged = bool(blocking_pairs(tested) or done.worth_another_try), self._merged(learning)
@@ -145,7 +145,7 @@ class Improve(Study):
     def _looking(self, done: Done, proposal: str) -> list[PairPlan]:
         if not self.manifest.revision or not self._is_confirmed(done):
             return []
-        wave = next_pairs(self._look_goal, _looked(done))
+        wave = next_pairs(self._look_goal, pairs_against_none(done))
         return self._affordable(done, [replace(p, stage=AGAINST_NONE, candidate_arm=proposal) for p in wave])
 
     def _affordable(self, done: Done, wave: list[PairPlan]) -> list[PairPlan]:
@@ -162,7 +162,7 @@ class Improve(Study):
         return finding.confirmed and verdict.recommendation is Recommendation.SHIP
 
 
-def _looked(done: Done) -> list[Pair]:
+def pairs_against_none(done: Done) -> list[Pair]:
     return [pair for pair in done.pairs if pair.plan.stage == AGAINST_NONE]
 
 

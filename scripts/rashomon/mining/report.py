@@ -12,6 +12,7 @@ from rashomon.mining.commits import PastChange
 from rashomon.mining.miner import Harvest
 from rashomon.mining.options import MiningOptions
 from rashomon.mining.rejections import EXPLANATIONS, Reason, Rejection
+from rashomon.report.sentences.facts import brief_money
 from rashomon.runner.budget import Spend
 from rashomon.store.home import HOME
 from rashomon.terminal_text import counted, one_line
@@ -120,8 +121,7 @@ def _tasks(report: MiningReport) -> Iterator[str]:
         if task.warning:
             yield f"    {one_line(task.warning, 110)}"
     if report.spend.known or report.spend.unknown_calls:
-        at_least = "at least " if report.spend.unknown_calls else ""
-        yield f"The requests cost {at_least}${report.spend.known:.2f}."
+        yield f"The requests cost {brief_money(report.spend)}."
 
 
 def _rejected(report: MiningReport) -> Iterator[str]:

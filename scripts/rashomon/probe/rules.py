@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import Enum
 
 from rashomon.model.pair import Outcome, Pair
@@ -67,6 +67,10 @@ class RuleResult:
             return RuleVerdict.IGNORED
         # 2 of 3 against 1 of 3 is "mostly" on both sides, and yet a coin gives it all the time.
         return RuleVerdict.NEEDED if round(share_with - share_without, 9) > 0.5 else RuleVerdict.UNCLEAR
+
+    def json(self) -> dict[str, object]:
+        counts = {"with": asdict(self.with_it), "without": asdict(self.without_it)}
+        return {"id": self.rule.id, "quote": self.rule.quote, "verdict": self.verdict.value, **counts}
 
 
 def rule_result(rule: Rule, pairs: Sequence[Pair]) -> RuleResult:

@@ -121,7 +121,7 @@ class ProbeSection(Section):
         return {
             "headline": self.statement().headline,
             "strength": summary.strength,
-            "rules": list(map(_rule_json, found.results)),
+            "rules": [{**r.json(), "file": r.rule.file, "line": r.rule.line} for r in found.results],
             "suite": str(self._suite) if summary.manifest.suite.tasks else None,
             "trials": summary.trials,
             "models": models(summary),
@@ -146,16 +146,3 @@ def _row(result: RuleResult) -> tuple[str, ...]:
     counts = ("-", "-") if rule.guard else (str(result.with_it), str(result.without_it))
     where = f"{rule.file}:{rule.line}"
     return one_line(rule.quote, 50), result.verdict.value, *counts, where, ADVICE[result.verdict]
-
-
-def _rule_json(result: RuleResult) -> dict[str, Any]:
-    rule = result.rule
-    return {
-        "id": rule.id,
-        "quote": rule.quote,
-        "file": rule.file,
-        "line": rule.line,
-        "verdict": result.verdict.value,
-        "with": asdict(result.with_it),
-        "without": asdict(result.without_it),
-    }

@@ -15,6 +15,7 @@ from rashomon.report.sentences.caveats import stale_judge, unblinded_pairs
 from rashomon.report.sentences.key_difference import classification, judge_reason, key_difference
 from rashomon.report.sentences.qualifiers import harmed_tasks, untried_tasks
 from rashomon.report.sentences.sizes import outlook, sizes
+from rashomon.runner.budget import Spend
 from rashomon.studies.summary import Summary
 from rashomon.verdict.check_health import always_failing, deleted_tests, flaky_checks, judge_agreement
 from rashomon.verdict.costs import MEASURES, compare, stops
@@ -81,6 +82,10 @@ def pairs_json(summary: Summary, expects_a_load: bool) -> dict[str, Any]:
         "rescored": bool(manifest.rescored),
         "series": manifest.series,
     }
+
+
+def cost_json(spent: Spend) -> dict[str, float | None]:
+    return {"cost_usd": spent.total, "known_cost_usd": spent.known}
 
 
 def _obstacles(summary: Summary) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rashomon.files import write_atomic
 from rashomon.report.contents import Lead
-from rashomon.report.data import JSON_FORMAT
+from rashomon.report.data import JSON_FORMAT, cost_json
 from rashomon.report.html import render_html
 from rashomon.report.section import section_of
 from rashomon.report.sentences.rows import notes
@@ -27,8 +27,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "next_step": lead.next_step,
         **section.json(),
         "notes": list(filter(None, [lead.how_sure, *notes(summary)])),
-        "cost_usd": summary.spend.total,
-        "known_cost_usd": summary.spend.known,
+        **cost_json(summary.spend),
         "report": str(summary.run.path / REPORT),
     }
     return dict(section.privacy.data(fields))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from rashomon.report.data import JSON_FORMAT
+from rashomon.report.data import JSON_FORMAT, cost_json
 from rashomon.report.section import section_of
 from rashomon.report.sentences.facts import brief_money, models, money
 from rashomon.report.sentences.rows import strength
+from rashomon.report.sentences.sizes import signed
 from rashomon.runner.budget import Spend
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line, table
@@ -23,7 +24,7 @@ def render_run_list(summaries: Sequence[Summary], spent: Spend) -> str:
             one_line(summary.manifest.subject, 40),
             ", ".join(_models(summary)) or "-",
             _verdict(summary) + (f" ({label})" if (label := strength(summary)) else ""),
-            "-" if (net := summary.tally.net) is None else f"{net:+.0%}" if net else "0%",
+            "-" if (net := summary.tally.net) is None else signed(net),
             str(summary.tally.pairs),
             brief_money(summary.spend),
             _compared(summary),
@@ -48,11 +49,11 @@ def run_list_json(summaries: Sequence[Summary], spent: Spend) -> dict[str, Any]:
             "baseline": section_of(summary).arms()[0].label,
             "net_win_rate": summary.tally.net,
             "pairs": summary.tally.pairs,
-            **_cost(summary.spend),
+            **cost_json(summary.spend),
         }
         for summary in summaries
     ]
-    return {"format": JSON_FORMAT, "runs": runs, **_cost(spent)}
+    return {"format": JSON_FORMAT, "runs": runs, **cost_json(spent)}
 
 
 def _compared(summary: Summary) -> str:
@@ -60,10 +61,6 @@ def _compared(summary: Summary) -> str:
         return "-"
     baseline, candidate = section_of(summary).arms()
     return f"{one_line(candidate.label, 80)} against {one_line(baseline.label, 80)}"
-
-
-def _cost(spent: Spend) -> dict[str, float | None]:
-    return {"cost_usd": spent.total, "known_cost_usd": spent.known}
 
 
 def _models(summary: Summary) -> list[str]:

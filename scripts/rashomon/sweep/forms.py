@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from rashomon.files import write_atomic
 from rashomon.markdown import fenced, inline
-from rashomon.report.data import JSON_FORMAT
+from rashomon.report.data import JSON_FORMAT, cost_json
 from rashomon.report.sentences.facts import brief_money
 from rashomon.store.run import REPORT, RESULT
 from rashomon.sweep.join import copy_runs
@@ -129,8 +129,7 @@ def as_json(overview: Overview) -> dict[str, Any]:
         "notes": overview.notes(),
         "subjects": [_subject_json(overview.sweep, line) for line in overview.all_rows],
         "deleted": overview.sweep.deleted,
-        "cost_usd": overview.spend.total,
-        "known_cost_usd": overview.spend.known,
+        **cost_json(overview.spend),
         "report": str(overview.folder.path / PAGE),
     }
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from rashomon.report.sentences.commands import command_line
 from rashomon.report.sentences.facts import money
 from rashomon.report.sentences.follow_up import CARRIED
-from rashomon.report.sentences.sizes import net_range
+from rashomon.report.sentences.sizes import net_range, signed
 from rashomon.runner.budget import Spend
 from rashomon.sweep.record import Kind, Row, Status, Sweep, SweepFolder
 from rashomon.sweep.results import Result, RowResults, Standing, read_results
@@ -69,8 +69,7 @@ def effect(result: Result) -> tuple[str, str]:
     """The net win rate and its interval, if there is a pair."""
     if not result.net:
         return "", ""
-    estimate = f"{result.net.estimate:+.0%}" if result.net.estimate else "0%"
-    return estimate, net_range(result.net).removeprefix("from ")
+    return signed(result.net.estimate or 0), net_range(result.net).removeprefix("from ")
 
 
 class Overview:

@@ -6,6 +6,7 @@ from rashomon.report.blocks import Block, Estimate, Shape
 from rashomon.report.html.axes import percent
 from rashomon.report.html.long_text import diff_block, text_block
 from rashomon.report.html.markup import Content, Html, table, tag
+from rashomon.report.sentences.sizes import signed
 from rashomon.store.run import MANIFEST
 
 _HEIGHT = 22
@@ -44,7 +45,7 @@ def estimate_chart(estimate: Estimate | None) -> Html | None:
     if not estimate:
         return None
     low, value, high = (percent((at + 1) / 2) for at in (estimate.low, estimate.value, estimate.high))
-    words = f"{estimate.value:+.0%}, roughly from {estimate.low:+.0%} to {estimate.high:+.0%}"
+    words = f"{signed(estimate.value)}, roughly from {signed(estimate.low)} to {signed(estimate.high)}"
     middle = _HEIGHT / 2
     return tag(
         f"svg.estimate.{estimate.tone}",

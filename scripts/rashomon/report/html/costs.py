@@ -9,6 +9,7 @@ from rashomon.model.pair import Pair
 from rashomon.model.trial import Side
 from rashomon.report.html.axes import chart, level, pair_axis, percent
 from rashomon.report.html.markup import Html, join, table, tag
+from rashomon.report.sentences.facts import trial_cost
 from rashomon.report.sentences.rows import COST_HEADER, cost_rows
 from rashomon.studies.summary import Summary
 
@@ -26,7 +27,7 @@ def cost_figure(summary: Summary) -> Html | None:
     return tag(
         "figure.card",
         tag("div.spread", tag("h3", "Cost as billed"), key),
-        _bars(summary.pairs, "cost_usd", "Cost", lambda usd: f"${usd:.{3 if usd < 1 else 2}f}"),
+        _bars(summary.pairs, "cost_usd", "Cost", trial_cost),
         tag("h3", "Turns"),
         _bars(summary.pairs, "turns", "Turns", "{:g}".format),
         table("figures", COST_HEADER, cost_rows(summary)) if summary.tally.pairs else None,

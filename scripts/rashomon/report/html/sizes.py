@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from rashomon.report.html.axes import chart, percent
 from rashomon.report.html.markup import Content, Html, tag
-from rashomon.report.sentences.sizes import Size, cost_change, cost_range, net_range, sizes
+from rashomon.report.sentences.facts import trial_cost
+from rashomon.report.sentences.sizes import Size, cost_change, cost_range, net_range, signed, sizes
 from rashomon.report.sentences.wording import record
 from rashomon.studies.summary import Summary
 from rashomon.verdict.costs import compare
@@ -42,11 +43,11 @@ def _effect(summary: Summary, net: Size) -> Html:
     band = tag("rect.margin", x=percent((1 - margin) / 2), width=percent(margin), height=2 * _MIDDLE)
     return _size(
         _tone(summary, better=net.low > 0, worse=net.high < 0),
-        ("Effect on the work", f"{net.estimate:+.0%}" if net.estimate else "0%"),
+        ("Effect on the work", signed(net.estimate)),
         chart(
             "size",
             _HEIGHT,
-            f"{net.estimate:+.0%}. {likely}",
+            f"{signed(net.estimate)}. {likely}",
             band,
             _scale(("always loses", "no difference", "always wins")),
             _interval(low, high),
@@ -71,7 +72,8 @@ def _cost(summary: Summary, cost: Size) -> Html:
     ends = cost_range(cost)
     likely = f"Likely {ends}." if ends else "Too few pairs to give a range."
     means = compare(summary.pairs, "cost_usd")
-    method = f"Its mean trial cost ${means.candidate:.3f}, and the baseline's ${means.baseline:.3f}"
+    baseline, candidate = trial_cost(means.baseline), trial_cost(means.candidate)
+    method = f"Its mean trial cost {candidate}, and the baseline's {baseline}"
     if means.ratio and f"{means.ratio:.2f}" != f"{cost.estimate:.2f}":
         method += f", which is ×{means.ratio:.2f}: a few pairs can move a mean"
     picture = chart(

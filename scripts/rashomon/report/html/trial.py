@@ -11,6 +11,7 @@ from rashomon.model.trial import Ending, Side, Step, Trial
 from rashomon.report.html.marks import badge
 from rashomon.report.html.markup import Html, fold, tag
 from rashomon.report.html.work import changes, said
+from rashomon.report.sentences.facts import trial_cost
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.work.changes import LONG_DIFF
@@ -41,7 +42,7 @@ def trial_column(summary: Summary, pair: Pair, side: Side, limit: int) -> Html:
 
 
 def _figures(trial: Trial) -> Iterator[str]:
-    yield "cost unknown" if trial.cost_usd is None else f"${trial.cost_usd:.3f}"
+    yield "cost unknown" if trial.cost_usd is None else trial_cost(trial.cost_usd)
     yield "turns unknown" if trial.turns is None else counted(trial.turns, "turn")
     yield "tokens unknown" if trial.tokens is None else f"{trial.tokens:,} tokens"
     yield f"{trial.seconds:.0f} s"

@@ -142,6 +142,10 @@ def brief_money(spend: Spend) -> str:
     return f"{'at least ' if spend.unknown_calls else ''}${spend.known:.2f}"
 
 
+def trial_cost(usd: float | None) -> str:
+    return "unknown" if usd is None else f"${usd:.{3 if usd < 1 else 2}f}"
+
+
 def models(summary: Summary) -> list[str]:
     sides = (side for pair in summary.all_pairs for side in pair.sides)
     return sorted({side.trial.model for side in (*sides, *summary.done.single_trials)} - {""})

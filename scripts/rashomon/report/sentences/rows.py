@@ -9,7 +9,7 @@ from rashomon.model.trial import Side
 from rashomon.model.triggers import TriggerCheck
 from rashomon.report.section import section_of
 from rashomon.report.sentences.caveats import run_caveats
-from rashomon.report.sentences.facts import models, money, pair_remarks
+from rashomon.report.sentences.facts import models, money, pair_remarks, trial_cost
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, one_line
 from rashomon.verdict.costs import MEASURES, compare, found_cache_warm, stops
@@ -17,6 +17,7 @@ from rashomon.verdict.costs import MEASURES, compare, found_cache_warm, stops
 COST_HEADER = ("Mean per trial", "Baseline", "Candidate", "Ratio")
 PAIR_HEADER = ("Pair", "Task", "Outcome", "Because")
 TRIGGER_HEADER = ("Request", "Expected", "Loaded", "Loaded instead")
+_SHAPES = {"tokens": "{:,.0f}", "seconds": "{:,.0f} s"}
 
 
 class TriggerRow(NamedTuple):
@@ -64,10 +65,8 @@ def cost_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
     labels = {**MEASURES, "cost_usd": "Cost, cold cache"} if found_cache_warm(summary.pairs) else MEASURES
     for measure, label in labels.items():
         both = compare(summary.pairs, measure)
-        shape = {"cost_usd": "${:.3f}", "tokens": "{:,.0f}", "seconds": "{:,.0f} s"}.get(measure, "{:.1f}")
-        baseline, candidate = (
-            "unknown" if v is None else shape.format(v) for v in (both.baseline, both.candidate)
-        )
+        shape = trial_cost if measure == "cost_usd" else _SHAPES.get(measure, "{:.1f}").format
+        baseline, candidate = ("unknown" if v is None else shape(v) for v in (both.baseline, both.candidate))
         rows.append((label, baseline, candidate, "" if both.ratio is None else f"×{both.ratio:.2f}"))
     baseline, candidate = (f"{stops(summary.pairs, side)} of {summary.tally.pairs}" for side in Side)
     return [*rows, ("Stopped or asked", baseline, candidate, "")]

@@ -43,18 +43,22 @@ def sizes(summary: Summary) -> tuple[Size, Size]:
 
 def size_facts(summary: Summary) -> list[tuple[str, str]]:
     net, cost = sizes(summary)
-    gain = f"{net.estimate or 0:+.0%} (wins less losses, per pair); likely {net_range(net)}"
+    gain = f"{signed(net.estimate or 0)} (wins less losses, per pair); likely {net_range(net)}"
     if cost.estimate is None:
         return [("Net win rate", gain), ("Cost ratio", "unknown: no pair has a cost for both sides")]
     bounds = f"likely {ends}" if (ends := cost_range(cost)) else "too few pairs to give a range"
     return [("Net win rate", gain), ("Cost ratio", f"×{cost.estimate:.2f} in a typical pair; {bounds}")]
 
 
+def signed(rate: float) -> str:
+    return f"{rate:+.0%}" if rate else "0%"
+
+
 def net_range(net: Size) -> str:
     """The ends are rounded outwards, so that they claim no more than was shown."""
     low = math.floor(round(100 * net.low, 6))
     high = 100 if net.high is None else math.ceil(round(100 * net.high, 6))
-    return f"from {low:+d}% to {high:+d}%"
+    return f"from {signed(low / 100)} to {signed(high / 100)}"
 
 
 def cost_range(cost: Size) -> str:
