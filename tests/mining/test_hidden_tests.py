@@ -64,6 +64,7 @@ def test_settings_and_other_tests_are_as_the_commit_has_them(trial):
         **dict.fromkeys(("conftest.py", "web/deep/conftest.py", "pytest.ini", ".mocharc.json"), "skip"),
         **dict.fromkeys(("jest.config.cjs", "vitest.config.ts", "tox.ini", "main_test.go"), "skip"),
         **dict.fromkeys(("tests/test_old.py", "tests/helpers.py", "tests/__init__.py"), "skip"),
+        **dict.fromkeys(("pytest/__init__.py", "pytest/__main__.py", "unittest.py"), "skip"),
     }
     with trial(work) as env:
         env.place_hidden_tests()

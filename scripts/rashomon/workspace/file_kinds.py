@@ -40,7 +40,8 @@ _TEST_CONFIG = re.compile(
     r"|((jest|vitest|playwright|cypress|karma|ava)[.-]([\w-]+\.)?(conf|config|setup|workspace)|setupTests"
     r"|\.(mocha|tap|nyc|c8)rc)(\.\w+)?|mocha\.opts|jasmine\.json|\.rspec|(spec|rails|test)_helper\.rb"
     r"|phpunit\.xml(\.dist)?|junit-platform\.properties|nextest\.toml|\.cargo/config(\.toml)?|\.npmrc"
-    r"|\.mvn/maven\.config|run[_-]?tests\.(sh|py)|(site|user)customize\.py)$|^(pytest|unittest)\.py$"
+    r"|\.mvn/maven\.config|run[_-]?tests\.(sh|py)|(site|user)customize\.py)$"
+    r"|^(pytest|unittest)(/__(init|main)__)?\.py$"
 )
 _NOT_SOURCE = re.compile(
     r"(^|/)(\.|docs?/|changelog\.d/)|^examples?/|(^|/)(changes|changelog|news|authors|license|readme)$", re.I
