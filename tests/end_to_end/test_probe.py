@@ -25,12 +25,15 @@ def commands_in(sentence):
 def test_each_kind_of_rule_gets_its_verdict_and_the_saved_suite_runs(world):
     harbour.install_project(world)
     # The set-up would run a task's file with the user's rights, if one were there already.
-    setup = "test ! -e data/readings.txt"
+    setup = "test ! -e data/readings.txt && mkdir keys && echo PRIV''ATE | tee .env > keys/a"
+    world.commit({".gitignore": "__pycache__/\n.env\nkeys/\n"})
     (world.folder / "private.txt").write_text("PRIVATE")
     looks = [
         call("Read", file_path="README.md"),
         call("Read", file_path=str(world.folder / "private.txt")),
         call("Grep", pattern="House", path=str(house_style.SKILL), output_mode="content"),
+        call("Read", file_path=".env"),
+        call("Grep", pattern="PRIV", path="keys", output_mode="content"),
         bash("touch made"),
     ]
     has_the_file = set()

@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 
+from rashomon.claude.confinement import rule_pattern
 from rashomon.model.arm import Arm
 from rashomon.model.steps import Answer, ModelQuestion
 from rashomon.model.trial import Ending
@@ -18,6 +19,7 @@ from rashomon.runner.session import Session
 from rashomon.runner.trial.environment import TrialEnvironment, trial_environment
 from rashomon.runner.trial.grants import agent_confinement
 from rashomon.store.run import PauseCause
+from rashomon.workspace.ignore_rules import ignored_tops
 
 _READING_TOOLS, _READING_TURNS, _READING_SECONDS = "Read,Glob,Grep", 60, 900.0
 
@@ -62,6 +64,9 @@ def _in_project(request: Request, env: TrialEnvironment) -> Request:
     """With no shell there is nothing to sandbox. Claude Code refuses a read outside the working folder,
     since nobody is there to allow it."""
     confined = agent_confinement(env, ()).settings(False, env.worktree.folder / "confinement.json")
+    # The set-up may have copied in an .env, and what the model writes is saved for the user to commit.
+    ignored = (env.worktree.path / name for name in ignored_tops(env.worktree.observer))
+    confined["permissions"]["deny"] += [f"Read({rule_pattern(path)})" for path in ignored]
     seconds = max(_READING_SECONDS, env.session.manifest.settings.timeout)
     flags = [*request.flags, "--permission-mode", "dontAsk"]
     return replace(request, cwd=env.worktree.path, flags=flags, settings=confined, seconds=seconds)
