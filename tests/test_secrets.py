@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from devtools.world import write_files
+from made_runs import manifest
+from rashomon.report.privacy import Privacy
 from rashomon.system.secret_shapes import hide_by_shape
 from rashomon.system.secrets import Secrets
 
@@ -112,3 +115,15 @@ def test_what_surrounds_a_secret_stays(text, hidden):
 )
 def test_ordinary_code_and_output_is_no_secret(text):
     assert not Secrets([]).found_in(text)
+
+
+def test_a_report_hides_what_the_projects_env_files_hold_and_keeps_its_own_paths(tmp_path):
+    project = tmp_path / ".ci" / KEY
+    settings = "DB=postgres://app:springtide99@db/x\nSMTP_PASS=abcd efgh ijkl # mail\nMODE=Development\n"
+    write_files(project, {".env": f"{settings}SRC=./src/App\n", "apps/web/.env.local": "GATE=Open-Sesame\n"})
+    privacy = Privacy(manifest(repository=str(project)))
+    for secret in ("springtide99", "abcd efgh ijkl", "Open-Sesame"):
+        assert privacy.text(f"Refused {secret}.") == "Refused [hidden]."
+    assert privacy.text("Log in with Open-Ses…") == "Log in with [hidden]…"
+    for ordinary in ("Development notes in ./src/App.tsx, shortened…", f"{project}/.rashomon/runs"):
+        assert privacy.text(ordinary) == ordinary

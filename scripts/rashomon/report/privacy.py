@@ -21,17 +21,20 @@ from rashomon.system.secret_shapes import (
     HIDDEN,
     ORDINARY,
     SECRET_NAME,
+    URL_PASSWORD,
     hide_by_shape,
     looks_random,
 )
 
 _LARGEST_CONFIGURATION = 100_000
+_SHORTENED = re.compile(r"[^\s\"'`=]{6,200}(?=…)")  # the last word of a line that was cut
 _PUBLISHED_ENDINGS = (".example", ".sample", ".template", ".md")
 _REFERENCE = re.compile(r"\$\{\w+\}[\w./-]*|__RASHOMON_SECRET_\w+")
+_PLAIN_VALUE = re.compile(r"(https?://)?[a-z\d./:_-]+|[A-Z][a-z]+|\.{0,2}/[\w./-]+")
 _NO_VALUE = re.compile(r"(Bearer |Basic )?|true|false|[01]", re.I)
 _ASSIGNMENT = re.compile(
     r"""(?m)(?:^|[{,])[ \t]*(?:export )?["']?([\w.-]+)["']?[ \t]*[=:][ \t]*"""  # a name in .env, JSON or YAML
-    r"""(?:"(.+?)"|'(.+?)'|([^\s{\[]\S*))"""  # and its value, quoted or not
+    r"""(?:"(.+?)"|'(.+?)'|([^\s{\[]\S*(?: \w+(?!\S))*))"""  # and its value, quoted or not
 )
 
 
@@ -45,6 +48,9 @@ class Privacy:
     """Hides the values in a run's private files and server settings, and whatever looks like a secret."""
 
     def __init__(self, manifest: Manifest) -> None:
+        # A folder with a random name, as CI jobs have, is no key, and programs read the paths below it.
+        root = f"{manifest.repository}/"
+        self._random_root = root if hide_by_shape(root) != root else ""
         files = [file for arm in manifest.arms for file in arm.files]
         public = [file for file in files if not is_private(file)]
         private = [file for file in files if is_private(file)] + _env_files(manifest)
@@ -56,6 +62,7 @@ class Privacy:
             if name and (SECRET_NAME.search(name) or not ORDINARY.fullmatch(value)):
                 settings.add((name, value))
         secrets |= {value.split()[-1] for value in secrets if value.startswith(("Bearer ", "Basic "))}
+        secrets |= {password for value in secrets for password in URL_PASSWORD.findall(value)}
         # A short value, such as a PIN, may be any word elsewhere. And the report needs its names and paths.
         needed = "\n".join((manifest.repository, manifest.source, manifest.subject, *manifest.goal.tasks))
         anywhere = {value for value in secrets if not ORDINARY.fullmatch(value) and value not in needed}
@@ -72,7 +79,13 @@ class Privacy:
             text = text.replace(value, HIDDEN)
         for pattern in self._after_name:
             text = pattern.sub(rf"\g<1>{HIDDEN}", text)
-        return hide_by_shape(text)
+        if "…" in text:
+            text = _SHORTENED.sub(self._shortened, text)
+        pieces = text.split(self._random_root) if self._random_root else [text]
+        return self._random_root.join(map(hide_by_shape, pieces))
+
+    def _shortened(self, word: re.Match[str]) -> str:
+        return HIDDEN if any(value.startswith(word[0]) for value in self._anywhere) else word[0]
 
     def data(self, value: Any) -> Any:
         """The same for each string in lists, tuples and a mapping's values."""
@@ -84,8 +97,8 @@ class Privacy:
 
 
 def _is_plain(value: str) -> bool:
-    """Such as the name of a region or a database, which ordinary work mentions too."""
-    return bool(re.fullmatch(r"(https?://)?[a-z\d./:_-]+", value)) and not looks_random(value)
+    """Such as a path, or the name of a region or a database, which ordinary work mentions too."""
+    return bool(_PLAIN_VALUE.fullmatch(value)) and not looks_random(value)
 
 
 def _forms(value: str) -> set[str]:
@@ -95,8 +108,12 @@ def _forms(value: str) -> set[str]:
 
 def _env_files(manifest: Manifest) -> list[File]:
     """A set-up often copies these from the checkout, and then a check or the agent can print them."""
-    files = []
-    for path in Path(manifest.repository).glob(".env*") if manifest.repository else ():
+    if not manifest.repository:
+        return []
+    files, root = [], Path(manifest.repository)
+    folders = [path for path in root.glob("[!.]*") if path.name != "node_modules"]
+    nested = (path for folder in folders for pattern in (".env*", "*/.env*") for path in folder.glob(pattern))
+    for path in (*root.glob(".env*"), *nested):
         with suppress(OSError):
             files += [File.of(path.name, path.read_bytes())] if path.is_file() else []
     return list(filter(is_private, files))

@@ -23,6 +23,7 @@ _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _HASH = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CHECKSUM_OR_DATA = re.compile(r"(h1:|base64,)$")
 
+URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
 _URL_LOGIN = re.compile(r"(?<=://)([^\s/:@?\"']{0,200})(?::(?!\d+\?)([^\s/\"']{1,200}))?@")
 _URL = re.compile(r"://[^\s\"'<>]+")
 _BEARER = re.compile(r"\b((?:Bearer|Basic) )([\w+/=.~-]{8,})")

@@ -10,11 +10,10 @@ import threading
 from collections.abc import Iterable, Iterator
 
 from rashomon.errors import UserError
-from rashomon.system.secret_shapes import ORDINARY, SECRET_NAME, hide_by_shape, looks_random
+from rashomon.system.secret_shapes import ORDINARY, SECRET_NAME, URL_PASSWORD, hide_by_shape, looks_random
 
 _HARMLESS_NAME = re.compile(r"LANG(UAGE)?|LC_\w+|TZ|TERM\w*|USER|LOGNAME|HOSTNAME|\w*PATH|\w*MODEL\w*")
 _HARMLESS_VALUE = re.compile(r"[a-z\d._-]{0,11}|[\d.]+|https?://[\w.:/-]+")
-_URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
 _PASSWORD_SETTING = re.compile(r"(?:password|pwd)=([^\s&;]+)", re.I)
 # The stored login is never in our hands, so it is known by its shape.
 _ANTHROPIC_KEY = re.compile(r"sk-ant-[\w-]{8,}")
@@ -104,7 +103,7 @@ def _secret_parts(name: str, value: str) -> list[str]:
     A value that reads like words, such as a project's name, may be in ordinary work too. That is hidden only
     after its variable's name.
     """
-    parts = _URL_PASSWORD.findall(value)
+    parts = URL_PASSWORD.findall(value)
     if SECRET_NAME.search(name):
         # A key file shows in a diff line by line, and a header's token without its name.
         parts += [value, *(word for word in value.split() if len(word) >= 16)]
