@@ -215,6 +215,63 @@ def test_new_moved_renamed_and_deleted_skills(market):
     assert plan["deleted"] == ["CLAUDE.md", f"{KIT}/skills/cargo"]
 
 
+def test_a_change_is_seen_behind_linked_folders_and_in_a_link_itself(repo):
+    pages = ("team/rule.md", "common/v2/ports.md", "docs/guide/style.md", "app/CLAUDE.md")
+    skills = {
+        **skill("lib/v1", "One."),
+        **skill("lib/v2", "Two."),
+        **skill("lib/spare"),
+        **skill("lib/ports"),
+    }
+    repo.write({**dict.fromkeys(pages, "Old."), **skills, "CLAUDE.md": "@guide/style.md"})
+    (repo.repo / ".claude/skills").mkdir(parents=True)
+    links = {
+        ".claude/rules": "../team",
+        ".claude/skills/tides": "../../lib/v1",
+        ".claude/skills/spare": "../../lib/spare",
+        "common/current": "v2",
+        "lib/ports/ports.md": "../../common/current/ports.md",
+        "guide": "docs/guide",
+        "same-app": "app",
+    }
+    for name, target in links.items():
+        (repo.repo / name).symlink_to(target)
+    repo.commit()
+    repo.write(dict.fromkeys(pages, "New."))
+    repo.git("rm", "-q", ".claude/skills/tides", ".claude/skills/spare")
+    (repo.repo / ".claude/skills").mkdir()
+    (repo.repo / ".claude/skills/tides").symlink_to("../../lib/v2")
+    plan = run_json("sweep", "--dry-run", "--changed", "HEAD")
+    assert {s["path"]: s["note"] for s in plan["subjects"] if s["status"] != "unchanged"} == {
+        "lib/v2": "moved from lib/v1; changed SKILL.md",
+        "lib/ports": "changed ports.md",
+        **dict.fromkeys((".claude/rules/rule.md", "guide/style.md", "app/CLAUDE.md"), "changed"),
+    }
+    assert plan["deleted"] == [".claude/skills/spare"]
+
+
+def test_a_skill_that_joins_or_leaves_a_plugin_is_new_and_one_moved_out_of_sight_is_deleted(market):
+    market.commit({**manifest("few", skills=["./extra/sums"]), **skill("few/extra/sums"), **skill("loose")})
+    market.write({**manifest("few"), "tests/a.py": ""})
+    market.git("mv", "loose", f"{KIT}/skills/loose")
+    market.git("mv", f"{KIT}/skills/cargo", "cargo")
+    market.git("mv", ".claude/skills/notes", "tests/notes")
+    plan = run_json("sweep", "--dry-run", "--changed", "HEAD")
+    taken = {s["path"]: s["against"] for s in plan["subjects"] if s["status"] == "planned"}
+    assert taken == dict.fromkeys(("cargo", "few/extra/sums", f"{KIT}/skills/loose"), "none")
+    assert plan["deleted"] == [".claude/skills/notes"]
+
+
+def test_a_page_counts_with_what_looks_like_a_comment_in_its_front_matter(market):
+    page, text = f"{KIT}/docs/colours.md", "---\nversion: {}\ncolour: #{}\n---\n"
+    pointer = skill(f"{KIT}/skills/cargo", "See ${CLAUDE_PLUGIN_ROOT:-.}/./docs/colours.md.")
+    market.commit({page: text.format(1, "f00"), **pointer})
+    market.write({page: text.format(2, "f00")})
+    assert changed() == set()
+    market.write({page: text.format(1, "0f0")})
+    assert "cargo" in changed()
+
+
 def test_a_shallow_clone_is_told_how_to_get_the_commit(market, monkeypatch):
     market.git("clone", "-q", "--depth=1", market.repo.as_uri(), market.folder / "shallow")
     monkeypatch.chdir(market.folder / "shallow")

@@ -19,7 +19,7 @@ from rashomon.instructions.skill import SKILL_FILE, absolute, is_skill_content
 from rashomon.subjects.subject import in_project
 from rashomon.sweep.discovery import Found, is_test_data
 from rashomon.sweep.record import Kind, Row, Status
-from rashomon.sweep.trees import Tree, differences, moves, read_trees
+from rashomon.sweep.trees import Tree, differences, moves, read_trees, relinked_skills
 from rashomon.terminal_text import listed
 from rashomon.workspace.git import user_git
 
@@ -32,7 +32,7 @@ _INSTRUCTIONS = re.compile(
 _PAPERWORK = re.compile(r"[A-Z][A-Z_-]+(\.(md|txt))?|\..*|docs?|tests?|evals-.*|Makefile")
 _LOADED_DOT_FILES = (MANIFEST, ".mcp.json", ".lsp.json")
 # How an instruction, a hook or the manifest leads to another file or skill of its plugin.
-_POINTER = re.compile(r"""(?:PLUGIN_ROOT\}?"?|\.\.|"\.)/(?:\.\./)*(?:skills/)?([\w.-]*\w)""")
+_POINTER = re.compile(r"""(?:PLUGIN_ROOT[^/\s]*|\.\.|"\.)/(?:\.\.?/)*(?:skills/)?([\w.-]*\w)""")
 
 
 def commit_of(root: Path, ref: str) -> str:
@@ -59,11 +59,15 @@ class Changes:
         self._old, self._new = old, new = read_trees(root, commit)
         self._skills = (old.folders_with(SKILL_FILE) | new.folders_with(SKILL_FILE)) - {"."}
         plugins, skills = moves(old, new, MANIFEST), moves(old, new, SKILL_FILE)
-        self._moved = plugins[0] | skills[0]
+        relinked = list(relinked_skills(old, new))
+        self._moved = plugins[0] | skills[0] | {now: was for _, was, now in relinked if now}
         self._plugins: dict[str, _PluginChanges | None] = {}
         self._pointers = cache(self._read_pointers)
-        pages = (page for page in self._pages(old) if page not in new.entries)
-        self.deleted = sorted(filter(self._is_swept, {*plugins[1], *skills[1], *pages}))
+        pages = (page for page in self._pages(old) if not new.files(page))
+        unlinked = (name for name, was, now in relinked if not now and new.files(was))
+        moved_away = (was for now, was in skills[0].items() if not self._is_swept(now))
+        gone = {*plugins[1], *skills[1], *pages, *unlinked, *moved_away}
+        self.deleted = sorted(filter(self._is_swept, gone))
 
     def compared(self, found: Found, row: Row) -> Row:
         """`row` with what changed, and with what to compare it with."""
@@ -75,6 +79,8 @@ class Changes:
         if not old or (found.kind is Kind.SKILL and SKILL_FILE not in old):
             return replace(row, note="new")
         plugin = self._name(found.plugin) if found.plugin else ""
+        if found.kind is Kind.SKILL and (was != name or not plugin) and self._changed_plugin(was, name):
+            return replace(row, note="new, as it has joined or left a plugin")
         around = self._around(name, plugin) if plugin else []
         if found.kind is Kind.PLUGIN:
             changed = self._of_whole_plugin(name)
@@ -97,19 +103,26 @@ class Changes:
         """The project's own instructions that changed, such as CLAUDE.md and what that imports."""
         pages = self._pages(self._new)
         changed = {page for page in pages if self._page_differs(page) and self._is_swept(page)}
-        for page in sorted(changed):
-            # A new import is part of the edit to its importer, and need not beat nothing by itself.
-            if page in self._old.entries or pages[page] not in changed:
-                yield Found(self._root / page, Kind.FILE)
+        # A new import is part of the edit to its importer, and need not beat nothing by itself.
+        subjects = [page for page in sorted(changed) if self._old.files(page) or pages[page] not in changed]
+        # A file that links give several names gets one run, under the first.
+        names = {self._new.real(page): page for page in reversed(subjects)}
+        return (Found(self._root / page, Kind.FILE) for page in sorted(names.values()))
+
+    def _changed_plugin(self, was: str, skill: str) -> bool:
+        """Then it has another name, other hooks and other shared files, whatever its own files say."""
+        plugin = self._new.plugin_of(skill)
+        return self._old.plugin_of(was) != self._moved.get(plugin, plugin)
 
     def _pages(self, tree: Tree) -> dict[str, str]:
         """The project's instructions, each with the page that imports it, or "" if it loads by itself."""
-        pages = {name: "" for name in tree.entries if _INSTRUCTIONS.fullmatch(name) and self._is_loaded(name)}
+        names = filter(_INSTRUCTIONS.fullmatch, chain(tree.entries, sorted(tree.behind_links())))
+        pages = {name: "" for name in names if self._is_loaded(name)}
         for page in (waiting := [name for name in pages if name.endswith(".md")]):
             content = tree.files(page).get("")
             for written in import_paths(tree.text(content)) if content else ():
                 name = posixpath.normpath(posixpath.join(posixpath.dirname(page), written))
-                if name in tree.entries and name not in pages:
+                if "" in tree.files(name) and name not in pages:
                     pages[name] = page
                     if name.endswith(".md"):
                         waiting.append(name)
@@ -181,11 +194,12 @@ class Changes:
 
     def _is_loaded(self, page: str) -> bool:
         folder, name = posixpath.split(page)
+        folder = self._new.real(folder)
         # Claude Code reads AGENTS.md only where there is no CLAUDE.md.
         shadowed = name == "AGENTS.md" and posixpath.join(folder, "CLAUDE.md") in self._new.entries
         # At the root of a plugin, .mcp.json is the plugin's.
         of_a_plugin = page == ".mcp.json" and MANIFEST in self._new.entries
-        return not (shadowed or of_a_plugin or self._skill_of(page))
+        return not (shadowed or of_a_plugin or self._skill_of(f"{folder}/{name}"))
 
     def _is_swept(self, name: str) -> bool:
         path = self._root / name

@@ -7,15 +7,18 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
+from itertools import accumulate
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from rashomon.errors import UserError
 from rashomon.instructions.frontmatter import clean_text, parse_front_matter
-from rashomon.instructions.plugin import MANIFEST
+from rashomon.instructions.plugin import MANIFEST, PluginFiles
 from rashomon.instructions.skill import SKILL_FILE
+from rashomon.model.task import File
 from rashomon.workspace.checkout import SYMLINK, TreeEntry, read_checkout
 from rashomon.workspace.commits import checkout_at, read_blobs
 from rashomon.workspace.git import user_git
@@ -33,6 +36,7 @@ class Tree:
 
     def __init__(self, root: Path, entries: Mapping[str, TreeEntry], stored: Mapping[str, bytes]) -> None:
         self.root, self.entries, self._stored, self._names = root, entries, stored, sorted(entries)
+        self.links = {name for name, entry in entries.items() if entry.mode == SYMLINK}
 
     def read(self, name: str) -> bytes:
         if name in self._stored:
@@ -46,22 +50,49 @@ class Tree:
     def folders_with(self, file: str) -> set[str]:
         return {name[: -len(file) - 1] or "." for name in self._names if f"/{name}".endswith(f"/{file}")}
 
+    def real(self, path: str) -> str:
+        """Where the path leads once each link on its way is followed."""
+        for _ in range(_MOST_LINKS):
+            on_the_way = accumulate(path.split("/"), posixpath.join)
+            if not (link := next(filter(self.links.__contains__, on_the_way), "")):
+                break
+            target = posixpath.join(posixpath.dirname(link), self.text(link))
+            path = posixpath.normpath(target + path.removeprefix(link))
+        return path
+
     def files(self, path: str, links: int = 0) -> dict[str, str]:
         """Each file below `path`, with the name of the entry that holds its content, which differs behind
         a symlink. If `path` is a file, it comes as ""."""
+        path = self.real(path)
         start = "" if path == "." else f"{path}/"
         first, last = (bisect_left(self._names, bound) for bound in (start, f"{start}\U0010ffff"))
         found = {}
         for name in [path] if path in self.entries else self._names[first:last]:
             inner = name[len(start) :]
-            if self.entries[name].mode != SYMLINK:
+            if name not in self.links:
                 found[inner] = name
                 continue
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(name), self.text(name)))
+            target = self.real(name)
             if links < _MOST_LINKS and target != "." and not name.startswith(f"{target}/"):
                 behind = self.files(target, links + 1)
                 found.update({f"{inner}/{rest}".strip("/"): entry for rest, entry in behind.items()})
         return found
+
+    def behind_links(self) -> Iterator[str]:
+        """The further names that links give to files. Only one more link is followed behind each, since
+        folders that link to each other give names without end."""
+        return (f"{link}/{name}" for link in self.links for name in self.files(link, _MOST_LINKS - 1) if name)
+
+    def plugin_of(self, skill: str) -> str:
+        """The folder whose manifest offers the skill, or ""."""
+        for folder in PurePosixPath(skill).parents:
+            if manifest := self.files(str(folder / MANIFEST)).get(""):
+                plugin = PluginFiles("", (File.of(MANIFEST, self.read(manifest)),))
+                with suppress(UserError):  # a broken manifest is reported by the skill's own row
+                    if not plugin.has_skill_at(posixpath.relpath(skill, folder)):
+                        return ""
+                return str(folder)
+        return ""
 
 
 def read_trees(root: Path, commit: str) -> tuple[Tree, Tree]:
@@ -88,8 +119,11 @@ def differences(old: Tree, old_path: str, new: Tree, new_path: str) -> list[str]
 
 def _meaning(name: str, text: str) -> object:
     """The file without its version number, and without what only a catalogue shows."""
-    if name.endswith(".md") and not (front := parse_front_matter(text)).lost:
+    if name.endswith(SKILL_FILE) and not (front := parse_front_matter(text)).lost:
         return fields_read(name, front.fields), front.body
+    if name.endswith(".md"):  # an agent may read it as it stands, with what YAML takes for comments
+        keys = parse_front_matter(text).keys
+        return [line for number, line in enumerate(text.split("\n"), 1) if ("version", number) not in keys]
     if name.endswith(".json"):
         with suppress(ValueError, AttributeError, RecursionError):
             fields = fields_read(name, json.loads(text))
@@ -134,3 +168,13 @@ def moves(old: Tree, new: Tree, marker: str) -> tuple[dict[str, str], list[str]]
                 moved[folder] = was
                 gone.remove(was)
     return moved, gone
+
+
+def relinked_skills(old: Tree, new: Tree) -> Iterator[tuple[str, str, str]]:
+    """Each skill's name that a link has taken from one folder to another: the name, where it led, and where
+    it leads now, or "" if to no skill."""
+    linked = {name for tree in (old, new) for name in tree.behind_links() if name.endswith(f"/{SKILL_FILE}")}
+    for file in sorted(filter(old.files, linked)):
+        name = posixpath.dirname(file)
+        if (was := old.real(name)) != (now := new.real(name) if new.files(file) else ""):
+            yield name, was, now
