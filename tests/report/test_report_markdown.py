@@ -5,7 +5,17 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
-from made_runs import EVERY_KIND, HOSTILE, REVIEW, blame_run, hostile_run, make_run, prompt_run, skill_arm
+from made_runs import (
+    EVERY_KIND,
+    HOSTILE,
+    REVIEW,
+    audit_summary,
+    blame_run,
+    hostile_run,
+    make_run,
+    prompt_run,
+    skill_arm,
+)
 from rashomon.cli.registry import summarise
 from rashomon.model.review import Review
 from rashomon.report.markdown import render_markdown
@@ -73,6 +83,12 @@ def test_hostile_text_makes_no_element_that_harmless_text_does_not(tmp_path):
     assert HOSTILE[:80] in read(hostile)
     assert "@team" not in re.sub(r"(?s)<pre>.*?</pre>", "", rendered(hostile))
     assert not set("\x1b\u202e\udc80") & set(hostile)
+
+
+def test_the_name_of_an_item_stays_text_in_an_audits_headline(tmp_path):
+    name = "#Use <details> and *not* [links](x.html)"
+    heading = render_markdown(audit_summary(tmp_path, ("a", "b", "c", name))).partition("\n")[0]
+    assert elements(heading) == ["h2", "/h2"] and f"Remove {name} (" in read(heading)
 
 
 @pytest.mark.parametrize("unit", ["@", "`", "🌊", "\x1b", "x\n"], ids=ascii)

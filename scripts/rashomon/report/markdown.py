@@ -21,7 +21,7 @@ def render_markdown(summary: Summary) -> str:
     lead = Lead(summary)
     subject = "" if lead.stands_alone else f": {inline(one_line(summary.manifest.subject, 100))}"
     parts = [
-        f"## {lead.headline}{subject}" + (f" ({lead.strength})" if lead.strength else ""),
+        f"## {inline(lead.headline)}{subject}" + (f" ({lead.strength})" if lead.strength else ""),
         _sentence(lead.reason),
         *([f"**How sure:** {_sentence(lead.how_sure)}"] if lead.how_sure else []),
         f"**Next step:** {_sentence(lead.next_step)}",
