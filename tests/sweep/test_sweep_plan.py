@@ -233,6 +233,7 @@ def test_a_change_is_seen_behind_linked_folders_and_in_a_link_itself(repo):
         "lib/ports/ports.md": "../../common/current/ports.md",
         "guide": "docs/guide",
         "same-app": "app",
+        "lib/CLAUDE.md": "../../outside.md",
     }
     for name, target in links.items():
         (repo.repo / name).symlink_to(target)

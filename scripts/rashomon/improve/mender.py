@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from rashomon.markdown import fenced
 from rashomon.model.manifest import Manifest
 from rashomon.model.steps import Answer, TrialPlan
 from rashomon.model.task import Task
+from rashomon.model.trial import Step
+from rashomon.report.privacy import Privacy
 from rashomon.runner.readers.grader_input import grader_input
 from rashomon.store.run import RunFolder
 from rashomon.subjects.pages import pages_of
@@ -30,7 +33,7 @@ SCHEMA = {
 _PAGES_ROOM = 80_000
 _OUTPUT_ROOM = 3_000
 _MOST_FAILURES = 8
-_SHORTEST_TEST_LINE = 12  # a shorter line, such as `try:`, is in every file
+_SHORTEST_LINE = 12  # a shorter line, such as `try:`, is in every file
 
 
 @dataclass(frozen=True)
@@ -65,12 +68,30 @@ def mender_prompt(manifest: Manifest, case: Case, run: Path) -> str:
     ]
     if not case.failed.loaded:
         parts.append("The instruction did not load in this trial, so the agent never read its body.")
-    parts += [grader_input(manifest, case.task, trial, folder).prompt, "# What failed"]
-    parts += _failures(case.failed.failures, hidden)
+    withheld = _showing_held_out_tasks(manifest, case.task, folder.steps() or ())
+    record = [grader_input(manifest, case.task, trial, folder, withheld).prompt, "# What failed"]
+    record += _failures(case.failed.failures, hidden)
     if case.earlier:
-        parts += ["# An earlier try", _edit(case.earlier), case.outcome]
-        parts += _failures(case.retried.failures, hidden)
-    return "\n\n".join(parts)
+        record += ["# An earlier try", _edit(case.earlier), case.outcome]
+        record += _failures(case.retried.failures, hidden)
+    # Out of its setting, a password that the mender repeats would no longer look like one to the guard.
+    return "\n\n".join([*parts, *map(Privacy(manifest).text, record)])
+
+
+def _showing_held_out_tasks(manifest: Manifest, task: Task, steps: Sequence[Step]) -> list[Step]:
+    """An agent can come upon the suite, as in the project's history. Each held-out task is known by the
+    longest line that `task` does not share."""
+    signs, shared = [], _words(task.prompt)
+    for other in (other for other in manifest.suite.tasks if other.id in manifest.suite.held_out):
+        lines = (line for line in map(_words, other.prompt.splitlines()) if line not in shared)
+        if len(longest := max(lines, key=len, default="")) >= _SHORTEST_LINE:
+            signs.append(longest)
+    return [step for step in steps if any(map(_words(step.output).__contains__, signs))]
+
+
+def _words(text: str) -> str:
+    """Without the quotes, line breaks and margins that a suite's file or a diff adds."""
+    return " ".join(re.findall(r"\w+", text))
 
 
 def _edit(edit: Edit) -> str:
@@ -93,4 +114,4 @@ def _hidden_lines(manifest: Manifest, task: Task) -> set[str]:
     root = Path(manifest.repository)
     texts = (file.data for path in tests.paths for file in files_at(root, tests.commit, path))
     lines = (line.strip() for data in texts for line in data.decode("utf-8", "replace").splitlines())
-    return {line for line in lines if len(line) >= _SHORTEST_TEST_LINE}
+    return {line for line in lines if len(line) >= _SHORTEST_LINE}

@@ -63,7 +63,7 @@ class Changes:
         self._moved = plugins[0] | skills[0] | {now: was for _, was, now in relinked if now}
         self._plugins: dict[str, _PluginChanges | None] = {}
         self._pointers = cache(self._read_pointers)
-        pages = (page for page in self._pages(old) if not new.files(page))
+        pages = (page for page in self._pages(old) if old.files(page) and not new.files(page))
         unlinked = (name for name, was, now in relinked if not now and new.files(was))
         moved_away = (was for now, was in skills[0].items() if not self._is_swept(now))
         gone = {*plugins[1], *skills[1], *pages, *unlinked, *moved_away}

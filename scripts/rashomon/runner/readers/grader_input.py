@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from rashomon.markdown import fenced
@@ -35,10 +35,20 @@ class GraderInput:
     quotable: str  # the steps and messages, in which an obstacle's quote must be
 
 
-def grader_input(manifest: Manifest, task: Task, trial: Trial, folder: TrialFolder) -> GraderInput:
+def grader_input(
+    manifest: Manifest, task: Task, trial: Trial, folder: TrialFolder, withheld: Container[Step] = ()
+) -> GraderInput:
+    """The output of the `withheld` steps is left out."""
     lacks = "\n".join(f"- `{lack.value}`: {words}" for lack, words in lacks_of(manifest, task).items())
     criteria = "\n".join(f"{check.id}: {check.description}" for check in criteria_of(task))
-    steps = _steps([_without_instruction(step, manifest.arms) for step in folder.steps() or ()])
+    steps = _steps(
+        [
+            replace(step, output="[not shown]")
+            if step in withheld or _reads_arm(step, manifest.arms)
+            else step
+            for step in folder.steps() or ()
+        ]
+    )
     messages = _messages(trial)
     outputs = folder.outputs()
     files = "\n".join(f"{f.path} ({f.description})" for f in judged_files(outputs.files, manifest.arms))
@@ -65,12 +75,10 @@ def _section(title: str, text: str) -> str:
     return f"# {title}\n\n{fenced(text) if text.strip() else '(none)'}"
 
 
-def _without_instruction(step: Step, arms: Sequence[Arm]) -> Step:
+def _reads_arm(step: Step, arms: Sequence[Arm]) -> bool:
     """The grader must not take the instruction's word for what the task needs."""
     reads = step.tool in ("Read", "Grep") or (step.tool == "Bash" and PRINTS_A_FILE.search(step.input))
-    if reads and not step.failed and any(path in step.input for arm in arms for path in arm.blind_paths):
-        return replace(step, output="[not shown]")
-    return step
+    return bool(reads) and not step.failed and any(p in step.input for arm in arms for p in arm.blind_paths)
 
 
 def _steps(steps: Sequence[Step]) -> str:
