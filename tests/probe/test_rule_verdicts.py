@@ -27,6 +27,7 @@ from rashomon.model.trial import (
 from rashomon.probe.marked_text import marked_text
 from rashomon.probe.rules import Rule, rule_result
 from rashomon.probe.section import ProbeSection
+from rashomon.probe.statements import measured
 from rashomon.probe.study import Probe, wanted_tasks
 from rashomon.verdict.pair_table import decide_pair
 
@@ -142,3 +143,9 @@ def test_a_probe_that_measured_nothing_names_the_failed_grader_or_the_lost_answe
     ungraded = scored("?", grade=Grade(failure="prose"))
     done = Done().plus([pair(ungraded, ungraded), *answers])
     assert said in str(ProbeSection(summary_of(tmp_path, study, done, ProbeSection)).statement())
+
+
+@pytest.mark.parametrize("loaded", [True, False])
+def test_nothing_is_measured_if_the_instruction_never_loads(loaded):
+    result = rule_result(RULE, [pair(scored("y", loaded=loaded), scored("n"))])
+    assert measured(SimpleNamespace(results=[result])) is loaded

@@ -31,8 +31,8 @@ _MOST_OF_A_KIND = 3
 
 def measured(found: ProbeConclusion) -> bool:
     """An instruction of guards alone has been given its whole answer."""
-    verdicts = {result.verdict for result in found.results}
-    return verdicts == {RuleVerdict.GUARD} or not verdicts.issubset(_UNTRIED)
+    compared = any(result.with_it.exercised and result.without_it.exercised for result in found.results)
+    return compared or {result.verdict for result in found.results} == {RuleVerdict.GUARD}
 
 
 def statement(summary: Summary, found: ProbeConclusion, pages: Mapping[str, str], suite: Path) -> Statement:
@@ -64,9 +64,8 @@ def _headline(verdicts: Counter[RuleVerdict], rules: int) -> str:
         habits.append(f"ignores {ignored}")
     if not needed and not habits:
         return f"No clear result for {counted(rules, 'rule')}"
-    lead = (
-        f"{needed} of {counted(rules, 'rule')} {'changes' if needed == 1 else 'change'} what the agent does"
-    )
+    verb = "changes" if 1 in (needed, rules) else "change"
+    lead = f"{needed} of {counted(rules, 'rule')} {verb} what the agent does"
     return f"{lead}; it {' and '.join(habits)}" if habits else lead
 
 
