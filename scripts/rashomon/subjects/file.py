@@ -21,6 +21,7 @@ from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.commits import files_at
 from rashomon.workspace.ignore_rules import is_ignored
 
+ROOT_PAGES = ("CLAUDE.md", ".claude/CLAUDE.md")  # Claude Code reads AGENTS.md only if it finds neither
 _FOUND_BY_NAME = ("CLAUDE.md", "AGENTS.md", ".mcp.json")
 
 
@@ -118,23 +119,24 @@ def _every_name(checkout: Checkout, file: File) -> tuple[str, ...]:
         for name, entry in checkout.entries.items()
         if (not entry.blob or real.endswith(name)) and os.path.realpath(checkout.root / name) == real
     }
-    # With CLAUDE.md gone, Claude Code would read the same text from a copy named AGENTS.md.
-    if file.path == "CLAUDE.md" and "AGENTS.md" in checkout.entries:
-        twin = checkout.root / "AGENTS.md"
-        if twin.is_file() and twin.read_bytes() == file.data:
-            names.add(twin.name)
+    # With one of CLAUDE.md and AGENTS.md gone, Claude Code would read the same text from a copy in the other.
+    twins = {"AGENTS.md": ROOT_PAGES, **dict.fromkeys(ROOT_PAGES, ("AGENTS.md",))}.get(file.path, ())
+    for name in twins:
+        twin = checkout.root / name
+        if name in checkout.entries and twin.is_file() and twin.read_bytes() == file.data:
+            names.add(name)
     return tuple(sorted(names))
 
 
 def _notices(checkout: Checkout, subject: Subject, names: Sequence[str]) -> tuple[str, ...]:
-    others = {"CLAUDE.md", "AGENTS.md"}.intersection(checkout.entries).difference(names)
-    if subject.name == "CLAUDE.md" and others and not subject.revision:
+    others = {*ROOT_PAGES, "AGENTS.md"}.intersection(checkout.entries).difference(names)
+    if subject.name in ROOT_PAGES and others == {"AGENTS.md"} and not subject.revision:
         return (
             "With no CLAUDE.md, the baseline reads AGENTS.md instead, so that is what it is compared with.",
         )
-    if subject.name == "AGENTS.md" and others:
-        text = read_bytes(checkout.root / "CLAUDE.md")
-        if b"@AGENTS.md" not in text and b"@./AGENTS.md" not in text:
+    if subject.name == "AGENTS.md" and others and set(names).isdisjoint(ROOT_PAGES):
+        pages = (imported_pages(name, read_bytes(checkout.root / name)) for name in others)
+        if not any("AGENTS.md" in imported for imported in pages):
             return (
                 "Claude Code reads AGENTS.md only where there is no CLAUDE.md. "
                 "Import it there with @AGENTS.md.",
