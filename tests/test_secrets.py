@@ -46,6 +46,12 @@ def test_a_value_that_reads_like_words_is_hidden_only_after_its_name():
     assert secrets.redact("cd harbour-pilots") == "cd harbour-pilots"
 
 
+def test_a_bare_address_stays_in_the_work_whatever_its_variable_is_called():
+    secrets = Secrets([("AUTH_URL", "http://localhost:3000")])
+    assert secrets.redact("Open http://localhost:3000/tides.") == "Open http://localhost:3000/tides."
+    assert secrets.reveal("__RASHOMON_SECRET_AUTH_URL_2__") == "http://localhost:3000"
+
+
 def test_plainly_harmless_variables_are_left_alone():
     commit = "5f2a9c41d7e8b3a605f2a9c41d7e8b3a605f2a9c"
     harmless = {

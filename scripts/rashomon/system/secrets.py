@@ -39,8 +39,9 @@ class Secrets:
                 continue
             parts = _secret_parts(name, value)
             for number, secret in enumerate(parts, 1):
-                if not ORDINARY.fullmatch(secret):
-                    self._replace(secret, self._stand_in(name, number, secret))
+                stand_in = self._stand_in(name, number, secret)  # a stored run may hold it
+                if not (ORDINARY.fullmatch(secret) or _is_bare_address(secret)):
+                    self._replace(secret, stand_in)
             if value not in parts:
                 stand_in = self._stand_in(name, 0, value)
                 self._replace(f"{name}={value}", f"{name}={stand_in}")
@@ -95,6 +96,11 @@ def _is_harmless(name: str, value: str) -> bool:
     is_path = value.startswith("/") and os.path.isdir("/".join(value.split("/")[:2]))
     is_plain = _HARMLESS_VALUE.fullmatch(value) and not looks_random(value)
     return bool(is_path or is_plain or _HARMLESS_NAME.fullmatch(name))
+
+
+def _is_bare_address(value: str) -> bool:
+    """As in AUTH_URL=http://localhost:3000, which a check may look for in the work."""
+    return bool(re.fullmatch(r"https?://[\w.:-]+/?", value)) and not looks_random(value)
 
 
 def _secret_parts(name: str, value: str) -> list[str]:
