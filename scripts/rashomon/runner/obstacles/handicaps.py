@@ -13,6 +13,7 @@ from rashomon.model.task import Task
 from rashomon.model.trial import Obstacle, ObstacleKind
 
 _QUOTES = "[`'\"*\u2018\u2019\u201c\u201d]"
+_WEB_ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE) `?/\S+|(?<![\w/])/[\w-]+`? (route|endpoint|page)\b")
 
 
 def handicaps(manifest: Manifest, arm: Arm, task: Task) -> Iterator[Obstacle]:
@@ -35,9 +36,11 @@ def handicaps(manifest: Manifest, arm: Arm, task: Task) -> Iterator[Obstacle]:
 
 def asks_for(skill: Part, request: str) -> bool:
     """A skill named `pdf` or `rate-limit` shares its name with its topic, so the name alone is no sign."""
+    request = _WEB_ROUTE.sub("a route", request)
     for name in skill.names:
-        exact, spaced = re.escape(name), "[- ]".join(map(re.escape, name.split("-")))
+        exact, spaced = re.escape(name), "[-_ ]".join(map(re.escape, name.split("-")))
         forms = [rf"{spaced}{_QUOTES}*[- ]skill", rf"skill:? {_QUOTES}+{exact}", rf"skills/{exact}"]
+        forms.append(rf"skill (?:called|named) {_QUOTES}*{exact}")
         if not name.isalnum():
             # At the very start of a task, `/name` is how a user invokes it, and the rest is the request.
             forms += [rf"skill:? {exact}", rf"(?<=[\s`])/{exact}(?![/.]\w)"]
