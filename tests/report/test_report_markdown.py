@@ -18,9 +18,11 @@ from made_runs import (
 )
 from rashomon.cli.registry import summarise
 from rashomon.model.review import Review
+from rashomon.report.html import render_html
 from rashomon.report.markdown import render_markdown
 from rashomon.report.section import section_of
 from rashomon.report.sentences.rows import notes
+from rashomon.report.text import render_text
 
 COMMENT_LIMIT = 65_536
 CUT = "Cut to fit a comment."
@@ -89,6 +91,13 @@ def test_the_name_of_an_item_stays_text_in_an_audits_headline(tmp_path):
     name = "#Use <details> and *not* [links](x.html)"
     heading = render_markdown(audit_summary(tmp_path, ("a", "b", "c", name))).partition("\n")[0]
     assert elements(heading) == ["h2", "/h2"] and f"Remove {name} (" in read(heading)
+
+
+def test_a_key_in_an_items_name_is_hidden_in_the_headline_of_every_form(tmp_path):
+    summary = audit_summary(tmp_path, ("a", "b", "c", "#Log in with password=k8Zq2LmX9vTb4Rw7"))
+    for render in (render_markdown, render_text, render_html):
+        shown = render(summary)
+        assert "Log in with password=" in shown and "k8Zq2LmX9vTb4Rw7" not in shown
 
 
 @pytest.mark.parametrize("unit", ["@", "`", "🌊", "\x1b", "x\n"], ids=ascii)

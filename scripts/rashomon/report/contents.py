@@ -20,7 +20,7 @@ class Lead:
     def __init__(self, summary: Summary) -> None:
         section = section_of(summary)
         said = section.statement()
-        self.headline = said.headline
+        self.headline = section.privacy.text(said.headline)
         self.strength = rows.strength(summary)
         self.stands_alone = section.headline_stands_alone
         self.reason = section.privacy.text(said.reason)
@@ -32,8 +32,10 @@ class Lead:
 def blocks(summary: Summary, brief: bool) -> list[Block]:
     """`brief` is for the terminal, which has just shown the plan, and leaves long texts to the page."""
     found = [*_results(summary, brief), *(() if brief else _what_was_tested(summary))]
-    privacy = section_of(summary).privacy
-    return [replace(block, items=privacy.data(block.items)) for block in found if block.items]
+    hide = section_of(summary).privacy.data
+    return [
+        replace(block, items=hide(block.items), title=hide(block.title)) for block in found if block.items
+    ]
 
 
 def _results(summary: Summary, brief: bool) -> Iterator[Block]:
