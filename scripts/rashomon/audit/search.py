@@ -35,6 +35,13 @@ def default_search_pairs(tasks: int) -> int:
     return min(max(64, 4 * tasks), 200)
 
 
+def _wants_more_pairs(found: RuleResult) -> bool:
+    if found.verdict is RuleVerdict.IGNORED:
+        # Three trials make a rule that is followed 9 times in 10 look ignored about once in 40.
+        return found.with_it.met > 0
+    return found.shortfall > 0 and found.verdict is not RuleVerdict.UNTESTED
+
+
 @dataclass(frozen=True)
 class Search:
     items: Sequence[Item]
@@ -199,9 +206,8 @@ class Search:
         return worth / (1 + len(outcomes)) ** 2
 
     def _could_settle_a_rule(self, task: str) -> bool:
-        """Whether a rule of this task has arisen, and not yet often enough."""
         return any(
-            task in rule.tasks and found.shortfall and found.verdict is not RuleVerdict.UNTESTED
+            task in rule.tasks and _wants_more_pairs(found)
             for item in self._open
             for rule, found in zip(self.rules.of_item.get(item.name, ()), self.rules_of(item))
         )
