@@ -6,6 +6,7 @@ import pytest
 
 from devtools.world import write_files
 from made_runs import manifest
+from rashomon.model.arm import Arm
 from rashomon.report.privacy import Privacy
 from rashomon.system.secret_shapes import hide_by_shape
 from rashomon.system.secrets import Secrets
@@ -82,6 +83,7 @@ def test_the_stand_ins_of_stored_runs_keep_their_numbers():
         ("mysql --password=low-water", "mysql --password=[hidden]"),
         ("host=db password=springtide dbname=tides", "host=db password=[hidden] dbname=tides"),
         (f"db:\n  token: {HEX}605f2a9c\n  port: 5432", "db:\n  token: [hidden]\n  port: 5432"),
+        ("curl -u pilot:a1b2c3d4e5 localhost", "curl -u pilot:[hidden] localhost"),
         ("DEBUG: password = Tr0ub4dor&3", "DEBUG: password = [hidden]"),
         ("export DB_PASSWORD='low-water-mark'", "export DB_PASSWORD='[hidden]'"),
         (r'"{\"password\": \"Winter2024!\"}"', r'"{\"password\": \"[hidden]\"}"'),
@@ -133,3 +135,9 @@ def test_a_report_hides_what_the_projects_env_files_hold_and_keeps_its_own_paths
     assert privacy.text("Log in with Open-Ses…") == "Log in with [hidden]…"
     for ordinary in ("Development notes in ./src/App.tsx, shortened…", f"{project}/.rashomon/runs"):
         assert privacy.text(ordinary) == ordinary
+
+
+def test_a_report_hides_a_key_among_a_servers_arguments():
+    server = {"args": ["--no-auth", "--verbose", "--api-key", "low-water-mark", "--token", "${TIDE_TOKEN}"]}
+    privacy = Privacy(manifest(candidate=Arm("kit", mcp_servers=json.dumps({"docs": server}))))
+    assert privacy.text(json.dumps(server)) == json.dumps(server).replace("low-water-mark", "[hidden]")

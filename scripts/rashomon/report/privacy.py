@@ -145,7 +145,8 @@ def _configurations(manifest: Manifest, files: Sequence[File]) -> Iterator[objec
 
 
 def _server_settings(document: object) -> Iterator[tuple[str, str]]:
-    """The names and values under each `env` and `headers`, apart from those that only point to a variable."""
+    """The names and values under each `env` and `headers`, and of keys among `args`, apart from those that
+    only point to a variable."""
     if isinstance(document, list):
         for item in document:
             yield from _server_settings(item)
@@ -157,5 +158,15 @@ def _server_settings(document: object) -> Iterator[tuple[str, str]]:
                         _REFERENCE.sub("", str(value))
                     ):
                         yield str(name), str(value)
+            elif key == "args" and isinstance(inner, list):
+                yield from _secret_options(list(map(str, inner)))
             else:
                 yield from _server_settings(inner)
+
+
+def _secret_options(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Many servers take their key as in `--api-key VALUE`."""
+    for option, value in zip(words, words[1:]):
+        is_named = re.fullmatch(r"-[\w-]+", option) and SECRET_NAME.search(option.replace("-", "_"))
+        if is_named and not value.startswith("-") and not _NO_VALUE.fullmatch(_REFERENCE.sub("", value)):
+            yield option, value

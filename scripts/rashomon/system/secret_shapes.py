@@ -26,7 +26,7 @@ _CHECKSUM_OR_DATA = re.compile(r"(h1:|base64,)$")
 URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
 _URL_LOGIN = re.compile(r"(?<=://)([^\s/:@?\"']{0,200})(?::(?!\d+\?)([^\s/\"']{1,200}))?@")
 _URL = re.compile(r"://[^\s\"'<>]+")
-_BEARER = re.compile(r"\b((?:Bearer|Basic) )([\w+/=.~-]{8,})")
+_AUTHORIZATION = re.compile(r"(\b(?:Bearer|Basic) | (?:-u|--user) [\"']?[\w.@-]+:)([\w+/=.~-]{8,})")
 # As in a query, a connection string or the output of `env`. With spaces around the sign, it would be code.
 _SETTING = re.compile(r"(?<![\w.(-])([\w.-]{1,80})=([^\s&;\"'<>`]+)")
 # As in code, JSON (also escaped inside a string), YAML, a header, an XML element or a command's option.
@@ -60,7 +60,7 @@ def hide_by_shape(text: str) -> str:
     """This cannot be undone, so it is for text that people read, and never for what is scored or rebuilt."""
     if "://" in text:
         text = _URL.sub(_url, _URL_LOGIN.sub(_login, text))
-    text = _BEARER.sub(lambda found: found[1] + HIDDEN if looks_random(found[2]) else found[0], text)
+    text = _AUTHORIZATION.sub(lambda found: found[1] + HIDDEN if looks_random(found[2]) else found[0], text)
     if "=" in text:
         text = _SETTING.sub(_setting, text)
     if "…" in text:
