@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 from devtools.world import CLAUDE, scratch_world
+
+# A background job starts with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
