@@ -311,3 +311,8 @@ def test_the_jobs_fit_a_matrix_cover_each_subject_once_and_share_the_cap(repo):
     assert sorted(path for job in jobs for path in job["paths"]) == sorted(f"skills/s{n}" for n in range(300))
     (alone,) = run_json(*words, "--shard", jobs[7]["shard"], "--machines", 1)["jobs"]
     assert (alone["paths"], alone["max_cost"]) == (jobs[7]["paths"], jobs[7]["max_cost"])
+
+
+def test_a_shard_that_is_dealt_no_subject_says_nothing_of_the_other_shards(repo):
+    repo.write(skill("tides"))
+    assert run_json("sweep", "--shard", "2/2")["reason"] == "Nothing to evaluate in this shard."

@@ -108,6 +108,8 @@ class Overview:
             return f"{of_all(Standing.SHIP)} passed{' so far' if self.sweep.stopped else ''}"
         if self.rows:
             return f"Nothing was evaluated: no suite of tasks for {counted(len(self.rows), self.noun)}"
+        if not self.all_rows:
+            return "Nothing to evaluate in this shard"
         if self.sweep.deleted:
             return f"Nothing was evaluated: {counted(len(self.sweep.deleted), 'subject')} deleted"
         return "Nothing to evaluate: no edit can reach the agent"
