@@ -12,7 +12,7 @@ from in_process import run_json
 from made_runs import CHECKS, TASKS, make_run, manifest
 from rashomon.model.manifest import Settings
 from rashomon.model.pair import Outcome
-from rashomon.model.task import Suite
+from rashomon.model.task import File, Suite
 from rashomon.model.trial import Grade, Message, Obstacle, ObstacleKind, Side, Speaker, Step
 from rashomon.runner.readers.grader import checked_grade, could_change_nothing, grade_schema
 from rashomon.runner.readers.grader_input import grader_input
@@ -189,3 +189,27 @@ def test_the_grader_is_not_shown_the_instructions_text(tmp_path):
     stored = run.manifest()
     run.write_manifest(replace(stored, candidate=replace(stored.candidate, blind_paths=(folder,))))
     assert "Ask for a ticket" not in shown_of(run) and "No route to the gauge." in shown_of(run)
+
+
+@pytest.mark.parametrize(
+    ("command", "printed"),
+    [
+        ("python3 {0}/fetch.py 2>&1 | head -20", ""),
+        ("python3 {0}/fetch.py > log 2>&1; cat log", ""),
+        ("cat -n {0}/SKILL.md; python3 {0}/fetch.py | tail", "     1\tAsk for a ticket.\n"),
+        ("cd {0} && grep -n ticket SKILL.md; ./fetch.py || true", "1:Ask for a ticket.\n"),
+    ],
+)
+def test_what_the_instructions_script_met_is_shown_however_it_was_run(tmp_path, command, printed):
+    folder, met = ".claude/skills/tide-table", "No route to the gauge."
+    step = Step("Bash", f'{{"command":"{command.format(folder)}"}}', output=printed + met)
+    run = made(tmp_path, "L", [step])
+    files = (
+        File(f"{folder}/SKILL.md", "Ask for a ticket.\r\n"),
+        File(f"{folder}/fetch.py", f"print('{met}')"),
+    )
+    stored = run.manifest()
+    run.write_manifest(
+        replace(stored, candidate=replace(stored.candidate, files=files, blind_paths=(folder,)))
+    )
+    assert met in shown_of(run) and "Ask for a ticket" not in shown_of(run)

@@ -12,7 +12,6 @@ from rashomon.model.task import Task
 from rashomon.model.trial import Speaker, Step, Trial, criteria_of
 from rashomon.runner.obstacles.lacks import lacks_of
 from rashomon.runner.readers.instruction_changes import judged_files, judged_sections
-from rashomon.runner.trial.usage import PRINTS_A_FILE
 from rashomon.store.trial_folder import TrialFolder
 from rashomon.terminal_text import both_ends
 from rashomon.verdict.diffs import fair_limit, fitted
@@ -27,6 +26,8 @@ _DIFF_ROOM_WITHOUT_CRITERIA = 4_000  # an obstacle shows in steps and messages, 
 _STEP_INPUT = 500
 _SUCCESSFUL_OUTPUT = 700
 _LEAST_AN_ENTRY = 300
+_NOT_SHOWN = "[not shown]"
+_LINE_NUMBER = "0123456789: \t"  # as `cat -n` and `grep -n` write it
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,7 @@ def grader_input(
     criteria = "\n".join(f"{check.id}: {check.description}" for check in criteria_of(task))
     steps = _steps(
         [
-            replace(step, output="[not shown]")
-            if step in withheld or _reads_arm(step, manifest.arms)
-            else step
+            replace(step, output=_NOT_SHOWN if step in withheld else _shown_output(step, manifest.arms))
             for step in folder.steps() or ()
         ]
     )
@@ -75,10 +74,16 @@ def _section(title: str, text: str) -> str:
     return f"# {title}\n\n{fenced(text) if text.strip() else '(none)'}"
 
 
-def _reads_arm(step: Step, arms: Sequence[Arm]) -> bool:
+def _shown_output(step: Step, arms: Sequence[Arm]) -> str:
     """The grader must not take the instruction's word for what the task needs."""
-    reads = step.tool in ("Read", "Grep") or (step.tool == "Bash" and PRINTS_A_FILE.search(step.input))
-    return bool(reads) and not step.failed and any(p in step.input for arm in arms for p in arm.blind_paths)
+    if step.failed or not any(path in step.input for arm in arms for path in arm.blind_paths):
+        return step.output
+    if step.tool in ("Read", "Grep"):
+        return _NOT_SHOWN
+    # A command may print the instruction, run its script or do both, and what the script met must show.
+    prose = "\n".join(file.text for arm in arms for file in arm.files if file.path.endswith((".md", ".txt")))
+    lines = step.output.split("\n")
+    return "\n".join(line for line in lines if line.lstrip(_LINE_NUMBER).strip() not in prose) or _NOT_SHOWN
 
 
 def _steps(steps: Sequence[Step]) -> str:

@@ -20,7 +20,7 @@ from rashomon.model.trial import Speaker
 from rashomon.runner.trial.environment import TrialEnvironment
 
 _ALWAYS_LOADED = ("CLAUDE.md", ".claude/CLAUDE.md")
-PRINTS_A_FILE = re.compile(r"\b(cat|head|sed|less|more|bat)\s")
+_PRINTS_A_FILE = re.compile(r"\b(cat|head|sed|less|more|bat)\s")
 # The steps at which a part was used. None stands for a use that is no step of the agent's.
 Uses = Iterator["int | None"]
 
@@ -184,6 +184,6 @@ def _skill_calls(stream: Stream) -> Iterator[tuple[int, str]]:
 
 def _reads(stream: Stream, path: str) -> Uses:
     for index, step in stream.succeeded_steps():
-        reads = step.tool == "Read" or (step.tool == "Bash" and PRINTS_A_FILE.search(step.input))
+        reads = step.tool == "Read" or (step.tool == "Bash" and _PRINTS_A_FILE.search(step.input))
         if reads and path in step.input:
             yield index
