@@ -144,6 +144,20 @@ def test_each_refusal_of_ours_is_recorded_and_the_projects_own_are_not(world):
     ]
 
 
+@needs_sandbox
+def test_a_background_commands_refusal_is_seen_though_the_agent_never_reads_it(world):
+    add_skill(world, skill_text("Be brief."))
+    commands = ("mkdir ~/.tides", f"curl -sf --noproxy '' {world.model.url}", "gauge 2>&1 | tail")
+    script = hindered(*(call("Bash", command=command, run_in_background=True) for command in commands))
+    world.model.script = lambda r: judge(r) if r.is_judge else script(r)
+    result = world.json("skill", SKILL, "--pairs", 1)
+    (trial,) = stored(result, "pairs/*/candidate/trial.json")
+    names = [found["name"] for found in trial["refusals"]]
+    assert names == ["access to ~/.tides was denied", "the network was blocked"]
+    (asked,) = world.model.gradings
+    assert "Read-only file system" in asked.text and "gauge: command not found" in asked.text
+
+
 def test_a_skill_that_waits_for_its_paths_is_told_so(world):
     add_skill(world, skill_text(extra="paths: ['*.tide']\n"))
     world.model.script = agent()

@@ -6,7 +6,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Callable
 
 from rashomon.claude.api_health import ApiHealth
 from rashomon.claude.conversation import Conversation
@@ -37,6 +37,7 @@ class Denial:
 
 @dataclass
 class Stream:
+    read_output: Callable[[str], str] = lambda file: ""  # of a background command
     init: dict[str, Any] = field(default_factory=dict)
     result: dict[str, Any] = field(default_factory=dict)  # the last, since background work emits several
     steps: list[Step] = field(default_factory=list)
@@ -57,6 +58,7 @@ class Stream:
     _running_agents: set[object] = field(default_factory=set)
     _open_calls: dict[str, int] = field(default_factory=dict)
     _step_of_call: dict[str, int] = field(default_factory=dict)
+    _ended_in_background: set[int] = field(default_factory=set)
     _denied_calls: set[str] = field(default_factory=set)
     _last_returned: int | None = None
     _replies: set[object] = field(default_factory=set)
@@ -154,6 +156,16 @@ class Stream:
         elif event.get("subtype") == "task_notification" and event.get("task_id") in self._running_agents:
             self._running_agents.remove(event.get("task_id"))
             self._has_result = False  # the main agent has yet to hear of it
+        elif event.get("subtype") == "task_notification" and event.get("output_file"):
+            self._background_ended(event)
+
+    def _background_ended(self, event: dict[str, Any]) -> None:
+        """Its call only said that it had started, and the agent may never read how it went."""
+        index = self._step_of_call.get(str(event.get("tool_use_id")))
+        if index is not None and self.steps[index].tool in ("Bash", "Monitor"):
+            printed = self.read_output(str(event["output_file"]))
+            self._returned(index, f"{event.get('summary')}\n{printed}", event.get("status") == "failed")
+            self._ended_in_background.add(index)
 
     def _assistant(self, event: dict[str, Any]) -> None:
         self._has_result = False
@@ -182,7 +194,8 @@ class Stream:
                 self.loads.append(Load(folder, step))
             elif block.get("type") == "tool_result" and block.get("tool_use_id") in self._open_calls:
                 self._last_returned = index = self._open_calls.pop(block["tool_use_id"])
-                self._returned(index, _text(block.get("content")), bool(block.get("is_error")))
+                if index not in self._ended_in_background:  # a quick one can end before its call returns
+                    self._returned(index, _text(block.get("content")), bool(block.get("is_error")))
         for meta in event.get("tool_result_meta") or ():
             self.blocked_hosts += meta.get("blocked_hosts") or ()
             if meta.get("refused_by") in ("rule", "hook") and meta.get("id") in self._step_of_call:

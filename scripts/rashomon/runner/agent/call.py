@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Callable, Protocol, TypeVar
 
 from rashomon.claude.api_health import REFUSAL
+from rashomon.claude.background_output import background_output
 from rashomon.claude.input_events import user_message
 from rashomon.claude.settings import merged_settings
 from rashomon.claude.stream import Stream
@@ -102,7 +103,7 @@ def paid(session: Session, work: Callable[[float | None], T]) -> T:
 
 
 def ask(session: Session, request: Request, allowance: float | None) -> Response:
-    stream = Stream()
+    stream = Stream(lambda file: session.redact_output(background_output(file, request.env["TMPDIR"])))
     entry = session.run.write_call(Call(request.purpose))
     began = time.monotonic()
     try:

@@ -28,7 +28,10 @@ _PATH = re.compile(r"""(?<![\w:/.-])(?:[~.]?[\w.-]*/[\w./@+-]*\w|\.(?:mcp\.json|
 _UNWRITABLE = re.compile(
     r"(?i)read-only file system|operation not permitted|\bE(?:ROFS|PERM)\b|ENOENT.*mkdir"
 )
-_UNREACHABLE = re.compile(r"(?i)network is unreachable|name resolution|\bE(?:NETUNREACH|AI_AGAIN)\b")
+_UNREACHABLE = re.compile(
+    r"(?i)network is unreachable|name resolution|\bE(?:NETUNREACH|AI_AGAIN)\b"
+    r"|; the sandbox blocked \d+ site"  # all that Claude Code says of a background command's hosts
+)
 _NOBODY_LISTENS = re.compile(r"(?i)connection refused|ECONNREFUSED|connect to (?:localhost|127\.0\.0\.1)")
 # The sandbox covers these with an unwritable file, so the error depends on what the command tried.
 _COVERED = re.compile(
