@@ -36,6 +36,26 @@ def test_a_skill_that_only_a_subagent_calls_has_loaded(world, folder, background
     assert (result["recommendation"], result["pairs"]["wins"]) == ("ship", 2)
 
 
+def test_a_subagents_subagent_is_seen_to_load_the_skill_and_a_one_reply_subagent_to_use_the_cache(world):
+    def ask(prompt):
+        return call("Agent", description="Ask", prompt=prompt, run_in_background=False)
+
+    def script(request):
+        if not request.is_subagent:
+            return [ask("Ask-outer"), ask("Ask-briefly"), Reply("4 m.")][request.step]
+        if "Ask-briefly" in request.text:
+            return Reply("4 m.", cache=(9000, 0))
+        if "Ask-outer" in request.text:
+            return Reply("4 m.") if request.step else ask("Ask-inner")
+        return agent()(request)
+
+    add_skill(world)
+    world.model.script = script
+    (trial,) = stored(world.json("skill", SKILL, "--pairs", 1, *FAST), "pairs/*/candidate/trial.json")
+    (use,) = trial["model_use"]
+    assert trial["loaded"] and use["cold_tokens"] > use["billed_tokens"] + 9000
+
+
 def test_wins_on_a_task_that_asks_for_the_skill_by_name_are_not_measured(world):
     add_skill(world, tasks=["Use the tide-table skill: when is high water?"])
     world.model.script = agent(answer=lambda r: "4 m above datum." if RULE in r.text else "Which skill?")

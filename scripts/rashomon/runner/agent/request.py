@@ -36,6 +36,9 @@ def agent_request(env: TrialEnvironment, purpose: str) -> Request:
         **{name: reveal(value) for name, value in task.env},
         # Where there is no sandbox, this keeps `git config --global` from the user's own file.
         "GIT_CONFIG_GLOBAL": str(env.git_config),
+        # The stream would otherwise lack a subagent's replies that call no tool, with their use of the
+        # prompt cache, and all that is done by a subagent's own subagents, such as loading the skill.
+        "CLAUDE_CODE_FORWARD_SUBAGENT_TEXT": "1",
         **(separate_plugin_data(env.worktree.folder / "installed") if arm.plugins else {}),
         **env.trial_variables(),
     }
