@@ -13,7 +13,7 @@ OLD = skill_arm("the old version", {"SKILL.md": "Heights are in feet."})
     ("effect", "later", "recalled"),
     [
         ("better", {}, ""),
-        ("same", {}, ""),
+        ("same", {}, "1"),
         ("worse", {}, "2"),
         ("unknown", {}, "1"),
         ("better", {"baseline": OLD}, "1"),
@@ -21,7 +21,7 @@ OLD = skill_arm("the old version", {"SKILL.md": "Heights are in feet."})
         ("worse", {"baseline": Arm("no skill on opus", model="opus")}, "1"),
     ],
 )
-def test_only_a_later_result_against_none_replaces_a_loss_to_none(tmp_path, effect, later, recalled):
+def test_only_a_later_win_or_loss_against_none_replaces_a_loss_to_none(tmp_path, effect, later, recalled):
     for name, found, changes in (("1", "worse", {}), ("2", effect, later)):
         run = make_run(tmp_path / ".rashomon/runs" / name, "", **changes)
         result = {"kind": "skill", "subject": run.manifest().subject, "effect": found}

@@ -13,15 +13,15 @@ from rashomon.store.run import RESULT, RunFolder
 
 
 def run_lost_to_none(root: Path, revision: Manifest) -> str:
-    """The name of the latest run that settled this subject against none of it, if the subject lost that run.
+    """The name of the latest run that this subject lost to none of it, unless it has won such a run since.
 
-    A revision can beat a harmful version and still be no better than nothing.
+    A revision can beat a harmful version and still be no better than nothing, so a tie clears nothing.
     """
     for path in sorted((root / HOME / "runs").glob(f"*/{RESULT}"), reverse=True):
         with suppress(OSError, ValueError, KeyError, TypeError, UserError):
             result = json.loads(path.read_bytes())
             same_subject = (result["kind"], result["subject"]) == (revision.kind, revision.subject)
-            if not same_subject or result["effect"] == "unknown":
+            if not same_subject or result["effect"] not in ("better", "worse"):
                 continue
             earlier = RunFolder(path.parent).manifest()
             if not earlier.revision and not earlier.baseline.model:
