@@ -152,6 +152,10 @@ def test_bedrock_without_the_model_advises_another_and_its_outage_pauses_the_run
         world.model.script = lambda request, message=message, status=status: Reply(message, status=status)
         result = world.json(*ONE_PAIR)
         assert result["exit"] == 2 and "Choose another with --model" in result["error"]
+    denied = "User: tides is not authorized to perform: bedrock:InvokeModelWithResponseStream"
+    world.model.script = lambda request: Reply(denied, status=403)
+    paused = world.json(*ONE_PAIR)
+    assert paused["exit"] == 3 and denied in paused["reason"] and "--model" in paused["next_step"]
     world.model.script = lambda request: Reply("Bedrock is unable to process your request.", status=503)
     paused = world.json(*ONE_PAIR)
     assert (paused["exit"], paused["pairs"]["invalid"]) == (3, 0) and "overloaded" in paused["reason"]

@@ -147,6 +147,11 @@ def _unfinished(summary: Summary) -> tuple[str, str]:
             f"{resume_command(summary)} once you have mended a fault of this machine or the API. "
             "Another set-up command, suite or model needs a new run"
         )
+    elif summary.pause and summary.pause.cause is PauseCause.ACCESS:
+        resume = (
+            f"{resume_command(summary)} once the account has access. "
+            "If it lacks only this model, start a new run with --model"
+        )
     elif summary.pause and summary.pause.cause is PauseCause.BUDGET:
         total = math.ceil(2 * max(summary.manifest.settings.max_cost or 0, summary.spend.known))
         resume = f"a higher total, such as {resume_command(summary, '--max-cost', str(total))}"

@@ -60,7 +60,9 @@ def _resets(api: ApiHealth) -> str:
 
 
 def _pause(error: ApiError, api: ApiHealth) -> Paused | None:
-    said = f" ({one_line(error.message, 300)})" if error.message else ""
+    # An error that is being retried comes without the API's words. The switch of models after it has them.
+    message = error.message or (api.fallback.message if api.fallback else "")
+    said = f" ({one_line(message, 300)})" if message else ""
     if error.kind == "rate_limit":
         return Paused(PauseCause.RATE_LIMIT, f"the API's rate limit was reached{_resets(api)}")
     if error.kind == "billing_error":
