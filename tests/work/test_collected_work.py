@@ -215,6 +215,16 @@ def test_a_change_of_colour_alone_shows_and_one_of_layout_alone_is_an_obstacle(t
     assert "a.docx" in obstacle.name and "layout" in obstacle.name
 
 
+def test_formula_results_that_saving_dropped_do_not_pass_for_the_edit(trial):
+    saved = '<c r="B2" s="1"><f>SUM(B1:B1)</f><v/></c>'
+    made = trial({"wide.xlsx": workbook(), "more.xlsx": workbook()})
+    (made.project / "wide.xlsx").write_bytes(workbook(f'<col width="40"/>{saved}'))
+    (made.project / "more.xlsx").write_bytes(workbook(f'{saved}<c r="B3"><v>7</v></c>'))
+    outputs = made.does().outputs
+    (obstacle,) = unseen_work(outputs, "", "Tidy wide.xlsx and more.xlsx", ())
+    assert "wide.xlsx" in obstacle.name and "+B3: 7" in outputs.files[0].text
+
+
 def test_a_long_pdf_with_compressed_objects_is_an_obstacle(trial):
     made = trial()
     (made.project / "almanac.pdf").write_bytes(packed_pdf(120))

@@ -69,6 +69,36 @@ def test_a_workbook_shows_fonts_fills_and_conditional_formats(read):
     ]
 
 
+def test_a_workbook_shows_the_colours_of_empty_cells_and_of_scales(read):
+    looks = '<fills><fill/><fill><fgColor rgb="FFFFFF00"/></fill></fills>'
+    cells = (
+        '<c r="B2" s="1"/><c r="C2" s="0"/><c r="D2" s="1"/><conditionalFormatting sqref="B1:B9">'
+        '<cfRule type="colorScale"><color rgb="FFFF0000"/><color theme="6"/></cfRule></conditionalFormatting>'
+    )
+    assert read("a.xlsx", workbook(cells, style="", looks=looks))[0][2:5] == [
+        "B1:B9: conditional format, colorScale {colour FFFF0000, colour theme 6}",
+        "Empty cells {fill FFFFFF00}: B2 D2",
+        "== Sheet Sum",
+    ]
+
+
+def test_a_chart_shows_its_colours_on_a_slide_and_on_a_sheet(read):
+    chart = {"c.xml": '<c><a:srgbClr val="003366"/></c>', "1.xml": "<s/>"}
+    deck = {
+        "m.xml": '<p><p:sldId r:id="r0"/></p>',
+        "_rels/m.xml.rels": links(("slide", "1.xml")),
+        "_rels/1.xml.rels": links(("chart", "c.xml")),
+    }
+    book = {
+        "m.xml": '<w><sheet name="Tides" r:id="r0"/></w>',
+        "_rels/m.xml.rels": links(("worksheet", "1.xml")),
+        "_rels/1.xml.rels": links(("drawing", "d.xml")),
+        "_rels/d.xml.rels": links(("chart", "c.xml")),
+    }
+    assert read("a.pptx", office("m.xml", chart | deck))[0][1:] == ["== Chart on slide 1", "{colour 003366}"]
+    assert read("a.xlsx", office("m.xml", chart | book))[0] == ["== Sheet Tides [chart {colour 003366}]"]
+
+
 def test_slides_show_their_theme_backgrounds_fonts_and_colours(read):
     run = '<a:rPr sz="2800" b="1" i="0"><a:srgbClr val="003366"/><a:latin typeface="Georgia"/></a:rPr>'
     parts = {

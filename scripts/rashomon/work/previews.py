@@ -16,6 +16,7 @@ from rashomon.work.formats import Broken, Unshowable
 from rashomon.work.formats.archive import open_archive
 from rashomon.work.formats.media import MEDIA_SUFFIXES, MOST_PAGES, PDF, identify, pages
 from rashomon.work.formats.office import OFFICE_SUFFIXES, TEXT_LIMIT, is_cut, office_text
+from rashomon.work.formats.workbook import without_result
 from rashomon.workspace.git import GitError
 from rashomon.workspace.worktree import Worktree
 
@@ -98,6 +99,8 @@ class Previews:
             texts = [office_text(path, _COMPARED_TEXT)[0] for path in versions]
         except (Broken, Unshowable):  # only their starts can be read
             texts = [office_text(path)[0] for path in versions]
+        if list(map(without_result, texts[0])) == texts[1]:  # saving did that, so the edit is elsewhere
+            return ""
         git = self.worktree.observer
         contents = ("".join(f"{line}\n" for line in lines).encode("utf-8", "replace") for lines in texts)
         blobs = [git.line("hash-object", "-w", "--stdin", stdin=content) for content in contents]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rashomon.work.formats import Broken, Unshowable
 from rashomon.work.formats.archive import Archive, Tag, open_archive
-from rashomon.work.formats.styles import braced, style_words, word_styles
+from rashomon.work.formats.styles import all_styles, braced, style_words, word_styles
 from rashomon.work.formats.workbook import sheets
 
 TEXT_LIMIT = 60_000
@@ -74,8 +74,7 @@ def _word(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
 def _slides(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
     for kind, title in (("theme", "Theme"), ("slideMaster", "Slide master")):
         for part in archive.linked(main, kind):
-            words = (word for tag in archive.tags(part) for word in style_words(tag))
-            yield title, iter([braced(words).strip()])
+            yield title, iter([all_styles(archive.tags(part)).strip()])
     links = archive.links(main)
     ids = [tag.attributes.get(":id", "") for tag in archive.tags(main) if tag.name == "sldId"]
     for number, link in enumerate(ids, 1):
@@ -83,6 +82,9 @@ def _slides(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
             raise Broken(f"slide {number} is missing")
         slide = links[link][1]
         yield f"Slide {number}", _paragraphs(archive.tags(slide))
+        for chart in archive.linked(slide, "chart"):
+            if styles := all_styles(archive.tags(chart)):
+                yield f"Chart on slide {number}", iter([styles.strip()])
         for notes in archive.linked(slide, "notesSlide"):
             yield f"Notes on slide {number}", _paragraphs(archive.tags(notes))
 

@@ -52,6 +52,10 @@ def braced(words: Iterable[str]) -> str:
     return f" {{{listed}}}" if listed else ""
 
 
+def all_styles(tags: Iterable[Tag]) -> str:
+    return braced(word for tag in tags for word in style_words(tag))
+
+
 def word_styles(tags: Iterable[Tag]) -> Iterator[str]:
     """The default, the main styles and the author's paragraph styles. Word defines many unused ones."""
     label, wanted = "default", True

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from rashomon.work.formats import Broken
 from rashomon.work.formats.archive import Archive, Tag
-from rashomon.work.formats.styles import braced, style_words
+from rashomon.work.formats.styles import all_styles, braced, style_words
 
 # Formats that a workbook uses by number alone. Without them a date would read as 45292.
 _BUILT_IN_FORMATS = {
@@ -22,6 +23,8 @@ _BUILT_IN_FORMATS = {
 }
 # The lists in a workbook's styles, each with the tag at which one of its entries is complete.
 _SECTIONS = {"fonts": "/font", "fills": "/fill", "dxfs": "/dxf", "cellXfs": "xf"}
+# A line of `_cells` up to its notes: a formula, and the result that is stored with it.
+_FORMULA_AND_RESULT = re.compile(r"^(\w+: =.*?) -> .*?(?= \[format | \{|$)")
 
 
 def sheets(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
@@ -37,12 +40,21 @@ def sheets(archive: Archive, main: str) -> Iterator[tuple[str, Iterator[str]]]:
         if sheet.get(":id") not in links:
             raise Broken(f"the sheet {name} is missing")
         part = links[sheet[":id"]][1]
-        drawn = [k for d in archive.linked(part, "drawing") for k, _ in archive.links(d).values()]
+        drawn = [
+            kind + (all_styles(archive.tags(target)) if kind == "chart" else "")
+            for drawing in archive.linked(part, "drawing")
+            for kind, target in archive.links(drawing).values()
+        ]
         notes = filter(None, (sheet.get("state", "").replace("visible", ""), *sorted(drawn)))
         yield (
             f"Sheet {name}" + "".join(f" [{n}]" for n in notes),
             _cells(archive.tags(part), strings, formats, conditional),
         )
+
+
+def without_result(line: str) -> str:
+    """The line as it reads once a library such as openpyxl has saved the workbook."""
+    return _FORMULA_AND_RESULT.sub(r"\1", line)
 
 
 def _strings(tags: Iterable[Tag]) -> Iterator[str]:
@@ -84,7 +96,10 @@ def _cells(
     cell: dict[str, str] = {}
     value: list[str] = []
     formula = area = ""
-    for name, attributes, text in tags:
+    colours: list[str] = []  # of a colour scale or a data bar
+    filled: dict[str, list[str]] = {}  # the empty cells of each look, such as the bars of a timetable
+    for tag in tags:
+        name, attributes, text = tag
         if name == "c":
             cell, value, formula = attributes, [], ""
         elif name in ("/v", "/t"):
@@ -95,15 +110,22 @@ def _cells(
             shown = _value("".join(value), cell.get("t", ""), strings)
             shown = f"{formula} -> {shown}" if formula and shown else formula or shown
             yield f"{cell.get('r', 'cell')}: {shown}" + formats.get(cell.get("s", ""), "")
+        elif name == "/c" and "fill " in (look := formats.get(cell.get("s", ""), "")):
+            filled.setdefault(look, []).append(cell.get("r", "cell"))
         elif name == "conditionalFormatting":
             area = attributes.get("sqref", "")
         elif name == "cfRule":
-            cell, value = attributes, []
+            cell, value, colours = attributes, [], []
+        elif name == "color":
+            colours += style_words(tag)
         elif name == "/formula":
             value.append(text)
         elif name == "/cfRule":
             rule = " ".join(filter(None, (cell.get("type"), cell.get("operator"), *value)))
-            yield f"{area}: conditional format, {rule}" + conditional.get(cell.get("dxfId", ""), "")
+            look = conditional.get(cell.get("dxfId", ""), braced(colours))
+            yield f"{area}: conditional format, {rule}{look}"
+    # These come last, so that a sheet with a coloured background still has room for its values.
+    yield from (f"Empty cells{look}: {' '.join(cells)}" for look, cells in filled.items())
 
 
 def _value(stored: str, kind: str, strings: list[str]) -> str:
