@@ -10,6 +10,7 @@ from rashomon.audit.library import library_subject
 from rashomon.audit.library_paths import library_paths
 from rashomon.audit.patch import audit_patch
 from rashomon.audit.study import Audit
+from rashomon.errors import UserError
 from rashomon.instructions.passages import sections
 from rashomon.model.manifest import Manifest
 from rashomon.model.snapshot import Snapshot
@@ -112,6 +113,50 @@ def test_a_skills_ignored_files_are_neither_deleted_nor_quoted(world):
     manifest = manifest_of(world)
     patch = audit_patch(manifest, manifest.items)
     assert b"a/SKILL.md" in patch and b".env" not in patch and b"sesame" not in patch
+
+
+def test_what_git_ignores_among_a_skills_evals_and_links_stays(world):
+    folder = ".claude/skills/a"
+    world.commit({f"{folder}/SKILL.md": skill_text(), f"{folder}/evals/suite.yaml": "tasks: []\n"})
+    private = [f"{folder}/evals/.env", f"{folder}/evals/results/1.json"]
+    world.write({".git/info/exclude": ".env\nresults/\n", **dict.fromkeys(private, "DOOR=open-sesame\n")})
+    (world.repo / folder / ".env").symlink_to("evals/.env")
+    assert sorted(applied(world, manifest_of(world), "a")) == [f"{folder}/.env", *private]
+
+
+@pytest.mark.parametrize(
+    ("fields", "ignored"),
+    [("disable-model-invocation: true\npaths: ['*.py']\n", ""), ("", "*\n"), ("", "*.md\n")],
+)
+def test_a_skill_goes_though_trials_get_it_changed_or_git_ignores_it(world, fields, ignored):
+    world.commit()
+    world.write({".claude/skills/a/SKILL.md": f"---\n{fields}description: Tides.\n---\nGo.\n"})
+    world.write({".gitignore": ignored})
+    assert list(applied(world, manifest_of(world), "a")) == [".gitignore"]
+
+
+def test_a_skill_is_no_item_if_more_than_itself_would_go_with_it(world):
+    skills = ("skills/base", "skills/user", "skills/outer", "skills/outer/inner", "tool")
+    world.write({f"{folder}/SKILL.md": skill_text() for folder in skills})
+    world.write({"skills/base/notes.md": "Shared.\n", "tool/__init__.py": ""})
+    (world.repo / "skills/user/notes.md").symlink_to("../base/notes.md")
+    world.commit()
+    subject = subject_of(world, ".", "skills/outer/inner")
+    assert [item.name for item in subject.items] == ["user", "inner"]
+    assert [part.name for part in subject.candidate.parts] == ["base", "outer", "user", "inner"]
+    assert "the skill in tool would delete" in subject.notices[0]
+    assert "Left out: base must stay, since user uses its files." in subject.notices
+    world.commit({"SKILL.md": skill_text()})
+    with pytest.raises(UserError, match="would delete the project's own files"):
+        subject_of(world, ".")
+
+
+def test_a_copy_of_an_audited_file_is_left_out_and_both_lose_a_section_in_trials(world):
+    world.commit(dict.fromkeys(("CLAUDE.md", "AGENTS.md"), "## C#\nOne.\n## C\nTwo.\n"))
+    manifest = manifest_of(world, "CLAUDE.md", "AGENTS.md")
+    assert [item.name for item in manifest.items] == ["CLAUDE.md#C#", "CLAUDE.md#C"]
+    arm = Audit(manifest).arm(PairPlan(0, 0, "", removed=(manifest.items[0].span,)), Side.CANDIDATE)
+    assert [file.text for file in arm.files] == ["## C\nTwo.\n"] * 2
 
 
 def test_a_linked_skills_folder_is_patched_where_it_really_is(world):

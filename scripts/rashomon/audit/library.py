@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from rashomon.audit.library_imports import imported, page_text
-from rashomon.audit.library_items import in_skill_list, keeping, patch_home, skill_item
+from rashomon.audit.library_items import in_skill_list, keeping, patch_home, skill_item, without_shared_skills
 from rashomon.audit.library_paths import LibraryPaths, loaded_at_start
 from rashomon.errors import UserError
 from rashomon.instructions.passages import lines_of, sections
@@ -42,10 +42,14 @@ def library_subject(
     notices = list(paths.notices)
     for path in paths.files:
         subject = _file(checkout, path, suite)
+        if any(file.path == subject.name for arm, _ in groups for file in arm.files):
+            notices.append(f"Left out: {subject.name} is a copy or a part of something else that is audited.")
+            continue
         of_the_file, about_imports = _sections(root, subject, paths, path.resolve().relative_to(home))
         groups.append((subject.candidate, of_the_file))
         notices += about_imports
-    items = [item for _, of_group in groups for item in of_group]
+    items, about_sharing = without_shared_skills([item for _, of_group in groups for item in of_group], home)
+    notices += about_sharing
     if not items:
         raise UserError(" ".join(["There is no skill or section to audit in those paths.", *notices]))
     if twice := [name for name, count in Counter(item.name for item in items).items() if count > 1]:

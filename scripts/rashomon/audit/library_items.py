@@ -29,6 +29,8 @@ from rashomon.model.steps import Span
 from rashomon.model.task import File
 from rashomon.studies.patches import patch_root
 from rashomon.terminal_text import counted
+from rashomon.workspace.commits import below
+from rashomon.workspace.ignore_rules import unpublished_paths
 
 
 def patch_home(root: Path, paths: LibraryPaths) -> Path:
@@ -44,7 +46,10 @@ def patch_home(root: Path, paths: LibraryPaths) -> Path:
 def skill_item(arm: Arm, part: Part, folder: Path, home: Path) -> Item:
     page = next(file for file in arm.files if file.path == f"{part.path}/{SKILL_FILE}")
     folder, held = absolute(folder), {file.path for file in arm.files}
-    entries = [(path, path.relative_to(home).as_posix()) for path in _entries(folder)]
+    inside = {path: path.relative_to(folder).as_posix() for path in _entries(folder)}
+    unheld = [path for path, name in inside.items() if path.is_symlink() or f"{part.path}/{name}" not in held]
+    ignored = set(unpublished_paths(folder) if unheld else ()) - {SKILL_FILE}
+    entries = [(p, p.relative_to(home).as_posix()) for p in unheld if not below(inside[p], ignored)]
     errors = (finding for finding in lint_skill(folder) if finding.severity is Severity.ERROR)
     return Item(
         part.name,
@@ -58,7 +63,7 @@ def skill_item(arm: Arm, part: Part, folder: Path, home: Path) -> Item:
         evals=tuple(
             File.of(name, path.read_bytes(), os.access(path, os.X_OK))
             for path, name in entries
-            if not path.is_symlink() and f"{part.path}/{path.relative_to(folder).as_posix()}" not in held
+            if not path.is_symlink()
         ),
     )
 
@@ -71,6 +76,22 @@ def _entries(path: Path) -> Iterator[Path]:
         for child in sorted(path.iterdir()):
             if child.name not in LITTER and child.name not in DEPENDENCIES:
                 yield from _entries(child)
+
+
+def without_shared_skills(items: Sequence[Item], home: Path) -> tuple[list[Item], list[str]]:
+    """Leaves out, with a notice, each skill whose folder holds another item or what that one links to. In
+    a trial the other item has its own copy, so no pair would show what the patch takes from it."""
+    skills = {home / item.source: item.name for item in items if item.kind is ItemKind.SKILL}
+    needed_by = {}
+    for item in items:
+        for path in (item.source, *(link.path for link in item.links)):
+            real = Path(os.path.realpath(home / path))
+            holders = (skills[folder] for folder in (real, *real.parents) if folder in skills)
+            needed_by.update({name: item.name for name in holders if name != item.name})
+    notices = [
+        f"Left out: {name} must stay, since {user} uses its files." for name, user in needed_by.items()
+    ]
+    return [item for item in items if item.name not in needed_by], notices
 
 
 def keeping(items: Sequence[Item], wanted: Sequence[str]) -> list[Item]:

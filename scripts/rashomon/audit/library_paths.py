@@ -13,6 +13,7 @@ from rashomon.errors import UserError
 from rashomon.instructions.plugin import MANIFEST, plugin_of, read_plugin
 from rashomon.instructions.skill import SKILL_FILE, absolute, skill_file_name, skill_folder
 from rashomon.model.arm import SKILLS, PartKind
+from rashomon.subjects.skill import is_project_code
 from rashomon.subjects.subject import label_of
 
 
@@ -82,5 +83,10 @@ def _add_skill(root: Path, folder: Path, found: LibraryPaths) -> None:
         found.notices.append(f"Left out: Claude Code does not look as deep as {label_of(root, folder)}.")
     elif folder.parent == root / SKILLS:
         found.skills[folder] = None
+    elif root.is_relative_to(absolute(folder)) or is_project_code(root, folder):
+        found.notices.append(
+            f"Left out: removing the skill in {folder.name} would delete the project's own files with it. "
+            "To see which of its rules are needed, use `rashomon probe`."
+        )
     else:
         found.skills[absolute(folder)] = plugin_of(absolute(folder))

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rashomon.instructions.plugin import DEPENDENCIES
+from rashomon.instructions.skill import SKILL_FILE
 from rashomon.model.item import Item, ItemKind
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
 from rashomon.studies.paragraphs import without
 from rashomon.studies.patches import patch
+from rashomon.subjects.skill import as_written
 
 PATCH = "audit.patch"
 
@@ -35,7 +37,8 @@ def _files(manifest: Manifest, item: Item) -> Iterator[File]:
     for file in manifest.candidate.files:
         inner = file.path.removeprefix(item.folder)
         through_a_link = f"{item.source}{inner}/".startswith(linked)
-        stays = through_a_link or file.ignored or set(inner.split("/")).intersection(DEPENDENCIES)
+        ignored = file.ignored and inner != f"/{SKILL_FILE}"  # with its SKILL.md, the skill would not be gone
+        stays = through_a_link or ignored or set(inner.split("/")).intersection(DEPENDENCIES)
         if file.path.startswith(f"{item.folder}/") and not stays:
-            yield replace(file, path=item.source + inner)
+            yield replace(as_written(file), path=item.source + inner)
     yield from item.evals

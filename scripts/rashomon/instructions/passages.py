@@ -12,6 +12,7 @@ from rashomon.model.steps import Span
 from rashomon.terminal_text import one_line
 
 _HEADING = re.compile(r" {0,3}(#{1,6})(\s|$)")
+_CLOSING_MARKS = re.compile(r"\s#+$")  # with no space, the mark belongs to a word such as C#
 _UNDERLINE = re.compile(r" {0,3}(=+|--+)\s*$")
 _LIST_ITEM = re.compile(r"\s*([-*+]|\d{1,9}[.)])\s")
 _COMMENT = re.compile(r"([ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*<!--")
@@ -129,7 +130,8 @@ def _headings(lines: Sequence[str], first: int) -> Iterator[_Heading]:
         starts_a_block = line.strip() and (number == text_line or not above.strip())
         if marks := _HEADING.match(line):
             text_line = number + 1
-            yield _Heading(one_line(line.strip().strip("#"), 80), len(marks[1]), number, text_line)
+            title = _CLOSING_MARKS.sub("", line[marks.end(1) :].rstrip())
+            yield _Heading(one_line(title, 80), len(marks[1]), number, text_line)
         elif starts_a_block and _UNDERLINE.match(below) and not _LIST_ITEM.match(line):
             text_line = number + 2
             yield _Heading(one_line(line, 80), 1 if "=" in below else 2, number, text_line)

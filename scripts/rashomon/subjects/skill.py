@@ -46,7 +46,7 @@ def skill_subject(
     other = _other_folder(against)
     # A draft has no plugin of its own, but the skill that it would replace may.
     home = next((path for path in (folder, other) if path and plugin_of(path)), None)
-    old, notices = None, _takes_source_along(root, folder, skill)
+    old, notices = None, _takes_source_along(root, folder)
     if other:
         old = read_skill_without(other, answers)
     elif not is_none(against):
@@ -154,13 +154,18 @@ def _other_folder(against: str) -> Path | None:
     return skill_folder(other) if is_skill and not is_none(against) else None
 
 
-def _takes_source_along(root: Path, folder: Path, skill: Skill) -> Notices:
-    is_package = any(file.path in _PACKAGE_SIGNS for file in skill.files) and folder.parent.name != "skills"
+def is_project_code(root: Path, folder: Path) -> bool:
+    """Whether a skill's folder is also a package of the project."""
+    is_package = any((folder / name).is_file() for name in _PACKAGE_SIGNS) and folder.parent.name != "skills"
+    return is_package and in_project(root, folder) is not None
+
+
+def _takes_source_along(root: Path, folder: Path) -> Notices:
     notice = (
         f"All of {label_of(root, folder)} counts as the skill, so the trials' project lacks that code. "
         "If the tasks need it, evaluate a copy of the skill's own files."
     )
-    return (notice,) if is_package and in_project(root, folder) is not None else ()
+    return (notice,) if is_project_code(root, folder) else ()
 
 
 def _files_at(root: Path, folder: Path, ref: str, in_plugin: bool) -> tuple[Path, tuple[File, ...]]:
