@@ -211,6 +211,14 @@ def test_a_verdict_knows_when_it_rests_on_time_outs():
     assert not conclude(pairs("WWW"))[1].rests_on_time_outs
 
 
+@pytest.mark.parametrize(
+    ("ending", "cause"), [(Ending.REFUSED, "too-few-valid"), (Ending.OUT_OF_TIME, "time-limit")]
+)
+def test_what_stops_both_sides_before_the_skill_loads_is_not_blamed_on_its_description(ending, cause):
+    stopped = {"ending": ending}
+    assert verdict(pairs("ttt", baseline=stopped, candidate=stopped)) == f"inconclusive: {cause}"
+
+
 def test_an_unfinished_run_recommends_nothing():
     assert recommend(Goal(("a",)), None, pairs("WW"), Gates("C")).recommendation == "inconclusive"
 

@@ -119,7 +119,12 @@ def timed_out(pair: Pair) -> list[Side]:
 
 def load_count(pairs: Sequence[Pair]) -> tuple[int, int]:
     """In how many of its otherwise sound trials the candidate loaded, and how many there were."""
-    trials = [pair.candidate.trial for pair in pairs if pair.candidate]
+    trials = [
+        pair.candidate.trial
+        for pair in pairs
+        # What stopped both sides, such as a refusal of the task, may have come before any chance to load.
+        if pair.candidate and (pair.candidate.trial.loaded or pair.basis is not Basis.BOTH_RAN_OUT)
+    ]
     loads = [trial.loaded for trial in trials if not trial.ending.is_fault and trial.loaded is not None]
     return sum(loads), len(loads)
 
