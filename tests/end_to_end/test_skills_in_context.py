@@ -99,6 +99,8 @@ def test_the_plan_finds_a_hook_that_reads_the_skill(world):
     world.write({"kit/bin/start.sh": 'cat "$ROOT/skills/tide-table/SKILL.md"'})
     assert "Evaluate the whole plugin with `rashomon plugin`" in warnings(world, "skill", IN_KIT)
     assert "hook" not in warnings(world, "plugin", "kit")
+    world.write({"kit/bin/start.sh": "node -e \"path.join(root, 'skills', 'tide-table', 'SKILL.md')\""})
+    assert "a hook of the plugin kit needs skills/tide-table" in warnings(world, "skill", IN_KIT)
 
 
 def test_a_skill_without_a_suite_is_offered_its_plugins(world):

@@ -13,6 +13,7 @@ from rashomon.model.task import Task
 from rashomon.model.trial import Obstacle, ObstacleKind
 
 _QUOTES = "[`'\"*\u2018\u2019\u201c\u201d]"
+_PATH_JOINT = r"""(?:/|['"]\s*[,/]\s*['"])"""  # as in a/b, join("a", "b") and root / "a" / "b"
 _WEB_ROUTE = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE) `?/\S+|(?<![\w/])/[\w-]+`? (route|endpoint|page)\b")
 
 
@@ -57,7 +58,8 @@ def _hooks_that_need(skill: Part, plugin: Plugin, files: PluginFiles) -> Iterato
         for file in files.files
         if (file.path.startswith("hooks/") or f"/{file.path}" in commands) and not file.path.endswith(".md")
     )
-    if commands and re.search(rf"(?<![\w.-]){re.escape(folder)}(?![\w.-])", "\n".join([commands, *scripts])):
+    path = _PATH_JOINT.join(map(re.escape, folder.split("/")))
+    if commands and re.search(rf"(?<![\w.-]){path}(?![\w.-])", "\n".join([commands, *scripts])):
         yield Obstacle(
             ObstacleKind.BROKEN_BY_REMOVAL,
             f"a hook of the plugin {plugin.name} needs {folder}, and breaks on the side without that skill",
