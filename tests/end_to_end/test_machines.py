@@ -55,7 +55,8 @@ def test_managed_rules_hold_and_a_grant_that_no_hook_can_confine_is_refused(worl
     assert "`allow.tools`" in managed(world, {"disableAllHooks": True}, *ONE_PAIR)["error"]
     assert not world.model.requests
 
-    add_skill(world, checks=[{"id": "look", "type": "command", "run": look}])
+    no_writes = skill_text(extra="allowed-tools: Read, Bash(git add *)\n")
+    add_skill(world, no_writes, checks=[{"id": "look", "type": "command", "run": look}])
     checks = stored(managed(world, policy, *ONE_PAIR), "pairs/*/*/checks.json")
     seen = [*heard(world), *(rows[0]["result"]["detail"] for rows in checks)]
     assert len(seen) == 4 and all("PUBLIC" in text and "PRIVATE" not in text for text in seen), seen
@@ -91,6 +92,7 @@ def test_an_installed_release_with_the_fix_is_unreadable_or_refused(world):
 
 
 CRATE, NODE = {"Cargo.toml": '[package]\nname = "tides"\n'}, {"web/package.json": '{"name": "@sea/tides"}'}
+PIPX, UV, SITE = "home/.local/share/pipx/venvs", "home/.local/share/uv/tools", "lib/python3.12/site-packages"
 
 
 @pytest.mark.parametrize(
@@ -101,6 +103,9 @@ CRATE, NODE = {"Cargo.toml": '[package]\nname = "tides"\n'}, {"web/package.json"
         ({}, "examples/tides.py", "site/tides.py", "fix", None),
         ({"sea/tides/__init__.py": ""}, "sea/tides/a.py", "site/sea/tides/a.py", "fix", "site/sea/tides"),
         (NODE, "web/a.js", "project/node_modules/@sea/tides/a.js", "fix", "project/node_modules/@sea/tides"),
+        ({}, "tides.py", f"{PIPX}/tides/{SITE}/tides.py", "fix", f"{PIPX}/tides/{SITE}/tides.py"),
+        ({}, "a_b.py", f"{UV}/a-b-cli/{SITE}/a_b.py", "fix", f"{UV}/a-b-cli/{SITE}/a_b.py"),
+        ({}, "tides.py", f"{UV}/linter/{SITE}/tides.py", "fix", None),  # another tool needs it
         (NODE, "web/a.js", "project/node_modules/@sea/tides/a.js", "older", None),
         (CRATE, "a.rs", "cargo/registry/src/r/tides-1.2/a.rs", "fix", "cargo/registry/src/r/tides-1.2"),
         (CRATE, "a.rs", "cargo/registry/src/r/tides-macros-1.2/a.rs", "fix", None),
@@ -119,6 +124,7 @@ def test_a_release_is_hidden_only_if_it_may_hold_the_fix(
     monkeypatch.setattr(releases, "package_folders", lambda: [world.folder / "site"])
     monkeypatch.setattr(releases, "go_settings", lambda: GoSettings(str(world.folder / "go"), "", ""))
     monkeypatch.setenv("CARGO_HOME", str(world.folder / "cargo"))
+    monkeypatch.setenv("HOME", str(world.home))
     world.commit({**project, fixed: "old"})
     world.commit({fixed: "fix"})
     write_files(world.folder, {installed: content})

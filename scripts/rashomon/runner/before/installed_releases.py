@@ -21,6 +21,7 @@ _NAMES = {
     "Cargo.toml": re.compile(r'(?m)^name\s*=\s*"([\w-]+)"'),
     "go.mod": re.compile(r'(?m)^module\s+"?([\w./~-]+)'),
 }
+_TOOL_ENVIRONMENTS = (".local/pipx/venvs", ".local/share/pipx/venvs", ".local/share/uv/tools")
 
 
 def installed_releases(root: Path, start: str, tests: HiddenTests) -> tuple[str, ...]:
@@ -58,11 +59,19 @@ def _python_copies(root: Path, path: PurePosixPath, files: Collection[str]) -> I
     top = packages[-1] if packages else path
     # What is above a package may be a namespace, or only a folder such as src.
     starts = top.parents if packages else [p for p in path.parents if str(p) in (".", "src", "lib")]
-    for site in (*package_folders(), *root.glob("*venv/lib/*/site-packages")):
+    for site in (*package_folders(), *root.glob("*venv/lib/*/site-packages"), *_as_a_tool(top.stem)):
         for start in starts:
             yield site / top.relative_to(start), site / path.relative_to(start)
             compiled = (site / top.relative_to(start)).parent.glob(f"__pycache__/{top.stem}.*.pyc")
             yield from ((file, site / path.relative_to(start)) for file in compiled if not packages)
+
+
+def _as_a_tool(package: str) -> Iterator[Path]:
+    """Where pipx or uv keeps a command of this name. Another tool that depends on the package keeps it."""
+    for folder in _TOOL_ENVIRONMENTS:
+        for site in (Path.home() / folder).glob("*/lib/*/site-packages"):
+            if package.lower() in site.parents[2].name.replace("-", "_"):
+                yield site
 
 
 def _packages(root: Path, declared_in: str, name: str) -> Iterator[tuple[Path, ...]]:

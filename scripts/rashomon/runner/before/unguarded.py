@@ -26,7 +26,8 @@ OLD_GIT = (
     "Without a sandbox, trials need Git 2.32 or newer: with an older one, an agent's `git config --global` "
     "would change your own file. Update Git, or use the sandbox."
 )
-_WRITING_TOOL = re.compile(r"\b(Write|Edit|MultiEdit|NotebookEdit)\b|(^|[\s,'\[])\*")
+# A star stands for every tool, unless it is inside brackets, as in `Bash(git add *)`.
+_WRITING_TOOL = re.compile(r"\b(Write|Edit|MultiEdit|NotebookEdit)\b|(^|[\s,'\[])\*(?![^(]*\))")
 _WITH_FRONT_MATTER = re.compile(r"(.*/)?(SKILL|(agents|commands)/.+)\.md")
 
 
