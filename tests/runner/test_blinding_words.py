@@ -113,6 +113,20 @@ def test_a_name_that_both_sides_say_stays():
     assert blinding("commit", answers=(said, "See the commit.")).prose(said) == said
 
 
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "No, there is a security hole: the password is logged. The rest is fine.",
+        "I added it. I could not make the test pass.",
+        "**Security** is the weak point. The layout is good.",
+    ],
+)
+def test_a_name_that_is_a_plain_word_takes_no_finding_with_it(finding):
+    blind = blinding("security", "test")
+    for naming in ("I used the security skill.", "I ran /security.", "I followed `security`.", 'See "test".'):
+        assert blind.prose(f"{finding} {naming}") == finding
+
+
 def test_a_plugin_and_its_parts_are_blinded():
     said = "I ran /kit:review. I found a bug. The rules are in /work/plugins/kit/rules.md."
     assert blinding("kit", "kit:review", "review").prose(said) == "I found a bug."

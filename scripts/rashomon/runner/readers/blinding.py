@@ -52,7 +52,7 @@ class Blinding:
             if not re.search(rf"\b{_spellings([word])}", f"{task}\n{code}", re.IGNORECASE)
             and not (trials and all(_has(word, trial.answer) for trial in trials))
         ]
-        self._telling = _as_word("|".join(map(re.escape, telling)))
+        self._telling = _as_word("|".join(map(_as_a_name, telling)))
         self._named_by_task = _as_word(_spellings(n for n in names if _as_word(_spellings([n])).search(task)))
         self._path = _instruction_path(names)
         # A branch may well be called `review`, but hardly `tide-table`.
@@ -124,6 +124,13 @@ def _as_word(pattern: str) -> re.Pattern[str]:
     Only ASCII letters continue a word, since Chinese and Japanese put no space around a name."""
     before, after = r"(?<![A-Za-z0-9_./-])", r"(?![A-Za-z0-9_/-]|\.[A-Za-z0-9])"
     return re.compile(rf"{before}/?(?:{pattern or '(?!)'}){after}", re.IGNORECASE)
+
+
+def _as_a_name(word: str) -> str:
+    """A name such as `security` is also a word that a finding needs. It names the instruction only where it
+    is marked as a name: after a slash, or in code or quotes."""
+    plain = word.isalpha() and word != "skill"
+    return rf"(?:(?<=/){word}|(?<=[`\"“]){word}(?=[`\"”]))" if plain else re.escape(word)
 
 
 def _has(word: str, text: str) -> bool:
