@@ -119,12 +119,20 @@ def test_a_name_that_both_sides_say_stays():
         "No, there is a security hole: the password is logged. The rest is fine.",
         "I added it. I could not make the test pass.",
         "**Security** is the weak point. The layout is good.",
+        "It works. Nobody is using security keys.",
     ],
 )
 def test_a_name_that_is_a_plain_word_takes_no_finding_with_it(finding):
     blind = blinding("security", "test")
     for naming in ("I used the security skill.", "I ran /security.", "I followed `security`.", 'See "test".'):
         assert blind.prose(f"{finding} {naming}") == finding
+
+
+@pytest.mark.parametrize(
+    "naming", ["Using brainstorming to settle it.", "I followed Brainstorming, as ever."]
+)
+def test_a_name_that_is_a_plain_word_is_left_out_as_what_was_used(naming):
+    assert blinding("brainstorming").prose(f"{naming} A queue fits best.") == "A queue fits best."
 
 
 def test_a_plugin_and_its_parts_are_blinded():

@@ -127,10 +127,12 @@ def _as_word(pattern: str) -> re.Pattern[str]:
 
 
 def _as_a_name(word: str) -> str:
-    """A name such as `security` is also a word that a finding needs. It names the instruction only where it
-    is marked as a name: after a slash, or in code or quotes."""
-    plain = word.isalpha() and word != "skill"
-    return rf"(?:(?<=/){word}|(?<=[`\"“]){word}(?=[`\"”]))" if plain else re.escape(word)
+    """A name such as `security` is also a word that a finding needs. It names the instruction only after a
+    slash, in code or quotes, or as what was used: "Using brainstorming to", but not "using security keys"."""
+    if not word.isalpha() or word == "skill":
+        return re.escape(word)
+    used = rf"(?:us|follow|invok|load)(?:ed|ing) {word}(?= to | for |[.,;:!]|\s*$)"
+    return rf"(?<=/){word}|(?<=[`\"“]){word}(?=[`\"”])|{used}"
 
 
 def _has(word: str, text: str) -> bool:
