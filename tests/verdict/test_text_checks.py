@@ -22,6 +22,9 @@ def contains(needle, text, absent=False):
         ("\ud55c", "\u1112\u1161\u11ab"),
         ("e-mail", "e\u2011mail"),
         ("harbour", "har\xadbour"),
+        ("-3 m", "\u22123 m"),
+        ("\u26a0 Warning", "\u26a0\ufe0f Warning"),
+        ("ebb\nflood", "ebb\r\nflood"),
     ],
 )
 def test_typography_makes_no_difference_either_way(plain, typeset):

@@ -16,11 +16,12 @@ Query = tuple[str, str, int]
 # Counts each query's matches in a text; None where a pattern ran out of time.
 Matcher = Callable[[Sequence[Query], str], list[Optional[int]]]
 
-# Typographic forms of the apostrophe, the quotation mark, the space and the hyphen, and invisible signs.
+# Typographic forms of the apostrophe, the quotation mark, the space and the hyphen or minus, and
+# invisible signs, such as the one that asks for an emoji in colour.
 _PLAIN_SIGNS = str.maketrans(
-    "\u2018\u2019\u02bc\u201c\u201d\xa0\u2007\u2009\u202f\u2010\u2011",
-    "'''\"\"    --",
-    "\xad\u200b\u2060",
+    "\u2018\u2019\u02bc\u201c\u201d\xa0\u2007\u2009\u202f\u2010\u2011\u2212",
+    "'''\"\"    ---",
+    "\xad\u200b\u2060\ufe0f",
 )
 
 
@@ -61,8 +62,8 @@ def _queries(check: Check) -> list[Query]:
 
 
 def _folded(text: str) -> str:
-    """The same for texts that differ only in letter case, typography or how an accent is encoded."""
-    lower = text.casefold()
+    """The same for texts that differ only in letter case, line ends, typography or an accent's encoding."""
+    lower = text.casefold().replace("\r\n", "\n")
     return lower if lower.isascii() else unicodedata.normalize("NFC", lower.translate(_PLAIN_SIGNS))
 
 
