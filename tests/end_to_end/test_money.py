@@ -8,7 +8,7 @@ import pytest
 
 from devtools.scripted import Reply, call
 from devtools.world import write_files
-from support import FAST, SKILL, add_skill, agent, has_skill, stored, trials
+from support import FAST, SKILL, add_skill, agent, has_skill, stored, suite_text, trials
 
 ONE_PAIR = ("skill", SKILL, "--pairs", 1, *FAST)
 
@@ -63,8 +63,7 @@ def test_the_plan_and_doctor_name_the_account_that_claude_code_then_uses(world):
     assert payer() == "your Amazon Bedrock account"
 
 
-@pytest.mark.slow
-def test_a_subscription_near_its_limit_pauses_once_and_keeps_what_it_paid_for(world):
+def near_the_limit(world):
     def script(request):
         limit = {"status": "allowed_warning", "representative-claim": "seven_day"}
         limit.update({"reset": str(int(time.time()) + 86400), "7d-surpassed-threshold": "0.75"})
@@ -77,10 +76,28 @@ def test_a_subscription_near_its_limit_pauses_once_and_keeps_what_it_paid_for(wo
     subscribe(world)
     del world.env["ANTHROPIC_API_KEY"]
     world.model.script = script
+
+
+@pytest.mark.slow
+def test_a_subscription_near_its_limit_pauses_once_and_keeps_what_it_paid_for(world):
+    near_the_limit(world)
     paused = world.json("skill", SKILL, "--pairs", 2, "--jobs", 1, *FAST)
     assert (paused["exit"], paused["trials"], len(trials(world))) == (3, 2, 2)
     assert "has used 96% of its limit, and resets at" in paused["reason"]
     assert (world.json("resume", "latest")["pairs"]["wins"], len(trials(world))) == (2, 4)
+
+
+@pytest.mark.slow
+def test_a_sweep_pauses_there_once_and_not_once_for_each_skill(world):
+    near_the_limit(world)
+    page = "---\ndescription: Use for knots.\n---\nTie a bowline."
+    world.commit(
+        {".claude/skills/knots/SKILL.md": page, ".claude/skills/knots/evals/suite.yaml": suite_text()}
+    )
+    paused = world.rashomon("sweep", "--pairs", 2, "--jobs", 1, *FAST).stdout
+    assert "96% of its limit" in paused and len(trials(world)) == 2
+    world.rashomon("resume", paused.partition("rashomon resume ")[2].split()[0])
+    assert len(trials(world)) == 8
 
 
 @pytest.mark.slow

@@ -41,6 +41,7 @@ class Session:
     trial_slots: threading.Semaphore  # one for each of --jobs
     cancel: threading.Event = field(default_factory=threading.Event)  # ends what is running
     halted: list[BaseException] = field(default_factory=list)  # why nothing new may start
+    may_use_up_limit: bool = False  # the user went on after another run of the sweep had paused near it
     _warning: threading.Lock = field(default_factory=threading.Lock)
     _warned: set[str] = field(default_factory=set)
 

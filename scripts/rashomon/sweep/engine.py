@@ -14,6 +14,7 @@ from rashomon.model.goal import DEFAULT_PAIRS
 from rashomon.model.manifest import Manifest
 from rashomon.report.result import publish
 from rashomon.report.studies.compare import CompareSection
+from rashomon.runner.agent.call import NEAR_LIMIT
 from rashomon.runner.before.preflight import CannotWork
 from rashomon.runner.before.start import require_snapshots
 from rashomon.runner.budget import Budget
@@ -52,6 +53,7 @@ class Sweeper:
         self._errors: dict[str, str] = {}  # by run
         self._stopped = ""
         self._last_failure = ""
+        self._has_paused_near_limit = False
 
     def advance(self) -> None:
         """Every run gets its first look before any gets more."""
@@ -106,6 +108,8 @@ class Sweeper:
 
     def _work_on(self, run: RunFolder, row: Row, whole: bool) -> None:
         summary = _summary(run)
+        if NEAR_LIMIT in summary.manifest.notices:
+            self._has_paused_near_limit = True
         manifest = self._manifest_for(summary, row, whole)
         if not manifest:
             return
@@ -117,6 +121,7 @@ class Sweeper:
         try:
             with open_session(run, manifest, self._claude, _Named(self._progress, name)) as session:
                 shared = replace(session, budget=self._budget, trial_slots=self._slots, cancel=self._cancel)
+                shared.may_use_up_limit = self._has_paused_near_limit
                 advance(shared, Compare(manifest))
         finally:
             with suppress(OSError):  # the disk may be what failed

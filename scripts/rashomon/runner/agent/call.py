@@ -38,7 +38,7 @@ RUN_ON_FACTOR = 3
 # Claude Code gives up on an overloaded API within seconds, and most such spells are short.
 _OVERLOAD_WAITS = (5, 15, 45)
 _OVERAGE = "Your plan's usage limit was reached during this run, so some of it is billed as extra usage."
-_NEAR_LIMIT = "Your subscription came close to its usage limit during this run."
+NEAR_LIMIT = "Your subscription came close to its usage limit during this run."
 
 
 class CutByAllowance(Exception):
@@ -119,7 +119,7 @@ def ask(session: Session, request: Request, allowance: float | None) -> Response
     if stream.api.overage:
         session.warn(_OVERAGE)
     # Only the first time, so that `resume` goes on. This call is paid for, so its result is kept.
-    if (pause := pause_near_limit(stream.api)) and session.warn(_NEAR_LIMIT):
+    if (pause := pause_near_limit(stream.api)) and session.warn(NEAR_LIMIT) and not session.may_use_up_limit:
         session.halted.append(pause)
     if ended.cancelled:
         raise Cancelled
