@@ -159,6 +159,11 @@ def test_a_copy_of_an_audited_file_is_left_out_and_both_lose_a_section_in_trials
     assert [file.text for file in arm.files] == ["## C\nTwo.\n"] * 2
 
 
+def test_a_tilde_that_names_no_user_is_an_ordinary_missing_path(world):
+    with pytest.raises(UserError, match="does not exist"):
+        library_paths(world.repo, [Path("~.claude/skills")])
+
+
 def test_a_linked_skills_folder_is_patched_where_it_really_is(world):
     world.commit({f".agents/skills/{name}/SKILL.md": skill_text() for name in "ab"})
     (world.repo / ".claude").mkdir()

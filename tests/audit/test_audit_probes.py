@@ -174,6 +174,8 @@ def test_the_writer_is_told_once_what_it_overlooked():
         ("## Style\nUse tabs, and never push.\n", ["Use tabs"], [", and never push."]),
         ("## Run\n```sh\n# not in prod\nmake all\n```\n", ["make all"], ["# not in prod"]),
         ("Use tabs。禁止强推。\n", ["Use tabs"], ["。禁止强推。"]),
+        ("## Stack\n- Vue 3\n- Use tabs.\n\n---\n", ["Use tabs."], ["- Vue 3 -"]),
+        ("Test with:\n```\ntox\n```\n| 80 | 443 |", ["Test with:"], ["tox", "| 80 | 443 |"]),
     ],
 )
 def test_only_markup_and_joining_words_need_no_quote(section, quotes, left):

@@ -43,7 +43,7 @@ def library_subject(
     for path in paths.files:
         subject = _file(checkout, path, suite)
         if any(file.path == subject.name for arm, _ in groups for file in arm.files):
-            notices.append(f"Left out: {subject.name} is a copy or a part of something else that is audited.")
+            notices.append(f"Left out: {label_of(root, path)}, since another path supplies {subject.name}.")
             continue
         of_the_file, about_imports = _sections(root, subject, paths, path.resolve().relative_to(home))
         groups.append((subject.candidate, of_the_file))

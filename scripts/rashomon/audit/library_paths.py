@@ -49,7 +49,7 @@ def library_paths(root: Path, paths: Sequence[Path]) -> LibraryPaths:
 
 def _as_typed(path: Path) -> Path:
     """In full, but not through its links: .claude/skills may be one, and is still where the skills load."""
-    return Path(os.path.abspath(path.expanduser()))
+    return Path(os.path.abspath(os.path.expanduser(path)))
 
 
 def loaded_at_start(root: Path) -> list[Path]:

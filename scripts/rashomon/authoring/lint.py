@@ -29,7 +29,7 @@ def find_skills(paths: Iterable[Path]) -> list[Path]:
     """The skills at or below these paths. One that several paths or links lead to is listed once."""
     skills: dict[Path, Path] = {}
     for path in paths:
-        for folder in _skills_below(path.expanduser()):
+        for folder in _skills_below(Path(os.path.expanduser(path))):
             skills.setdefault(folder.resolve(), folder)
     return list(skills.values())
 

@@ -12,6 +12,7 @@ _COPIED_RUN = 6  # so many words in a row are a quote, and no coincidence
 _AS_COPIED = str.maketrans("‘’“”–—", "''\"\"--", "\\`*_")
 _LONGEST_JOINING_WORD = 3  # in letters, such as "and" between two quotes
 _HEADING = re.compile(r"\A {0,3}(#{1,6}\s.*|.+\n {0,3}(=+|-+) *$)", re.MULTILINE)
+_LINE_OF_TEXT = re.compile(r"(?m)^.*[^\W_].*$")
 _FENCE = re.compile(r"(?m)^[ \t]*(```|~~~)[`~]*[\w+-]* *$")
 
 
@@ -39,11 +40,15 @@ def unquoted(section: str, quotes: Iterable[str]) -> list[str]:
     """The pieces of a section's text that are in none of the quotes. Its heading needs no quote."""
     spans = [found.span() for markup in (_HEADING, _FENCE) for found in markup.finditer(section)]
     spans += [span for quote in quotes for span in places_of(quote, section)]
+    lines = [found.span() for found in _LINE_OF_TEXT.finditer(section)]
     pieces, done = [], 0
     for start, end in sorted([*spans, (len(section), len(section))]):
-        pieces.append(" ".join(section[done:start].split()))
+        # A line of its own, such as "- Vue 3", joins nothing, however short it is.
+        has_a_line = any(done <= first and last <= start for first, last in lines)
+        if has_a_line or sum(map(str.isalpha, section[done:start])) > _LONGEST_JOINING_WORD:
+            pieces.append(" ".join(section[done:start].split()))
         done = max(done, end)
-    return [piece for piece in pieces if sum(map(str.isalpha, piece)) > _LONGEST_JOINING_WORD]
+    return pieces
 
 
 def repeats(text: str, quote: str) -> bool:

@@ -50,7 +50,7 @@ def file_subject(
         return role.equip(Arm(label, files, blind_paths=names), file, force_load)
 
     baseline = Arm("no file")
-    if (other := Path(against).expanduser()).is_file() and not is_none(against):
+    if (other := Path(os.path.expanduser(against))).is_file() and not is_none(against):
         baseline = arm(against, File.of(name, read_bytes(other)))
         excluded.append(other)
     elif not is_none(against):

@@ -149,7 +149,7 @@ def as_written(file: File) -> File:
 
 def _other_folder(against: str) -> Path | None:
     """A branch may share its name with a folder, such as `docs`. Only a skill's folder wins over a ref."""
-    other = Path(against).expanduser()
+    other = Path(os.path.expanduser(against))
     is_skill = (other / SKILL_FILE).exists() or (other.name == SKILL_FILE and other.exists())
     return skill_folder(other) if is_skill and not is_none(against) else None
 
