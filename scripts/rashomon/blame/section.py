@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
@@ -12,16 +13,23 @@ from rashomon.blame.study import Blame, BlameConclusion
 from rashomon.instructions.passages import lines_of
 from rashomon.model.arm import Arm
 from rashomon.model.manifest import Manifest
+from rashomon.model.pair import Outcome
 from rashomon.model.trial import Side
 from rashomon.report.blocks import Block, Shape
 from rashomon.report.section import Section, Statement
-from rashomon.report.sentences.follow_up import after_an_edit, apply_command, evaluation, resume_command
+from rashomon.report.sentences.follow_up import (
+    after_an_edit,
+    apply_command,
+    evaluation,
+    how_to_repeat,
+    resume_command,
+)
 from rashomon.report.sentences.qualifiers import commonest_failure
 from rashomon.report.sentences.wording import cited, record
 from rashomon.studies.paragraphs import paragraphs
 from rashomon.studies.patches import patch_target
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted
+from rashomon.terminal_text import counted, one_line
 
 _MOST_PAGES, _MOST_LINES = 3, 150
 
@@ -121,6 +129,15 @@ def _statement(summary: Summary, state: BlameState) -> Statement:
             f"fresh pairs on the task {state.task}.",
             f"Rewrite those lines, or remove them with {apply_command(summary, PATCH, folder)}. "
             f"Then evaluate it on all its tasks: {_evaluation(manifest)}.",
+        )
+    wins = [pair for pair in summary.all_pairs if pair.outcome is Outcome.WIN]
+    hindered = [pair for pair in wins if pair.obstacles]
+    if 2 * len(hindered) > len(wins):
+        obstacle = Counter(found for pair in hindered for found in pair.obstacles).most_common(1)[0][0]
+        return Statement(
+            "Not measured",
+            f"The {noun} may have done worse only because of the set-up: {one_line(obstacle.name)}.",
+            f"{one_line(obstacle.remedy, 300)} {how_to_repeat(manifest)}",
         )
     several = f"Look for rules that say the same thing twice. Take them out, and run {_evaluation(manifest)}."
     if state.status is BlameStatus.NOT_REPRODUCED:
