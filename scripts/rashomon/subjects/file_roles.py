@@ -96,9 +96,9 @@ def role_of(checkout: Checkout, path: str, prompts: Sequence[str]) -> Role:
         return INSTRUCTIONS
     raise UserError(
         f"The use of {path} cannot be observed: Claude Code does not load it, and no task or instruction "
-        "tells the agent to read it. Import it from CLAUDE.md with @, or give its place with --as: "
-        "CLAUDE.md, .mcp.json, .claude/settings.json, or a Markdown file in .claude/rules, .claude/agents, "
-        ".claude/commands or .claude/output-styles."
+        "tells the agent to read it. Import it from CLAUDE.md with @, or run `rashomon file` and give its "
+        "place with --as: CLAUDE.md, .mcp.json, .claude/settings.json, or a Markdown file in .claude/rules, "
+        ".claude/agents, .claude/commands or .claude/output-styles."
     )
 
 
