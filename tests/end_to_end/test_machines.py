@@ -4,17 +4,21 @@ import json
 import os
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
 from devtools.scripted import bash, call
-from devtools.world import LAUNCHER, write_files
+from devtools.world import CLAUDE, LAUNCHER, write_files
 from outside_tools import needs_sandbox
 from rashomon.claude import sandbox
 from rashomon.claude.confinement import Confinement
+from rashomon.claude.sandboxed_shell import SandboxedShell
+from rashomon.errors import UserError
 from rashomon.model.task import HiddenTests
 from rashomon.runner.before import installed_releases as releases
+from rashomon.system.reaper import MARKER
 from rashomon.system.tool_folders import GoSettings
 from support import DATUM, FAST, SKILL, add_skill, agent, skill_text, stored
 
@@ -168,3 +172,27 @@ def test_apparmor_is_named_with_its_remedy_where_it_stops_bubblewrap(world, monk
     monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setattr(sandbox, "_APPARMOR_SWITCH", world.folder / "switch")
     assert ("/etc/apparmor.d/bwrap" in sandbox.sandbox_problem()) == named
+
+
+@needs_sandbox
+@pytest.mark.parametrize("failures", [2, 100])
+def test_a_checks_sandbox_that_fails_to_start_is_tried_again_but_not_for_ever(world, failures):
+    starts, ran = world.folder / "starts", world.folder / "shell" / "ran"
+    reply = json.dumps(
+        {"id": "run", "result": {"content": [{"text": "bwrap: no bind mount"}], "isError": True}}
+    )
+    fails = f"echo >> {starts}; test $(wc -l < {starts}) -le {failures} && echo '{reply}' && exit"
+    program(world, "claude", f'{fails}\nexec {CLAUDE} "$@"')
+    ran.parent.mkdir()
+    settings = world.tmp / "settings.json"
+    settings.write_text(json.dumps(Confinement([ran.parent], [world.tmp], []).shell_settings()))
+    shell = SandboxedShell(
+        str(world.folder / "bin/claude"), {**world.env, MARKER: str(ran)}, settings, ran.parent
+    )
+    if failures == 2:
+        done = shell.run(f"echo once >> {ran}; cat {ran}; exit 7", 60, threading.Event())
+        assert (done.code, done.output) == (7, "once\n") and starts.read_text() == "\n" * 3
+    else:
+        with pytest.raises(UserError, match=r"did not start for a check.*no bind mount"):
+            shell.run(f"touch {ran}", 60, threading.Event())
+        assert starts.read_text() == "\n" * 4 and not ran.exists()

@@ -24,6 +24,8 @@ from rashomon.system.process import Cancelled, Launch, run_process
 from rashomon.terminal_text import one_line
 
 _SECONDS_TO_START = 120.0
+# On Linux a start fails if a hidden file is replaced at that moment, as other trials do with ~/.claude.json.
+_MOST_STARTS = 4
 _LONGEST_TIMER_MS = 2**31 - 1
 _STATUS = re.compile(rb"status=(\d+)")
 
@@ -38,7 +40,10 @@ class SandboxedShell:
 
     def run(self, script: str, seconds: float, cancel: threading.Event) -> CommandResult:
         """The time limit begins once the sandbox is up."""
-        pipe, replies = self.empty_folder / "output", []
+        return self._run(script, seconds, cancel, start=1)
+
+    def _run(self, script: str, seconds: float, cancel: threading.Event, start: int) -> CommandResult:
+        pipe, replies = self.empty_folder / f"output-{start}", []
 
         def is_last_reply(line: bytes) -> bool:
             if line.startswith(b"{") and json.loads(line).get("id") == "run":
@@ -58,6 +63,8 @@ class SandboxedShell:
             raise Cancelled
         reply = b"".join(replies)
         if not output.began:
+            if reply and start < _MOST_STARTS:  # none of the script has run
+                return self._run(script, seconds, cancel, start + 1)
             said = one_line(reply.decode("utf-8", "replace") or ended.stderr or "no answer", 400)
             raise UserError(
                 f"Claude Code's sandbox did not start for a check: {said}. "
