@@ -18,7 +18,7 @@ from rashomon.report.sentences.follow_up import (
     on_the_next_model,
     resume_command,
 )
-from rashomon.report.sentences.qualifiers import commonest_failure
+from rashomon.report.sentences.qualifiers import commonest_failure, commonest_obstacle
 from rashomon.report.sentences.sizes import sizes
 from rashomon.report.sentences.wording import margin_in_words, record
 from rashomon.report.studies.undecided import after_doubtful_ties, both_failed
@@ -135,12 +135,9 @@ def _not_measured(summary: Summary, state: AuditState) -> Statement:
             "The judge's pick changed with the order, or went against the checks.",
             after_doubtful_ties(summary.manifest),
         )
-    commonest = Counter(obstacle for pair in doubtful for obstacle in pair.obstacles).most_common(1)[0][0]
-    return Statement(
-        "Not measured: the trials were hindered",
-        f"Too many pairs may owe their outcome to the set-up: {one_line(commonest.name)}.",
-        f"{one_line(commonest.remedy, 300)} {how_to_repeat(summary.manifest)}",
-    )
+    name, step = commonest_obstacle(summary.manifest, doubtful)
+    reason = f"Too many pairs may owe their outcome to the set-up: {name}."
+    return Statement("Not measured: the trials were hindered", reason, step)
 
 
 def _too_many_invalid(summary: Summary, state: AuditState) -> Statement:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
@@ -21,15 +20,14 @@ from rashomon.report.sentences.follow_up import (
     after_an_edit,
     apply_command,
     evaluation,
-    how_to_repeat,
     resume_command,
 )
-from rashomon.report.sentences.qualifiers import commonest_failure
+from rashomon.report.sentences.qualifiers import commonest_failure, commonest_obstacle
 from rashomon.report.sentences.wording import cited, record
 from rashomon.studies.paragraphs import paragraphs
 from rashomon.studies.patches import patch_target
 from rashomon.studies.summary import Summary
-from rashomon.terminal_text import counted, one_line
+from rashomon.terminal_text import counted
 
 _MOST_PAGES, _MOST_LINES = 3, 150
 
@@ -133,12 +131,9 @@ def _statement(summary: Summary, state: BlameState) -> Statement:
     wins = [pair for pair in summary.all_pairs if pair.outcome is Outcome.WIN]
     hindered = [pair for pair in wins if pair.obstacles]
     if 2 * len(hindered) > len(wins):
-        obstacle = Counter(found for pair in hindered for found in pair.obstacles).most_common(1)[0][0]
-        return Statement(
-            "Not measured",
-            f"The {noun} may have done worse only because of the set-up: {one_line(obstacle.name)}.",
-            f"{one_line(obstacle.remedy, 300)} {how_to_repeat(manifest)}",
-        )
+        name, step = commonest_obstacle(manifest, hindered)
+        reason = f"The {noun} may have done worse only because of the set-up: {name}."
+        return Statement("Not measured", reason, step)
     several = f"Look for rules that say the same thing twice. Take them out, and run {_evaluation(manifest)}."
     if state.status is BlameStatus.NOT_REPRODUCED:
         return Statement(

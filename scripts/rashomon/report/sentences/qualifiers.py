@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from rashomon.model.manifest import Manifest
 from rashomon.model.pair import Basis, Doubt, Outcome, Pair
 from rashomon.model.trial import Side
-from rashomon.report.sentences.follow_up import again
+from rashomon.report.sentences.follow_up import again, how_to_repeat
 from rashomon.studies.summary import Summary
 from rashomon.terminal_text import counted, listed, one_line
 from rashomon.verdict.check_health import deleted_tests
@@ -67,6 +68,12 @@ def qualifiers(summary: Summary) -> Iterator[str]:
     if untried := untried_tasks(summary):
         verb = "was" if len(untried) == 1 else "were"
         yield f"{len(untried)} of {counted(len(records), 'task')} {verb} not tried."
+
+
+def commonest_obstacle(manifest: Manifest, pairs: Sequence[Pair]) -> tuple[str, str]:
+    """Its name, and the step that gets past it. There must be one."""
+    obstacle = Counter(found for pair in pairs for found in pair.obstacles).most_common(1)[0][0]
+    return one_line(obstacle.name), f"{one_line(obstacle.remedy, 300)} {how_to_repeat(manifest)}"
 
 
 def commonest_failure(pairs: Sequence[Pair]) -> str:
