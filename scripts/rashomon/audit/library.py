@@ -12,6 +12,7 @@ from pathlib import Path
 from rashomon.audit.library_imports import imported, page_text
 from rashomon.audit.library_items import in_skill_list, keeping, patch_home, skill_item, without_shared_skills
 from rashomon.audit.library_paths import LibraryPaths, loaded_at_start
+from rashomon.claude.settings import ROOT_PAGES
 from rashomon.errors import UserError
 from rashomon.instructions.passages import lines_of, sections
 from rashomon.instructions.plugin import front_matter
@@ -25,7 +26,7 @@ from rashomon.subjects.skill import read_skill_without, revealing_paths, skill_a
 from rashomon.subjects.subject import Subject, excluding, in_project, label_of
 from rashomon.workspace.checkout import Checkout
 
-_ALWAYS_SENT = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+_ALWAYS_SENT = (*ROOT_PAGES, "AGENTS.md")
 
 
 def library_subject(

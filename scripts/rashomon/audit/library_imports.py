@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from rashomon.files import read_bytes
+from rashomon.files import read_bytes, real_path
 from rashomon.instructions.imports import import_paths
 
 _MOST_HOPS = 4  # Claude Code follows a chain of imports no further
@@ -17,7 +17,7 @@ def page_text(page: Path) -> str:
 
 def imported(root: Path, page: Path, text: str) -> list[Path]:
     """The real paths of the project's files that this text of the page imports, at any depth."""
-    found = [Path(os.path.realpath(page))]
+    found = [real_path(page)]
     texts = {found[0]: text}
     for _ in range(_MOST_HOPS):
         named = (file.parent / path for file, words in texts.items() for path in import_paths(words))

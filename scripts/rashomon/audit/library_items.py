@@ -11,6 +11,7 @@ from pathlib import Path
 from rashomon.audit.library_paths import LibraryPaths
 from rashomon.authoring.lint import lint_skill
 from rashomon.errors import UserError
+from rashomon.files import real_path
 from rashomon.instructions.passages import lines_of
 from rashomon.instructions.plugin import DEPENDENCIES
 from rashomon.instructions.skill import LITTER, SKILL_FILE, absolute
@@ -36,7 +37,7 @@ from rashomon.workspace.ignore_rules import unpublished_paths
 def patch_home(root: Path, paths: LibraryPaths) -> Path:
     """The one folder from which a patch reaches every item. Git patches no file through a link, and inside
     a repository it reads a patch's paths from the top."""
-    sources = [*map(absolute, paths.skills), *(Path(os.path.realpath(file)) for file in paths.files)]
+    sources = [*map(absolute, paths.skills), *map(real_path, paths.files)]
     if all(source.is_relative_to(root) for source in sources):
         return root
     common = Path(os.path.commonpath([source.parent for source in sources]))
@@ -85,7 +86,7 @@ def without_shared_skills(items: Sequence[Item], home: Path) -> tuple[list[Item]
     needed_by = {}
     for item in items:
         for path in (item.source, *(link.path for link in item.links)):
-            real = Path(os.path.realpath(home / path))
+            real = real_path(home / path)
             holders = (skills[folder] for folder in (real, *real.parents) if folder in skills)
             needed_by.update({name: item.name for name in holders if name != item.name})
     notices = [

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rashomon.audit.library_imports import imported, page_text
 from rashomon.authoring.lint import find_skills
+from rashomon.claude.settings import ROOT_PAGES
 from rashomon.errors import UserError
 from rashomon.instructions.plugin import MANIFEST, plugin_of, read_plugin
 from rashomon.instructions.skill import SKILL_FILE, absolute, skill_file_name, skill_folder
@@ -54,7 +55,7 @@ def _as_typed(path: Path) -> Path:
 
 def loaded_at_start(root: Path) -> list[Path]:
     """The project's CLAUDE.md, or else its AGENTS.md, and then all that these import."""
-    files = [root / name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if (root / name).is_file()]
+    files = [root / name for name in ROOT_PAGES if (root / name).is_file()]
     if not files and (root / "AGENTS.md").is_file():
         files = [root / "AGENTS.md"]
     imports = [page for file in files for page in imported(root, file, page_text(file))]

@@ -13,6 +13,7 @@ from rashomon.errors import UserError
 from rashomon.files import read_bytes
 
 SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"  # in a project
+ROOT_PAGES = ("CLAUDE.md", ".claude/CLAUDE.md")  # Claude Code reads AGENTS.md only if it finds neither
 _CONFIG_NAMES = ("CLAUDE.md", "AGENTS.md", ".mcp.json", ".claude")
 
 

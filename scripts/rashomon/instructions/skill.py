@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Callable
 
 from rashomon.errors import UserError
-from rashomon.files import MEGABYTE
+from rashomon.files import MEGABYTE, real_path
 from rashomon.instructions.frontmatter import FrontMatter, parse_front_matter
 from rashomon.model.task import File
 
@@ -52,7 +52,7 @@ def absolute(path: Path) -> Path:
         logical = os.environ.get("PWD", "")
         if os.path.isabs(logical) and os.path.realpath(logical) == os.getcwd():
             return Path(os.path.normpath(logical))
-    return path.resolve() if path.name == ".." else Path(os.path.realpath(path.parent)) / path.name
+    return path.resolve() if path.name == ".." else real_path(path.parent) / path.name
 
 
 def path_text(path: str | Path) -> str:

@@ -6,11 +6,11 @@ import os
 import shlex
 from dataclasses import replace
 
+from rashomon.claude.settings import ROOT_PAGES
 from rashomon.errors import UserError
 from rashomon.instructions.frontmatter import clean_text
 from rashomon.instructions.imports import import_paths
 from rashomon.model.task import File
-from rashomon.subjects.file import ROOT_PAGES
 from rashomon.subjects.subject import Subject
 from rashomon.workspace.checkout import Checkout
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from rashomon.files import real_path
 from rashomon.model.manifest import Manifest
 from rashomon.model.task import File
 from rashomon.system.secrets import Secrets
@@ -41,8 +41,8 @@ def patch_target(manifest: Manifest, name: str) -> tuple[Path, str]:
     file through a link."""
     source = Path(manifest.source)
     # An arm with no folder is one file, which a draft holds under another name than its place in the project.
-    real = Path(os.path.realpath(source / name if manifest.candidate.folder else source))
-    homes = (Path(manifest.repository), Path(os.path.realpath(source)), real.parent)
+    real = real_path(source / name if manifest.candidate.folder else source)
+    homes = (Path(manifest.repository), real_path(source), real.parent)
     home = patch_root(next(home for home in homes if home in real.parents))
     return home, real.relative_to(home).as_posix()
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rashomon.claude.settings import SETTINGS
+from rashomon.claude.settings import ROOT_PAGES, SETTINGS
 from rashomon.errors import UserError
 from rashomon.files import read_bytes, read_text
 from rashomon.instructions.imports import imported_pages
@@ -21,7 +21,6 @@ from rashomon.workspace.checkout import Checkout
 from rashomon.workspace.commits import files_at
 from rashomon.workspace.ignore_rules import is_ignored
 
-ROOT_PAGES = ("CLAUDE.md", ".claude/CLAUDE.md")  # Claude Code reads AGENTS.md only if it finds neither
 _FOUND_BY_NAME = ("CLAUDE.md", "AGENTS.md", ".mcp.json")
 
 

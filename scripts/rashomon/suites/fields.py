@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
@@ -10,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rashomon.errors import UserError
+from rashomon.files import real_path
 from rashomon.model.written_checks import LARGEST_NUMBER, fold_keys
 
 MOST_ENTRIES = 2000  # tasks, trigger requests, or the checks of one task
@@ -60,7 +60,7 @@ def relative_path(written: str) -> str | None:
 
 
 def inside(path: Path, folder: Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+    return real_path(path).is_relative_to(real_path(folder))
 
 
 def mapping(value: Any, where: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 from rashomon.claude.hook_runs import SIGN
+from rashomon.claude.settings import ROOT_PAGES
 from rashomon.claude.stream import Stream
 from rashomon.files import real_path
 from rashomon.instructions.frontmatter import parse_front_matter
@@ -19,7 +20,6 @@ from rashomon.model.arm import Part, PartKind
 from rashomon.model.trial import Speaker
 from rashomon.runner.trial.environment import TrialEnvironment
 
-_ALWAYS_LOADED = ("CLAUDE.md", ".claude/CLAUDE.md")
 _PRINTS_A_FILE = re.compile(r"\b(cat|head|sed|less|more|bat)\s")
 # The steps at which a part was used. None stands for a use that is no step of the agent's.
 Uses = Iterator["int | None"]
@@ -41,7 +41,7 @@ def watching_hooks(env: TrialEnvironment) -> dict[str, list[Any]]:
         if part.kind is PartKind.HOOK:
             twin = {**note, "if": part.condition} if part.condition else note
             hooks.setdefault(part.name, []).append({"matcher": part.matcher, "hooks": [twin]})
-        elif part.kind is PartKind.INSTRUCTIONS and part.path not in _ALWAYS_LOADED:
+        elif part.kind is PartKind.INSTRUCTIONS and part.path not in ROOT_PAGES:
             hooks.setdefault("InstructionsLoaded", []).append({"hooks": [note]})
     return hooks
 
@@ -135,7 +135,7 @@ def _instructions(env: TrialEnvironment, part: Part, stream: Stream) -> Uses:
     yield from _reads(stream, part.path)
     log = _log(env, part).read_bytes().decode("utf-8", "replace") if _log(env, part).exists() else ""
     reported = {json.loads(path) for path in re.findall(r'"file_path":\s*("(?:[^"\\]|\\.)*")', log)}
-    if part.path in _ALWAYS_LOADED or reported & {str(env.worktree.path / name) for name in part.names}:
+    if part.path in ROOT_PAGES or reported & {str(env.worktree.path / name) for name in part.names}:
         yield None
 
 
